@@ -1,0 +1,5 @@
+//! Go's interface machinery as a library.
+
+#![warn(missing_docs)]
+
+pub mod types;

@@ -1,0 +1,289 @@
+//! Declares packages, named types and methods, then freezes them.
+
+use std::mem;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use super::interner::Interner;
+use super::store::Derived;
+use super::{
+    Basic, Cause, CauseId, Decl, DeclId, Declarations, File, FileId, Interface, Method, MethodDecl,
+    Name, Package, PackageId, Position, Receiver, Symbol, Target, Type, TypeError, TypeId,
+    TypeParam, Types,
+};
+
+/// Builds [`Declarations`]. It dereferences to [`Types`], which makes the composite types.
+///
+/// A named type is first declared and later defined, so that types can refer to each other.
+///
+/// ```
+/// use itab_core::types::{Builder, Field, Method, Package, Receiver, TypeId, Types};
+///
+/// let mut builder = Builder::default();
+/// let main = builder.add_package(Package::new("main", "main"));
+///
+/// // type Node struct { next *Node }
+/// let node = builder.declare(main, "Node")?;
+/// let next = Field::new(builder.name(main, "next"), builder.pointer(node)?);
+/// builder.define(node, builder.structure([next])?)?;
+///
+/// // func (*Node) Error() string
+/// let signature = builder.func(&[], &[TypeId::STRING])?;
+/// let error = Method { name: builder.name(main, "Error"), signature };
+/// builder.add_method(node, Receiver::Pointer, error)?;
+///
+/// let types = Types::new(builder.finish()?);
+/// assert_eq!(types.satisfies(types.pointer(node)?, TypeId::ERROR)?.truth(), Ok(true));
+/// assert_eq!(types.satisfies(node, TypeId::ERROR)?.truth(), Ok(false));
+/// # Ok::<(), Box<dyn std::error::Error>>(())
+/// ```
+#[derive(Debug)]
+pub struct Builder {
+    /// Its upper layer collects the types that `finish` moves down.
+    types: Types,
+}
+
+impl Deref for Builder {
+    type Target = Types;
+
+    fn deref(&self) -> &Types {
+        &self.types
+    }
+}
+
+impl Default for Builder {
+    /// A builder for a 64-bit target.
+    fn default() -> Builder {
+        Builder::new(Target::default())
+    }
+}
+
+impl Builder {
+    /// A builder that holds only the predeclared types.
+    pub fn new(target: Target) -> Builder {
+        let foreign = Cause { message: TypeError::ForeignId.to_string(), position: None };
+        let types = Types::new(Arc::new(Declarations {
+            target,
+            hasher: Default::default(),
+            symbols: Interner::starting_at(0),
+            types: Interner::starting_at(0),
+            packages: Vec::new(),
+            files: Vec::new(),
+            causes: vec![foreign],
+            decls: Vec::new(),
+        }));
+        let mut builder = Builder { types };
+        builder.predeclare().expect("the predeclared types are valid");
+        builder
+    }
+
+    /// Interns in the order that the constants of [`TypeId`] promise.
+    fn predeclare(&mut self) -> Result<(), TypeError> {
+        self.symbol("invalid type");
+        for &basic in Basic::ALL {
+            self.intern(Type::Basic(basic))?;
+        }
+        self.interface([])?;
+        let error = self.declare_at(None, self.symbol("error"), &[], None)?;
+        let comparable = self.declare_at(None, self.symbol("comparable"), &[], None)?;
+
+        let name = self.name_of(None, self.symbol("Error"));
+        let method = Method { name, signature: self.func(&[], &[TypeId::STRING])? };
+        self.define(error, self.interface([method])?)?;
+        let marker = Interface { comparable: true, ..Interface::default() };
+        self.define(comparable, self.intern(Type::Interface(Box::new(marker)))?)
+    }
+
+    fn base_mut(&mut self) -> &mut Declarations {
+        Arc::get_mut(&mut self.types.base).expect("declarations are shared only once finished")
+    }
+
+    fn decl_mut(&mut self, named: TypeId) -> Result<&mut Decl, TypeError> {
+        match *self.get(named) {
+            Type::Named(decl) => Ok(&mut self.base_mut().decls[decl.index()]),
+            _ => Err(TypeError::NotDeclared(self.spell(named))),
+        }
+    }
+
+    /// Adds a package.
+    pub fn add_package(&mut self, package: Package) -> PackageId {
+        self.base_mut().packages.push(package);
+        PackageId::from_index(self.base.packages.len() - 1)
+    }
+
+    /// Adds a file for positions to refer to.
+    pub fn add_file(&mut self, file: File) -> FileId {
+        self.base_mut().files.push(file);
+        FileId::from_index(self.base.files.len() - 1)
+    }
+
+    /// Records something that could not be read.
+    pub fn add_cause(&mut self, cause: Cause) -> CauseId {
+        self.base_mut().causes.push(cause);
+        CauseId::from_index(self.base.causes.len() - 1)
+    }
+
+    /// Records that the types of `package` may have methods that were not declared.
+    pub fn mark_incomplete(&mut self, package: PackageId, cause: CauseId) -> Result<(), TypeError> {
+        let packages = &mut self.base_mut().packages;
+        let package = packages.get_mut(package.index()).ok_or(TypeError::ForeignId)?;
+        package.incomplete.get_or_insert(cause);
+        self.types.derived.methods.clear();
+        Ok(())
+    }
+
+    /// Declares a new named type. Declaring a name twice gives two types, as two scopes do in Go.
+    pub fn declare(&mut self, package: PackageId, name: &str) -> Result<TypeId, TypeError> {
+        self.declare_generic(package, name, &[])
+    }
+
+    /// Declares a named type with type parameters, which [`Decl::params`] then lists. Each is
+    /// constrained by `any` until [`Builder::constrain`] says otherwise.
+    pub fn declare_generic(
+        &mut self,
+        package: PackageId,
+        name: &str,
+        params: &[&str],
+    ) -> Result<TypeId, TypeError> {
+        let params: Vec<Symbol> = params.iter().map(|param| self.symbol(param)).collect();
+        self.declare_at(Some(package), self.symbol(name), &params, None)
+    }
+
+    /// Like [`Builder::declare_generic`], with interned names and a place in the source.
+    pub fn declare_at(
+        &mut self,
+        package: Option<PackageId>,
+        name: Symbol,
+        params: &[Symbol],
+        position: Option<Position>,
+    ) -> Result<TypeId, TypeError> {
+        if package.is_some_and(|package| package.index() >= self.base.packages.len()) {
+            return Err(TypeError::ForeignId);
+        }
+        let ty = self.intern(Type::Named(DeclId::from_index(self.base.decls.len())))?;
+        let params = (0..).zip(params).map(|(index, &name)| {
+            let ty = self.intern(Type::Param { owner: ty, index })?;
+            Ok(TypeParam { name, ty, constraint: TypeId::ANY })
+        });
+        let decl = Decl {
+            ty,
+            package,
+            name,
+            position,
+            params: params.collect::<Result<_, TypeError>>()?,
+            methods: Vec::new(),
+            members: Box::default(),
+            inherits: Box::default(),
+            underlying: None,
+        };
+        self.base_mut().decls.push(decl);
+        Ok(ty)
+    }
+
+    /// Sets the interface that the argument for a type parameter must satisfy.
+    pub fn constrain(&mut self, param: TypeId, constraint: TypeId) -> Result<(), TypeError> {
+        let Type::Param { owner, index } = *self.get(param) else {
+            return Err(TypeError::NotDeclared(self.spell(param)));
+        };
+        self.decl_mut(owner)?.params[index as usize].constraint = constraint;
+        self.types.derived.methods.clear();
+        self.types.derived.comparable.clear();
+        self.types.derived.strictly_comparable.clear();
+        Ok(())
+    }
+
+    /// `type named definition`. If `definition` is itself named, it must be defined already.
+    pub fn define(&mut self, named: TypeId, definition: TypeId) -> Result<(), TypeError> {
+        self.defined_as(definition)?;
+        let underlying = self.underlying_or_unknown(definition).unwrap_or(definition);
+        let decl = self.decl_mut(named)?;
+        if decl.underlying.is_some() {
+            return Err(TypeError::Redefined(self.spell(named)));
+        }
+        if !decl.methods.is_empty() {
+            self.check_receiver(named, underlying)?;
+        }
+        self.decl_mut(named)?.underlying = Some(underlying);
+        self.types.derived.methods.clear();
+        Ok(())
+    }
+
+    /// Withdraws the definitions of types that turned out to be invalid, each for its cause.
+    /// Everything derived so far is forgotten, so pass them together.
+    pub fn invalidate(
+        &mut self,
+        invalid: impl IntoIterator<Item = (TypeId, CauseId)>,
+    ) -> Result<(), TypeError> {
+        self.types.derived = Derived::default();
+        for (named, cause) in invalid {
+            self.decl_mut(named)?.underlying = Some(self.unknown(cause, &self.spell(named))?);
+        }
+        Ok(())
+    }
+
+    /// Records where the members of `named` stand: see [`Decl::members`] and [`Decl::inherits`].
+    pub fn place_members(
+        &mut self,
+        named: TypeId,
+        mut members: Vec<(Name, Position)>,
+        inherits: Vec<TypeId>,
+    ) -> Result<(), TypeError> {
+        members.sort_unstable_by_key(|member| member.0);
+        let decl = self.decl_mut(named)?;
+        (decl.members, decl.inherits) = (members.into(), inherits.into());
+        Ok(())
+    }
+
+    /// Declares a method on `named`.
+    pub fn add_method(
+        &mut self,
+        named: TypeId,
+        receiver: Receiver,
+        method: Method,
+    ) -> Result<(), TypeError> {
+        self.add_method_decl(named, MethodDecl { method, receiver, position: None })
+    }
+
+    /// Like [`Builder::add_method`], with a place in the source. Methods named `_` are dropped.
+    /// Adding a type's methods in the order of their [`Name`]s takes linear time.
+    pub fn add_method_decl(&mut self, named: TypeId, new: MethodDecl) -> Result<(), TypeError> {
+        let name = new.method.name;
+        self.check_signature(new.method)?;
+        if let Some(underlying) = self.decl(named).and_then(|decl| decl.underlying) {
+            self.check_receiver(named, underlying)?;
+        }
+        if self.name_text(name) == "_" {
+            return Ok(());
+        }
+        self.types.derived.methods.clear();
+        let methods = &mut self.decl_mut(named)?.methods;
+        match methods.binary_search_by_key(&name, |old| old.method.name) {
+            Ok(_) => Err(TypeError::DuplicateMethod(self.name_text(name).into())),
+            Err(place) => {
+                methods.insert(place, new);
+                Ok(())
+            }
+        }
+    }
+
+    fn check_receiver(&self, named: TypeId, underlying: TypeId) -> Result<(), TypeError> {
+        match self.get(underlying) {
+            Type::Pointer(_) | Type::Interface(_) | Type::Basic(Basic::UnsafePointer) => {
+                Err(TypeError::InvalidReceiver(self.spell(named)))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Freezes the declarations. Every declared type must have been defined.
+    pub fn finish(mut self) -> Result<Arc<Declarations>, TypeError> {
+        if let Some(decl) = self.decls().iter().find(|decl| decl.underlying.is_none()) {
+            return Err(TypeError::Undefined(self.spell(decl.ty)));
+        }
+        let symbols = mem::replace(&mut self.types.symbols, Interner::starting_at(0));
+        let types = mem::replace(&mut self.types.types, Interner::starting_at(0));
+        let base = self.base_mut();
+        (base.symbols, base.types) = (symbols, types);
+        Ok(self.types.base)
+    }
+}

@@ -1,0 +1,269 @@
+//! Writes types as text.
+
+use std::fmt::{self, Display, Formatter, Write};
+
+use super::{
+    Basic, ChanDir, Decl, Field, Interface, Method, Name, PackageId, Signature, Type, TypeId, Types,
+};
+
+/// A way of spelling types.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Dialect {
+    /// Go syntax with import paths as qualifiers: `map[string]*net/http.Request`.
+    Full,
+    /// Like `Full`, with a comment that gives the package of each unexported field or method.
+    /// It tells apart types that `Full` spells alike.
+    Exact,
+    /// As Go's runtime and `reflect` print them: `map[string]*http.Request`, `interface {}`.
+    Runtime,
+    /// As the runtime prints type arguments: like `Runtime`, but with import paths.
+    RuntimeArgument,
+}
+
+/// A type or a method, ready to be formatted.
+#[derive(Clone, Copy)]
+pub struct TypeDisplay<'a> {
+    printer: Printer<'a>,
+    ty: TypeId,
+    method: Option<Name>,
+}
+
+impl TypeDisplay<'_> {
+    /// The same, spelled in another dialect.
+    #[must_use]
+    pub fn dialect(mut self, dialect: Dialect) -> Self {
+        self.printer.dialect = dialect;
+        self
+    }
+}
+
+impl Display for TypeDisplay<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        match self.method {
+            Some(name) => self.printer.method(f, Method { name, signature: self.ty }),
+            None => self.printer.ty(f, self.ty),
+        }
+    }
+}
+
+impl Types {
+    /// Formats a type, in [`Dialect::Full`] unless told otherwise.
+    pub fn display(&self, ty: TypeId) -> TypeDisplay<'_> {
+        TypeDisplay { printer: Printer { types: self, dialect: Dialect::Full }, ty, method: None }
+    }
+
+    /// Formats a method as an interface lists it: `Read([]byte) (int, error)`.
+    pub fn display_method(&self, method: Method) -> TypeDisplay<'_> {
+        TypeDisplay { method: Some(method.name), ..self.display(method.signature) }
+    }
+
+    /// The full name of a type.
+    pub fn spell(&self, ty: TypeId) -> String {
+        self.display(ty).to_string()
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Printer<'a> {
+    types: &'a Types,
+    dialect: Dialect,
+}
+
+fn separated<T>(
+    f: &mut Formatter<'_>,
+    separator: &str,
+    items: impl IntoIterator<Item = T>,
+    mut write: impl FnMut(&mut Formatter<'_>, T) -> fmt::Result,
+) -> fmt::Result {
+    items.into_iter().enumerate().try_for_each(|(index, item)| {
+        f.write_str(if index == 0 { "" } else { separator })?;
+        write(f, item)
+    })
+}
+
+impl Printer<'_> {
+    fn is_runtime(self) -> bool {
+        matches!(self.dialect, Dialect::Runtime | Dialect::RuntimeArgument)
+    }
+
+    fn ty(self, f: &mut Formatter<'_>, id: TypeId) -> fmt::Result {
+        let types = self.types;
+        match types.get(id) {
+            Type::Basic(basic) => f.write_str(basic.name()),
+            Type::Pointer(elem) => f.write_char('*').and_then(|()| self.ty(f, *elem)),
+            Type::Slice(elem) => f.write_str("[]").and_then(|()| self.element(f, *elem)),
+            Type::Array { len, elem } => write!(f, "[{len}]").and_then(|()| self.element(f, *elem)),
+            Type::Map { key, value } => {
+                f.write_str("map[")?;
+                self.ty(f, *key)?;
+                f.write_char(']')?;
+                self.ty(f, *value)
+            }
+            Type::Chan { dir, elem } => self.chan(f, *dir, *elem),
+            Type::Func(signature) => {
+                f.write_str("func").and_then(|()| self.signature(f, signature))
+            }
+            Type::Struct(fields) => self.structure(f, fields),
+            Type::Interface(interface) => self.interface(f, interface),
+            Type::Named(decl) => self.named(f, &types.decls()[decl.index()]),
+            Type::Instance { origin, args } => self.instance(f, *origin, args),
+            Type::Param { owner, index } => {
+                let param = types.decl(*owner).and_then(|decl| decl.params.get(*index as usize));
+                f.write_str(param.map_or("?", |param| types.text(param.name)))
+            }
+            Type::GenericMethod { spelling } => write!(f, "func{}", types.text(*spelling)),
+            Type::C { package, name } => {
+                write!(f, "C.{}", types.text(*name))?;
+                self.package_comment(f, Some(*package))
+            }
+            Type::Unknown { spelling, .. } => f.write_str(types.text(*spelling)),
+        }
+    }
+
+    /// People write `[]byte`, though it is the same type as `[]uint8`.
+    fn element(self, f: &mut Formatter<'_>, elem: TypeId) -> fmt::Result {
+        match self.types.get(elem) {
+            Type::Basic(Basic::Uint8) if !self.is_runtime() => f.write_str("byte"),
+            _ => self.ty(f, elem),
+        }
+    }
+
+    fn qualifier(self, f: &mut Formatter<'_>, package: Option<PackageId>) -> fmt::Result {
+        let Some(package) = package.and_then(|id| self.types.base.packages.get(id.index())) else {
+            return Ok(());
+        };
+        let short = self.dialect == Dialect::Runtime || self.is_runtime() && package.name == "main";
+        f.write_str(if short { &package.name } else { &package.path })?;
+        f.write_char('.')
+    }
+
+    fn package_comment(self, f: &mut Formatter<'_>, package: Option<PackageId>) -> fmt::Result {
+        match package.and_then(|id| self.types.base.packages.get(id.index())) {
+            Some(package) if self.dialect == Dialect::Exact => {
+                write!(f, " /* package {} */", package.path)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn named(self, f: &mut Formatter<'_>, decl: &Decl) -> fmt::Result {
+        self.qualifier(f, decl.package)?;
+        f.write_str(self.types.text(decl.name))
+    }
+
+    fn instance(self, f: &mut Formatter<'_>, origin: TypeId, args: &[TypeId]) -> fmt::Result {
+        let (inner, separator) = match self.is_runtime() {
+            true => (Printer { dialect: Dialect::RuntimeArgument, ..self }, ","),
+            false => (self, ", "),
+        };
+        self.ty(f, origin)?;
+        f.write_char('[')?;
+        separated(f, separator, args, |f, &arg| inner.ty(f, arg))?;
+        f.write_char(']')
+    }
+
+    fn chan(self, f: &mut Formatter<'_>, dir: ChanDir, elem: TypeId) -> fmt::Result {
+        let receives = matches!(self.types.get(elem), Type::Chan { dir: ChanDir::Receive, .. });
+        let (open, close) = match dir {
+            ChanDir::Both if receives => ("chan (", ")"),
+            ChanDir::Both => ("chan ", ""),
+            ChanDir::Send => ("chan<- ", ""),
+            ChanDir::Receive => ("<-chan ", ""),
+        };
+        f.write_str(open)?;
+        self.ty(f, elem)?;
+        f.write_str(close)
+    }
+
+    fn signature(self, f: &mut Formatter<'_>, signature: &Signature) -> fmt::Result {
+        let params = signature.params();
+        f.write_char('(')?;
+        separated(f, ", ", params.iter().enumerate(), |f, (index, &param)| {
+            match self.types.get(param) {
+                Type::Slice(elem) if signature.variadic && index + 1 == params.len() => {
+                    f.write_str("...").and_then(|()| self.element(f, *elem))
+                }
+                _ => self.ty(f, param),
+            }
+        })?;
+        let (open, close) = match signature.results().len() {
+            0 => (")", ""),
+            1 => (") ", ""),
+            _ => (") (", ")"),
+        };
+        f.write_str(open)?;
+        separated(f, ", ", signature.results(), |f, &result| self.ty(f, result))?;
+        f.write_str(close)
+    }
+
+    fn method(self, f: &mut Formatter<'_>, method: Method) -> fmt::Result {
+        if self.is_runtime() {
+            self.qualifier(f, method.name.package)?;
+        }
+        f.write_str(self.types.name_text(method.name))?;
+        match self.types.get(method.signature) {
+            Type::Func(signature) => self.signature(f, signature)?,
+            Type::GenericMethod { spelling } => f.write_str(self.types.text(*spelling))?,
+            _ => f.write_str("(?)")?,
+        }
+        self.package_comment(f, method.name.package)
+    }
+
+    fn braces(self, empty: bool) -> (&'static str, &'static str) {
+        match (self.is_runtime(), empty) {
+            (false, _) => ("{", "}"),
+            (true, true) => (" {", "}"),
+            (true, false) => (" { ", " }"),
+        }
+    }
+
+    fn structure(self, f: &mut Formatter<'_>, fields: &[Field]) -> fmt::Result {
+        let (open, close) = self.braces(fields.is_empty());
+        write!(f, "struct{open}")?;
+        separated(f, "; ", fields, |f, field| self.field(f, field))?;
+        f.write_str(close)
+    }
+
+    fn field(self, f: &mut Formatter<'_>, field: &Field) -> fmt::Result {
+        if !field.embedded {
+            write!(f, "{} ", self.types.name_text(field.name))?;
+        }
+        self.ty(f, field.ty)?;
+        if let Some(tag) = field.tag {
+            write!(f, " {:?}", self.types.text(tag))?;
+        }
+        self.package_comment(f, field.name.package)
+    }
+
+    fn interface(self, f: &mut Formatter<'_>, interface: &Interface) -> fmt::Result {
+        let empty = *interface == Interface::default();
+        if empty && !self.is_runtime() {
+            return f.write_str("any");
+        }
+        let (open, close) = self.braces(empty);
+        write!(f, "interface{open}")?;
+        let mut separator = "";
+        let mut next = |f: &mut Formatter<'_>| f.write_str(std::mem::replace(&mut separator, "; "));
+        for &embedded in interface
+            .comparable
+            .then_some(&TypeId::COMPARABLE)
+            .into_iter()
+            .chain(&interface.unreadable)
+        {
+            next(f)?;
+            self.ty(f, embedded)?;
+        }
+        for union in &interface.unions {
+            next(f)?;
+            separated(f, " | ", union, |f, term| {
+                f.write_str(if term.tilde { "~" } else { "" })?;
+                self.ty(f, term.ty)
+            })?;
+        }
+        for &method in &interface.methods {
+            next(f)?;
+            self.method(f, method)?;
+        }
+        f.write_str(close)
+    }
+}

@@ -1,0 +1,134 @@
+//! Generic instances, and looking through names to underlying types.
+
+use foldhash::HashMap;
+
+use super::{Doubt, Interface, Kind, Limit, Type, TypeError, TypeId, Types};
+
+impl Types {
+    /// `origin[args]`. The arguments are counted, but not checked against their constraints:
+    /// [`Types::unsatisfied_argument`] does that.
+    pub fn instantiate(&self, origin: TypeId, args: &[TypeId]) -> Result<TypeId, TypeError> {
+        let want = match (self.get(origin), self.decl(origin)) {
+            (Type::Named(_), Some(decl)) => decl.params.len(),
+            _ => 0,
+        };
+        if want == 0 || want != args.len() {
+            let name = self.spell(origin);
+            return Err(TypeError::ArgumentCount { name, have: args.len(), want });
+        }
+        self.intern_checked(Type::Instance { origin, args: args.into() })
+    }
+
+    /// The first argument of `instance` that certainly fails its constraint, and that constraint.
+    pub fn unsatisfied_argument(&self, instance: TypeId) -> Option<(TypeId, TypeId)> {
+        let Type::Instance { args, .. } = self.get(instance) else { return None };
+        args.iter().zip(&self.decl(instance)?.params).find_map(|(&arg, param)| {
+            let constraint = self.specialize(param.constraint, instance).ok()?;
+            let outcome = self.satisfies(arg, constraint).ok()?;
+            (outcome.truth() == Ok(false)).then_some((arg, constraint))
+        })
+    }
+
+    /// Whether `id` is a generic type that still needs its arguments.
+    pub fn is_generic(&self, id: TypeId) -> bool {
+        matches!(self.get(id), Type::Named(_))
+            && self.decl(id).is_some_and(|decl| !decl.params.is_empty())
+    }
+
+    /// `ty` with each type parameter replaced by what `argument` gives for it, if anything.
+    pub fn substitute(
+        &self,
+        ty: TypeId,
+        argument: &impl Fn(TypeId) -> Option<TypeId>,
+    ) -> Result<TypeId, Limit> {
+        self.substitute_once(ty, argument, &mut HashMap::default())
+    }
+
+    fn substitute_once(
+        &self,
+        ty: TypeId,
+        argument: &impl Fn(TypeId) -> Option<TypeId>,
+        done: &mut HashMap<TypeId, TypeId>,
+    ) -> Result<TypeId, Limit> {
+        let entry = self.entry(ty);
+        if !entry.has_params {
+            return Ok(ty);
+        }
+        if let Type::Param { .. } = entry.ty {
+            return Ok(argument(ty).unwrap_or(ty));
+        }
+        if let Some(&result) = done.get(&ty) {
+            return Ok(result);
+        }
+        let shape = entry.ty.map_parts(|part| self.substitute_once(part, argument, done))?;
+        let result = self.intern(shape)?;
+        done.insert(ty, result);
+        Ok(result)
+    }
+
+    /// `ty`, a part of a generic declaration, as it is in `instance`. Any other type in the
+    /// place of `instance` changes nothing.
+    pub fn specialize(&self, ty: TypeId, instance: TypeId) -> Result<TypeId, Limit> {
+        let Type::Instance { origin, args } = self.get(instance) else { return Ok(ty) };
+        self.substitute(ty, &|param| match *self.get(param) {
+            Type::Param { owner, index } if owner == *origin => args.get(index as usize).copied(),
+            _ => None,
+        })
+    }
+
+    /// The underlying type, as Go defines it. That of a C type is the C type itself.
+    #[inline]
+    pub fn underlying(&self, id: TypeId) -> Result<TypeId, Doubt> {
+        let underlying = self.underlying_or_unknown(id)?;
+        match *self.get(underlying) {
+            Type::Unknown { cause, .. } => Err(Doubt::Unreadable(cause)),
+            Type::Param { .. } => Err(Doubt::Param(underlying)),
+            _ => Ok(underlying),
+        }
+    }
+
+    pub(super) fn underlying_or_unknown(&self, id: TypeId) -> Result<TypeId, Doubt> {
+        match *self.get(id) {
+            Type::Named(decl) => {
+                self.base.decls[decl.index()].underlying.ok_or(Doubt::Undefined(id))
+            }
+            Type::Instance { origin, .. } => {
+                let generic = self.underlying_or_unknown(origin)?;
+                let specialize = || Ok(self.specialize(generic, id)?);
+                *self.derived.underlying.get_or_insert_with(id, specialize)
+            }
+            _ => Ok(id),
+        }
+    }
+
+    /// The interface that `id` is, directly or by definition.
+    pub fn as_interface(&self, id: TypeId) -> Result<Option<&Interface>, Doubt> {
+        Ok(match self.get(self.underlying(id)?) {
+            Type::Interface(interface) => Some(interface),
+            _ => None,
+        })
+    }
+
+    /// The constraint of `id`, if it is a type parameter.
+    pub fn constraint(&self, id: TypeId) -> Option<TypeId> {
+        let Type::Param { owner, index } = *self.get(id) else { return None };
+        Some(self.decl(owner)?.params.get(index as usize)?.constraint)
+    }
+
+    /// The kind of the underlying type.
+    pub fn kind(&self, id: TypeId) -> Result<Kind, Doubt> {
+        let underlying = self.underlying(id)?;
+        Ok(match self.get(underlying) {
+            Type::Basic(basic) => Kind::Basic(*basic),
+            Type::Pointer(_) => Kind::Pointer,
+            Type::Slice(_) => Kind::Slice,
+            Type::Array { .. } => Kind::Array,
+            Type::Map { .. } => Kind::Map,
+            Type::Chan { .. } => Kind::Chan,
+            Type::Func(_) | Type::GenericMethod { .. } => Kind::Func,
+            Type::Struct(_) => Kind::Struct,
+            Type::Interface(_) => Kind::Interface,
+            _ => return Err(Doubt::C(underlying)),
+        })
+    }
+}

@@ -1,0 +1,101 @@
+//! Hash-consing in two layers: a frozen one below, and one that grows.
+
+use dashmap::{DashMap, Entry};
+use foldhash::fast::RandomState;
+
+/// Numbers distinct values, continuing from the layer below.
+pub(super) struct Interner<T> {
+    first: usize,
+    values: boxcar::Vec<T>,
+    /// Keyed by hash so that each value is stored once. A collision moves on to the next key.
+    index: DashMap<u64, u32, RandomState>,
+}
+
+impl<T> Interner<T> {
+    /// What the interner itself spends on each value, with its tables half full.
+    pub(super) const BYTES_PER_VALUE: usize =
+        2 * (size_of::<(T, bool)>() + size_of::<(u64, u32)>());
+
+    pub(super) fn starting_at(first: usize) -> Self {
+        // A fixed count spares the system calls that dashmap makes to choose one.
+        let index = DashMap::with_hasher_and_shard_amount(RandomState::default(), 64);
+        Interner { first, values: boxcar::Vec::new(), index }
+    }
+
+    /// The number that the next value will get.
+    pub(super) fn end(&self) -> usize {
+        self.first + self.values.count()
+    }
+
+    #[inline]
+    pub(super) fn get<'a>(&'a self, below: &'a Self, number: usize) -> Option<&'a T> {
+        match number.checked_sub(self.first) {
+            Some(offset) => self.values.get(offset),
+            None => below.values.get(number),
+        }
+    }
+
+    /// Looks in this layer only.
+    pub(super) fn find(&self, mut hash: u64, matches: impl Fn(&T) -> bool) -> Option<usize> {
+        if self.values.is_empty() {
+            return None;
+        }
+        loop {
+            let offset = *self.index.get(&hash)? as usize;
+            if matches(&self.values[offset]) {
+                return Some(self.first + offset);
+            }
+            hash = hash.wrapping_add(1);
+        }
+    }
+
+    /// Finds `key` in either layer, or adds what `make` turns it into.
+    ///
+    /// `make` runs under a shard's lock, so it must not intern.
+    pub(super) fn intern<K, E>(
+        &self,
+        below: &Self,
+        mut hash: u64,
+        key: K,
+        matches: impl Fn(&T, &K) -> bool,
+        make: impl FnOnce(K) -> Result<T, E>,
+    ) -> Result<usize, E> {
+        if let Some(number) = below.find(hash, |value| matches(value, &key)) {
+            return Ok(number);
+        }
+        loop {
+            match self.index.entry(hash) {
+                Entry::Occupied(entry) => {
+                    let offset = *entry.get() as usize;
+                    if matches(&self.values[offset], &key) {
+                        return Ok(self.first + offset);
+                    }
+                }
+                Entry::Vacant(entry) => {
+                    let offset = self.values.push(make(key)?);
+                    entry.insert(offset as u32);
+                    return Ok(self.first + offset);
+                }
+            }
+            hash = hash.wrapping_add(1);
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn add(layer: &Interner<char>, below: &Interner<char>, value: char) -> usize {
+        layer.intern(below, 7, value, |a, b| a == b, Ok::<_, ()>).unwrap()
+    }
+
+    #[test]
+    fn colliding_hashes_keep_values_apart_across_layers() {
+        let (empty, lower) = (Interner::starting_at(0), Interner::starting_at(0));
+        assert_eq!(['a', 'b', 'a'].map(|value| add(&lower, &empty, value)), [0, 1, 0]);
+        let upper = Interner::starting_at(lower.end());
+        assert_eq!(['c', 'b', 'd', 'c'].map(|value| add(&upper, &lower, value)), [2, 1, 3, 2]);
+        assert_eq!([1, 3, 4].map(|n| upper.get(&lower, n)), [Some(&'b'), Some(&'d'), None]);
+    }
+}

@@ -1,0 +1,50 @@
+//! Go's types: identity, method sets, satisfaction and memory layout.
+//!
+//! Types are hash-consed into a [`TypeId`], so identity is integer equality. A [`Builder`]
+//! declares named types and freezes them into [`Declarations`]. A [`Types`] lies over those and
+//! holds everything that is derived on demand: instances, composite types, method sets, layouts.
+//!
+//! Invariant: nothing that a `Types` has answered ever changes. Where the answer depends on
+//! something unreadable it is a [`Doubt`], never a guess.
+//!
+//! This module imports no other module of the crate.
+
+mod basic;
+mod builder;
+mod construct;
+mod declarations;
+mod display;
+mod error;
+mod fold;
+mod id_map;
+mod identity;
+mod ids;
+mod instance;
+mod interner;
+mod layout;
+mod method_set;
+mod pointers;
+mod satisfy;
+mod selectors;
+mod shape;
+mod store;
+mod type_set;
+
+pub use basic::Basic;
+pub use builder::Builder;
+pub use construct::InterfaceElement;
+pub use declarations::{
+    Cause, Decl, Declarations, File, MethodDecl, Origin, Package, Position, Receiver, TypeParam,
+};
+pub use display::{Dialect, TypeDisplay};
+pub use error::{Doubt, Limit, Truth, TypeError};
+pub use id_map::IdMap;
+pub use ids::{CauseId, DeclId, FileId, PackageId, Symbol, TypeId};
+pub use layout::{DirectRule, Layout, Target};
+pub use method_set::{MethodSet, Selection};
+pub use satisfy::{NotInterface, Outcome, Requirements};
+pub use selectors::{Embedding, Member, MemberKind, Selectors};
+pub use shape::{
+    ChanDir, Field, Interface, Kind, Method, Name, Signature, Term, Type, is_exported,
+};
+pub use store::Types;

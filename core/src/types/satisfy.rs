@@ -1,0 +1,155 @@
+//! Decides whether a type implements an interface, by one merge of two sorted method lists.
+
+use super::{Doubt, Method, MethodSet, Selection, Truth, TypeId, Types};
+
+/// Whether a type satisfies an interface.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Outcome {
+    /// It does.
+    Satisfied,
+    /// It lacks the method at this index of [`Interface::methods`](super::Interface::methods),
+    /// which is the one that Go would name.
+    Missing(u32),
+    /// It fails the interface's type terms, or `comparable`.
+    NotInTypeSet,
+    /// It cannot be known.
+    Unknown(Doubt),
+}
+
+impl Outcome {
+    /// Yes, no, or the doubt.
+    pub fn truth(self) -> Truth {
+        match self {
+            Outcome::Satisfied => Ok(true),
+            Outcome::Missing(_) | Outcome::NotInTypeSet => Ok(false),
+            Outcome::Unknown(doubt) => Err(doubt),
+        }
+    }
+}
+
+/// A type that is certainly no interface was used as one.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the type is not an interface")]
+pub struct NotInterface(pub TypeId);
+
+/// What an interface asks of a type, ready for merging.
+#[derive(Debug)]
+pub struct Requirements {
+    interface: TypeId,
+    /// Each method and its index in Go's order, sorted as method sets are.
+    methods: Box<[(Method, u32)]>,
+    /// Whether the methods are the whole story: no terms, and nothing unreadable.
+    methods_only: bool,
+}
+
+impl Requirements {
+    /// How many methods the interface has, which is how many slots its itabs have.
+    pub fn method_count(&self) -> usize {
+        self.methods.len()
+    }
+}
+
+impl Types {
+    /// Whether `ty` implements `interface`, or for a constraint, may be its type argument.
+    ///
+    /// This is the uncached answer, in time linear in the two method lists.
+    pub fn satisfies(&self, ty: TypeId, interface: TypeId) -> Result<Outcome, NotInterface> {
+        Ok(self.match_methods(ty, self.requirements(interface)?, |_, _| {}))
+    }
+
+    /// What `interface` asks for. An unreadable type may be an interface, and is accepted.
+    #[inline]
+    pub fn requirements(&self, interface: TypeId) -> Result<&Requirements, NotInterface> {
+        match self.derived.requirements.get(interface) {
+            Some(requirements) => Ok(requirements),
+            None => self.collect_requirements(interface),
+        }
+    }
+
+    #[cold]
+    fn collect_requirements(&self, interface: TypeId) -> Result<&Requirements, NotInterface> {
+        let (methods, methods_only) = match self.as_interface(interface) {
+            Ok(None) | Err(Doubt::Param(_) | Doubt::Undefined(_)) => {
+                return Err(NotInterface(interface));
+            }
+            Ok(Some(it)) => (it.methods(), !it.is_constraint() && it.unreadable.is_empty()),
+            Err(_) => (&[][..], false),
+        };
+        let mut methods: Box<[_]> = methods.iter().copied().zip(0..).collect();
+        methods.sort_unstable();
+        self.count_allocation(size_of_val(&*methods));
+        let requirements = Requirements { interface, methods, methods_only };
+        Ok(self.derived.requirements.insert(interface, requirements))
+    }
+
+    /// Like [`Types::satisfies`], and passes each matching method to `found` with its slot.
+    #[inline]
+    pub fn match_methods<'a>(
+        &'a self,
+        ty: TypeId,
+        wanted: &Requirements,
+        mut found: impl FnMut(usize, &'a Selection),
+    ) -> Outcome {
+        let set = self.method_set(ty);
+        let (mut rest, mut missing, mut doubt) = (set.selections, None, None);
+        for &(want, slot) in &wanted.methods {
+            rest = skip_to(rest, want);
+            let have = rest.first().filter(|have| have.method.name == want.name);
+            match (self.supplies(set, have, want), have) {
+                (Ok(true), Some(have)) => found(slot as usize, have),
+                (Ok(_), _) => missing = Some(missing.unwrap_or(slot).min(slot)),
+                (Err(why), _) => doubt = doubt.or(Some(why)),
+            }
+        }
+        let outcome = match (missing, doubt) {
+            (Some(slot), _) => Outcome::Missing(slot),
+            (None, Some(doubt)) => Outcome::Unknown(doubt),
+            (None, None) => Outcome::Satisfied,
+        };
+        if wanted.methods_only { outcome } else { self.beyond_methods(ty, wanted, outcome) }
+    }
+
+    /// Whether the type with the methods `set` has `want`.
+    pub fn has_method(&self, set: MethodSet<'_>, want: Method) -> Truth {
+        self.supplies(set, set.get_on_either(want.name), want)
+    }
+
+    #[inline]
+    fn supplies(&self, set: MethodSet<'_>, have: Option<&Selection>, want: Method) -> Truth {
+        let matches = match have.filter(|have| set.includes(have)) {
+            Some(have) => self.identical(have.method.signature, want.signature),
+            None => Ok(false),
+        };
+        let Some(selectors) = set.doubtful else { return matches };
+        let doubt = selectors.may_be_hidden(want.name).or_else(|| match matches {
+            Ok(true) => selectors.may_be_ambiguous(want.name),
+            _ => None,
+        });
+        doubt.map_or(matches, Err)
+    }
+
+    #[cold]
+    fn beyond_methods(&self, ty: TypeId, wanted: &Requirements, methods: Outcome) -> Outcome {
+        if ty == wanted.interface || self.has_empty_type_set(ty) {
+            return Outcome::Satisfied;
+        }
+        match (methods, self.in_type_set(ty, wanted.interface)) {
+            (Outcome::Missing(_), _) | (_, Ok(true)) => methods,
+            (_, Ok(false)) => Outcome::NotInTypeSet,
+            (_, Err(doubt)) => Outcome::Unknown(doubt),
+        }
+    }
+}
+
+/// Drops the methods that sort before `want`. Long lists are halved, so that a small interface
+/// does not pay for a huge type.
+#[inline]
+fn skip_to(methods: &[Selection], want: Method) -> &[Selection] {
+    const SHORT: usize = 16;
+    let before = |have: &Selection| have.method.name < want.name;
+    let count = match methods.get(SHORT) {
+        Some(far) if before(far) => methods.partition_point(before),
+        _ => methods.iter().take_while(|have| before(have)).count(),
+    };
+    &methods[count..]
+}

@@ -1,0 +1,285 @@
+//! Go's selector rules: which field or method `x.name` means, through any embedding.
+//!
+//! The shallowest depth at which a name occurs decides it, and two occurrences there cancel out.
+
+use std::mem;
+
+use foldhash::{HashMap, HashSet};
+
+use super::{Doubt, Field, Limit, Name, PackageId, Receiver, Type, TypeId, Types};
+
+/// The type itself, or a field embedded in it at some depth.
+#[derive(Clone, Copy, Debug)]
+pub struct Embedding {
+    /// The embedded type, without the `*` that the field may have.
+    pub ty: TypeId,
+    /// The field, and its index in its struct. The type itself has none.
+    pub field: Option<(usize, Field)>,
+    /// Whether the path to it follows a pointer, which makes it addressable.
+    pub indirect: bool,
+    parent: usize,
+    depth: usize,
+    /// Whether several paths of this length lead to it.
+    repeated: bool,
+}
+
+/// What a name selects.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum MemberKind {
+    /// A method.
+    Method {
+        /// Its function type, with type arguments filled in.
+        signature: TypeId,
+        /// How it takes its receiver. A method of an interface takes a value.
+        receiver: Receiver,
+    },
+    /// A field.
+    Field {
+        /// Its type.
+        ty: TypeId,
+        /// Its index in its struct.
+        index: usize,
+    },
+}
+
+/// A field or method at the shallowest depth at which its name occurs.
+#[derive(Clone, Copy, Debug)]
+pub struct Member {
+    /// Its name.
+    pub name: Name,
+    /// What it is.
+    pub kind: MemberKind,
+    /// Whether the name occurs more than once at that depth, and so selects nothing.
+    pub ambiguous: bool,
+    holder: usize,
+}
+
+/// A type along the way that may have members which could not be read.
+#[derive(Clone, Copy, Debug)]
+struct Gap {
+    holder: usize,
+    /// The only package whose unexported names may hide there, if that is known.
+    package: Option<PackageId>,
+    doubt: Doubt,
+}
+
+/// Every name that can follow a value of one type.
+#[derive(Clone, Debug)]
+pub struct Selectors {
+    /// In order of depth; the first is the type itself.
+    embeddings: Vec<Embedding>,
+    /// Sorted by name. An ambiguous name has one member for each occurrence.
+    members: Vec<Member>,
+    gaps: Vec<Gap>,
+}
+
+impl Selectors {
+    /// All members, sorted by [`Name`]. An ambiguous name has one for each occurrence.
+    pub fn members(&self) -> &[Member] {
+        &self.members
+    }
+
+    /// The members called `name`: none, one, or those that make it ambiguous.
+    pub fn lookup(&self, name: Name) -> &[Member] {
+        let rest = &self.members[self.members.partition_point(|member| member.name < name)..];
+        &rest[..rest.partition_point(|member| member.name == name)]
+    }
+
+    /// The type that has `member` as its own.
+    pub fn holder(&self, member: &Member) -> &Embedding {
+        &self.embeddings[member.holder]
+    }
+
+    /// The embedded fields that lead to `member`, outermost first.
+    pub fn path(&self, member: &Member) -> Vec<Embedding> {
+        let steps = std::iter::successors(Some(self.holder(member)), |step| {
+            Some(&self.embeddings[step.parent])
+        });
+        let mut path: Vec<_> = steps.take_while(|step| step.field.is_some()).copied().collect();
+        path.reverse();
+        path
+    }
+
+    /// Why the list of members may be incomplete.
+    pub fn doubt(&self) -> Option<Doubt> {
+        self.gaps.first().map(|gap| gap.doubt)
+    }
+
+    /// Why `name` may select something other than what [`Selectors::lookup`] found.
+    pub fn may_be_hidden(&self, name: Name) -> Option<Doubt> {
+        let depth = self.lookup(name).first().map_or(usize::MAX, |found| self.holder(found).depth);
+        self.gap_for(name, |gap| self.embeddings[gap.holder].depth < depth)
+    }
+
+    /// Why `name` may be ambiguous, though [`Selectors::lookup`] found it once.
+    pub fn may_be_ambiguous(&self, name: Name) -> Option<Doubt> {
+        let found = self.lookup(name).first()?;
+        let depth = self.holder(found).depth;
+        self.gap_for(name, |gap| {
+            gap.holder != found.holder && self.embeddings[gap.holder].depth == depth
+        })
+    }
+
+    fn gap_for(&self, name: Name, matters: impl Fn(&Gap) -> bool) -> Option<Doubt> {
+        let may_hold = |gap: &Gap| gap.package.zip(name.package).is_none_or(|(a, b)| a == b);
+        self.gaps.iter().find(|gap| may_hold(gap) && matters(gap)).map(|gap| gap.doubt)
+    }
+
+    pub(super) fn heap_bytes(&self) -> usize {
+        self.embeddings.capacity() * size_of::<Embedding>()
+            + self.members.capacity() * size_of::<Member>()
+            + self.gaps.capacity() * size_of::<Gap>()
+    }
+}
+
+/// A breadth-first search of the embedded fields.
+struct Walk<'a> {
+    types: &'a Types,
+    found: Selectors,
+    /// The members at the current depth, hidden ones included.
+    level: Vec<Member>,
+    decided: HashSet<Name>,
+    /// Each embedded type's place in `found.embeddings`.
+    seen: HashMap<TypeId, usize>,
+    instances: usize,
+}
+
+impl Walk<'_> {
+    fn run(mut self) -> Selectors {
+        let mut start = 0;
+        while start < self.found.embeddings.len() {
+            let end = self.found.embeddings.len();
+            (start..end).for_each(|holder| self.visit(holder));
+            self.settle_level(self.found.embeddings.len() > end);
+            start = end;
+        }
+        self.found.members.sort_by_key(|member| member.name);
+        self.found
+    }
+
+    fn visit(&mut self, holder: usize) {
+        if let Err(doubt) = self.add_methods(holder).and(self.add_contents(holder)) {
+            self.found.gaps.push(Gap { holder, package: None, doubt });
+        }
+    }
+
+    fn add(&mut self, holder: usize, name: Name, kind: MemberKind) {
+        let ambiguous = self.found.embeddings[holder].repeated;
+        self.level.push(Member { name, kind, ambiguous, holder });
+    }
+
+    fn add_methods(&mut self, holder: usize) -> Result<(), Doubt> {
+        let (types, ty) = (self.types, self.found.embeddings[holder].ty);
+        let Some(decl) = types.decl(ty) else { return Ok(()) };
+        if let Some(cause) = types.unread_methods(decl) {
+            let doubt = Doubt::Unreadable(cause);
+            self.found.gaps.push(Gap { holder, package: decl.package, doubt });
+        }
+        for declared in &decl.methods {
+            let signature = types.specialize(declared.method.signature, ty)?;
+            let kind = MemberKind::Method { signature, receiver: declared.receiver };
+            self.add(holder, declared.method.name, kind);
+        }
+        Ok(())
+    }
+
+    /// Adds the fields of a struct, or the methods of an interface.
+    fn add_contents(&mut self, holder: usize) -> Result<(), Doubt> {
+        let (types, ty) = (self.types, self.found.embeddings[holder].ty);
+        match types.get(types.underlying(types.constraint(ty).unwrap_or(ty))?) {
+            Type::Struct(fields) => {
+                let mut result = Ok(());
+                for (index, &field) in fields.iter().enumerate() {
+                    self.add(holder, field.name, MemberKind::Field { ty: field.ty, index });
+                    if field.embedded {
+                        result = result.and(self.descend(holder, index, field));
+                    }
+                }
+                Ok(result?)
+            }
+            Type::Interface(interface) => {
+                for method in &interface.methods {
+                    let (signature, receiver) = (method.signature, Receiver::Value);
+                    self.add(holder, method.name, MemberKind::Method { signature, receiver });
+                }
+                types.all_readable(interface)
+            }
+            _ => Ok(()),
+        }
+    }
+
+    fn descend(&mut self, parent: usize, index: usize, field: Field) -> Result<(), Limit> {
+        let above = self.found.embeddings[parent];
+        let (ty, is_pointer) = self.types.strip_pointer(field.ty);
+        let depth = above.depth + 1;
+        if ty == self.found.embeddings[0].ty {
+            return Ok(());
+        }
+        if let Some(&earlier) = self.seen.get(&ty) {
+            // Seen at a shallower depth, all its names are decided already.
+            let earlier = &mut self.found.embeddings[earlier];
+            earlier.repeated |= earlier.depth == depth;
+            return Ok(());
+        }
+        self.instances += usize::from(matches!(self.types.get(ty), Type::Instance { .. }));
+        if depth > Limit::EMBEDDING {
+            return Err(Limit::Embedding);
+        }
+        if self.instances > Limit::INSTANCES {
+            return Err(Limit::Instances);
+        }
+        self.seen.insert(ty, self.found.embeddings.len());
+        self.found.embeddings.push(Embedding {
+            ty,
+            field: Some((index, field)),
+            indirect: above.indirect || is_pointer,
+            parent,
+            depth,
+            repeated: above.repeated,
+        });
+        Ok(())
+    }
+
+    fn settle_level(&mut self, deeper: bool) {
+        let mut level = mem::take(&mut self.level);
+        level.retain(|member| !self.decided.contains(&member.name));
+        level.sort_by_key(|member| member.name);
+        for namesakes in level.chunk_by_mut(|a, b| a.name == b.name) {
+            if namesakes.len() > 1 {
+                namesakes.iter_mut().for_each(|member| member.ambiguous = true);
+            }
+        }
+        if deeper {
+            self.decided.extend(level.iter().map(|member| member.name));
+        }
+        self.found.members.append(&mut level);
+        self.level = level;
+    }
+}
+
+impl Types {
+    /// Works out every field and method of `ty`, which should not be a pointer: those of `*T`
+    /// are those of `T`. Unlike [`Types::method_set`], this is not cached.
+    pub fn selectors(&self, ty: TypeId) -> Selectors {
+        let root =
+            Embedding { ty, field: None, indirect: false, parent: 0, depth: 0, repeated: false };
+        let walk = Walk {
+            types: self,
+            found: Selectors { embeddings: vec![root], members: Vec::new(), gaps: Vec::new() },
+            level: Vec::new(),
+            decided: HashSet::default(),
+            seen: HashMap::default(),
+            instances: 0,
+        };
+        walk.run()
+    }
+
+    /// `T` and true for `*T`; any other type and false.
+    #[inline]
+    pub fn strip_pointer(&self, ty: TypeId) -> (TypeId, bool) {
+        match *self.get(ty) {
+            Type::Pointer(elem) => (elem, true),
+            _ => (ty, false),
+        }
+    }
+}

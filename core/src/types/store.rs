@@ -1,0 +1,279 @@
+//! The upper layer: interning, and access to both layers through ids.
+
+use std::cmp::Ordering;
+use std::convert::Infallible;
+use std::fmt;
+use std::hash::BuildHasher;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use super::interner::Interner;
+use super::layout::Shape;
+use super::method_set::Methods;
+use super::{
+    Cause, CauseId, Decl, Declarations, Doubt, File, FileId, IdMap, Limit, Name, Package,
+    PackageId, Position, Requirements, Symbol, Target, Truth, Type, TypeError, TypeId, is_exported,
+};
+
+/// An allowance for the allocator's header and rounding, on each allocation.
+const ALLOCATION_OVERHEAD: usize = 16;
+
+/// A type, and what is known of it without looking inside named types.
+pub(super) struct Entry {
+    pub(super) ty: Type,
+    parts: u32,
+    nesting: u16,
+    pub(super) has_params: bool,
+    /// Whether it mentions an unreadable or C type, and so may equal a type with another id.
+    pub(super) has_opaque: bool,
+}
+
+/// Stands in for an id that other declarations issued.
+static FOREIGN: Entry = Entry {
+    ty: Type::Unknown { cause: CauseId::from_index(0), spelling: Symbol::from_index(0) },
+    parts: 1,
+    nesting: 1,
+    has_params: false,
+    has_opaque: true,
+};
+
+/// What has been worked out about each type so far.
+#[derive(Default)]
+pub(super) struct Derived {
+    pub(super) underlying: IdMap<Result<TypeId, Doubt>>,
+    pub(super) methods: IdMap<Methods>,
+    pub(super) requirements: IdMap<Requirements>,
+    pub(super) shapes: IdMap<Result<Shape, Doubt>>,
+    pub(super) ptrdata: IdMap<Result<u64, Doubt>>,
+    pub(super) comparable: IdMap<Truth>,
+    pub(super) strictly_comparable: IdMap<Truth>,
+}
+
+impl Derived {
+    fn bytes(&self) -> usize {
+        self.underlying.bytes()
+            + self.methods.bytes()
+            + self.requirements.bytes()
+            + self.shapes.bytes()
+            + self.ptrdata.bytes()
+            + self.comparable.bytes()
+            + self.strictly_comparable.bytes()
+    }
+}
+
+/// Frozen [`Declarations`], and all the types and facts derived from them on demand.
+///
+/// Every method takes `&self` and may be called from any thread. Ids from the declarations hold
+/// in every `Types` laid on them; ids that this layer adds hold only here.
+pub struct Types {
+    pub(super) base: Arc<Declarations>,
+    pub(super) symbols: Interner<Box<str>>,
+    pub(super) types: Interner<Entry>,
+    pub(super) derived: Derived,
+    bytes: AtomicUsize,
+}
+
+impl fmt::Debug for Types {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Types").field("declarations", &self.base).finish_non_exhaustive()
+    }
+}
+
+impl Types {
+    /// Lays an empty layer on `declarations`.
+    pub fn new(declarations: Arc<Declarations>) -> Types {
+        Types {
+            symbols: Interner::starting_at(declarations.symbols.end()),
+            types: Interner::starting_at(declarations.types.end()),
+            base: declarations,
+            derived: Derived::default(),
+            bytes: AtomicUsize::new(0),
+        }
+    }
+
+    /// An estimate, on the high side, of the memory that this layer has added.
+    pub fn bytes(&self) -> usize {
+        self.bytes.load(Relaxed) + self.derived.bytes()
+    }
+
+    pub(super) fn count_allocation(&self, bytes: usize) {
+        self.bytes.fetch_add(bytes + ALLOCATION_OVERHEAD, Relaxed);
+    }
+
+    /// The architecture that layouts are for.
+    pub fn target(&self) -> Target {
+        self.base.target
+    }
+
+    /// The structure of a type. An id that is none of this universe's reads as unknown.
+    #[inline]
+    pub fn get(&self, id: TypeId) -> &Type {
+        &self.entry(id).ty
+    }
+
+    /// Whether the type mentions a type parameter.
+    pub fn has_params(&self, id: TypeId) -> bool {
+        self.entry(id).has_params
+    }
+
+    /// Whether the type mentions an unreadable or C type, and so may be identical to a type
+    /// with another id.
+    pub fn has_opaque(&self, id: TypeId) -> bool {
+        self.entry(id).has_opaque
+    }
+
+    #[inline]
+    pub(super) fn entry(&self, id: TypeId) -> &Entry {
+        self.types.get(&self.base.types, id.index()).unwrap_or(&FOREIGN)
+    }
+
+    pub(super) fn intern(&self, ty: Type) -> Result<TypeId, Limit> {
+        let hash = self.base.hasher.hash_one(&ty);
+        let same = |entry: &Entry, ty: &Type| entry.ty == *ty;
+        let index = self.types.intern(&self.base.types, hash, ty, same, |ty| self.measure(ty))?;
+        Ok(TypeId::from_index(index))
+    }
+
+    /// Interns a type whose parts came from the caller.
+    pub(super) fn intern_checked(&self, ty: Type) -> Result<TypeId, TypeError> {
+        let mut foreign = false;
+        ty.for_each_part(|part| foreign |= std::ptr::eq(self.entry(part), &FOREIGN));
+        if foreign {
+            return Err(TypeError::ForeignId);
+        }
+        Ok(self.intern(ty)?)
+    }
+
+    fn measure(&self, ty: Type) -> Result<Entry, Limit> {
+        let (mut parts, mut nesting) = (1usize, 1);
+        let mut has_params = matches!(ty, Type::Param { .. });
+        let mut has_opaque = matches!(ty, Type::C { .. } | Type::Unknown { .. });
+        ty.for_each_part(|part| {
+            let part = self.entry(part);
+            parts = parts.saturating_add(part.parts as usize);
+            nesting = nesting.max(part.nesting + 1);
+            has_params |= part.has_params;
+            has_opaque |= part.has_opaque;
+        });
+        if usize::from(nesting) > Limit::NESTING {
+            return Err(Limit::Nesting);
+        }
+        if parts > Limit::PARTS {
+            return Err(Limit::Parts);
+        }
+        // The margin covers threads that pass this check together.
+        if self.types.end() >= (1 << TypeId::BITS) - (1 << 16) {
+            return Err(Limit::Types);
+        }
+        self.count_allocation(Interner::<Entry>::BYTES_PER_VALUE + ty.heap_bytes());
+        Ok(Entry { ty, parts: parts as u32, nesting, has_params, has_opaque })
+    }
+
+    /// Interns a string.
+    pub fn symbol(&self, text: &str) -> Symbol {
+        let hash = self.base.hasher.hash_one(text);
+        let make = |text: &str| {
+            self.count_allocation(Interner::<Box<str>>::BYTES_PER_VALUE + text.len());
+            Ok::<_, Infallible>(text.into())
+        };
+        let Ok(index) =
+            self.symbols.intern(&self.base.symbols, hash, text, |a, b| **a == **b, make);
+        Symbol::from_index(index)
+    }
+
+    /// The string behind a symbol.
+    #[inline]
+    pub fn text(&self, symbol: Symbol) -> &str {
+        self.symbols.get(&self.base.symbols, symbol.index()).map_or("?", |text| text)
+    }
+
+    /// The field or method name `text`, as code in `package` means it.
+    pub fn name(&self, package: PackageId, text: &str) -> Name {
+        self.name_of(Some(package), self.symbol(text))
+    }
+
+    /// Like [`Types::name`], for an interned identifier. An unexported name of no package equals
+    /// none that a package declares.
+    #[inline]
+    pub fn name_of(&self, package: Option<PackageId>, text: Symbol) -> Name {
+        Name { text, package: package.filter(|_| !is_exported(self.text(text))) }
+    }
+
+    /// The identifier of a name.
+    pub fn name_text(&self, name: Name) -> &str {
+        self.text(name.text)
+    }
+
+    /// Go's order of methods: exported ones first, then by name, then by import path.
+    pub fn compare_names(&self, a: Name, b: Name) -> Ordering {
+        let key = |name: Name| {
+            let text = self.text(name.text);
+            let path = name.package.and_then(|id| self.base.packages.get(id.index()));
+            (!is_exported(text), text, path.map(|package| &package.path))
+        };
+        key(a).cmp(&key(b)).then(a.cmp(&b))
+    }
+
+    /// Every package, in the order added.
+    pub fn packages(&self) -> impl ExactSizeIterator<Item = (PackageId, &Package)> {
+        let packages = self.base.packages.iter().enumerate();
+        packages.map(|(index, package)| (PackageId::from_index(index), package))
+    }
+
+    /// A package of these declarations.
+    ///
+    /// # Panics
+    /// Like slice indexing, if other declarations issued the id.
+    pub fn package(&self, id: PackageId) -> &Package {
+        &self.base.packages[id.index()]
+    }
+
+    /// A file of these declarations.
+    ///
+    /// # Panics
+    /// Like slice indexing, if other declarations issued the id.
+    pub fn file(&self, id: FileId) -> &File {
+        &self.base.files[id.index()]
+    }
+
+    /// Why something is unreadable.
+    pub fn cause(&self, id: CauseId) -> &Cause {
+        self.base.causes.get(id.index()).unwrap_or(&self.base.causes[0])
+    }
+
+    /// Every named type, `error` and `comparable` first.
+    pub fn decls(&self) -> &[Decl] {
+        &self.base.decls
+    }
+
+    /// The declaration of a named type, or of the generic type behind an instance.
+    #[inline]
+    pub fn decl(&self, id: TypeId) -> Option<&Decl> {
+        let named = match self.get(id) {
+            Type::Instance { origin, .. } => self.get(*origin),
+            other => other,
+        };
+        match named {
+            Type::Named(decl) => self.base.decls.get(decl.index()),
+            _ => None,
+        }
+    }
+
+    /// The named type whose declaration spells out the method or field `name` that `owner`
+    /// has without promotion, and where.
+    pub fn locate_member(&self, owner: TypeId, name: Name) -> Option<(TypeId, Position)> {
+        let decl = self.decl(owner)?;
+        if let Ok(index) = decl.methods.binary_search_by_key(&name, |m| m.method.name) {
+            return Some((decl.ty, decl.methods[index].position?));
+        }
+        let (mut pending, mut seen) = (vec![decl], foldhash::HashSet::default());
+        while let Some(decl) = pending.pop() {
+            if let Ok(index) = decl.members.binary_search_by_key(&name, |member| member.0) {
+                return Some((decl.ty, decl.members[index].1));
+            }
+            let inherited = decl.inherits.iter().rev().filter_map(|&ty| self.decl(ty));
+            pending.extend(inherited.filter(|decl| seen.insert(decl.ty)));
+        }
+        None
+    }
+}

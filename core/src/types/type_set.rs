@@ -1,0 +1,143 @@
+//! The part of a constraint that is not methods: type terms and `comparable`.
+
+use super::error::{all, any};
+use super::{Doubt, Interface, Term, Truth, Type, TypeId, Types};
+
+impl Types {
+    /// Whether `ty` meets the type terms of `constraint`, and `comparable` if it embeds that.
+    /// Methods are not looked at.
+    pub fn in_type_set(&self, ty: TypeId, constraint: TypeId) -> Truth {
+        let Some(wanted) = self.as_interface(constraint)? else { return Ok(false) };
+        let comparable = match (wanted.comparable, wanted.unions.is_empty()) {
+            (false, _) => Ok(true),
+            (true, true) => self.is_comparable(ty),
+            // Beside terms, `comparable` keeps only those whose comparison cannot panic.
+            (true, false) => self.is_strictly_comparable(ty),
+        };
+        let readable = self.all_readable(wanted).map(|()| true);
+        all([self.meets_unions(ty, &wanted.unions), comparable, readable])
+    }
+
+    fn meets_unions(&self, ty: TypeId, unions: &[Box<[Term]>]) -> Truth {
+        if unions.is_empty() {
+            return Ok(true);
+        }
+        let members = match self.abstract_type(ty) {
+            Some(interface) => self.terms(interface)?,
+            None => Some(vec![Term { ty, tilde: false }]),
+        };
+        let Some(members) = members else { return Ok(false) };
+        all(members.iter().flat_map(|&member| {
+            let within = move |union: &[Term]| any(union.iter().map(|&t| self.covers(t, member)));
+            unions.iter().map(move |union| within(union))
+        }))
+    }
+
+    /// The interface whose type set `ty` stands for, if it is one or a type parameter.
+    pub(super) fn abstract_type(&self, ty: TypeId) -> Option<&Interface> {
+        self.as_interface(self.constraint(ty).unwrap_or(ty)).ok()?
+    }
+
+    /// A constraint that no type meets satisfies every other.
+    pub(super) fn has_empty_type_set(&self, ty: TypeId) -> bool {
+        let terms = self.abstract_type(ty).and_then(|interface| self.terms(interface).ok()?);
+        terms.is_some_and(|terms| terms.is_empty())
+    }
+
+    /// Whether every type of `inner` is one of `outer`.
+    fn covers(&self, outer: Term, inner: Term) -> Truth {
+        match (outer.tilde, inner.tilde) {
+            (true, _) => {
+                let underlying = self.underlying(inner.ty)?;
+                match self.get(underlying) {
+                    Type::C { .. } => Err(Doubt::C(underlying)),
+                    _ => self.identical(outer.ty, underlying),
+                }
+            }
+            (false, true) => Ok(false),
+            (false, false) => {
+                let same = self.identical(outer.ty, inner.ty);
+                // An unreadable named type may be an interface that has `inner` among its terms.
+                any([same, self.underlying(outer.ty).map(|_| false)])
+            }
+        }
+    }
+
+    /// The terms that `interface` allows once its unions are intersected, or `None` if it has
+    /// no terms and so allows any type.
+    pub fn terms(&self, interface: &Interface) -> Result<Option<Vec<Term>>, Doubt> {
+        self.all_readable(interface)?;
+        let Some((first, others)) = interface.unions.split_first() else { return Ok(None) };
+        let mut terms = first.to_vec();
+        for union in others {
+            terms = self.intersect(&terms, union)?;
+        }
+        if !interface.comparable {
+            return Ok(Some(terms));
+        }
+        let comparable = terms.into_iter().filter_map(|term| {
+            self.is_strictly_comparable(term.ty).map(|keep| keep.then_some(term)).transpose()
+        });
+        comparable.collect::<Result<_, _>>().map(Some)
+    }
+
+    fn intersect(&self, left: &[Term], right: &[Term]) -> Result<Vec<Term>, Doubt> {
+        let mut common = Vec::new();
+        for &a in left {
+            for &b in right {
+                if self.covers(a, b)? {
+                    common.push(b);
+                } else if self.covers(b, a)? {
+                    common.push(a);
+                }
+            }
+        }
+        common.sort_unstable();
+        common.dedup();
+        Ok(common)
+    }
+
+    /// Whether `==` is defined on the type. It may still panic, if the type holds an interface.
+    pub fn is_comparable(&self, ty: TypeId) -> Truth {
+        self.comparability(ty, false)
+    }
+
+    /// Whether `==` is defined on the type and cannot panic.
+    pub fn is_strictly_comparable(&self, ty: TypeId) -> Truth {
+        self.comparability(ty, true)
+    }
+
+    fn comparability(&self, ty: TypeId, strict: bool) -> Truth {
+        let cache =
+            if strict { &self.derived.strictly_comparable } else { &self.derived.comparable };
+        self.fold_by_value(cache, ty, |ty, part| {
+            if self.constraint(ty).is_some() {
+                return self.param_is_comparable(ty);
+            }
+            let underlying = self.underlying(ty)?;
+            match self.get(underlying) {
+                Type::Slice(_) | Type::Map { .. } | Type::Func(_) => Ok(false),
+                Type::Interface(interface) => Ok(!strict || interface.comparable),
+                Type::Array { elem, .. } => part(*elem),
+                Type::Struct(fields) => all(fields.iter().map(|field| part(field.ty))),
+                Type::C { .. } => Err(Doubt::C(underlying)),
+                _ => Ok(true),
+            }
+        })
+    }
+
+    /// Terms that mention type parameters are not followed, since they may lead back here.
+    fn param_is_comparable(&self, param: TypeId) -> Truth {
+        let constraint = self.abstract_type(param).ok_or(Doubt::Param(param))?;
+        if constraint.comparable {
+            return Ok(true);
+        }
+        let Some(terms) = self.terms(constraint)? else { return Ok(false) };
+        all(terms.iter().map(|term| match self.get(term.ty) {
+            Type::Pointer(_) | Type::Chan { .. } => Ok(true),
+            Type::Slice(_) | Type::Map { .. } | Type::Func(_) => Ok(false),
+            _ if self.has_params(term.ty) => Err(Doubt::Param(param)),
+            _ => self.is_strictly_comparable(term.ty),
+        }))
+    }
+}

@@ -1,0 +1,1 @@
+//! The library's tests, in one binary so that they link once.

@@ -1,0 +1,1 @@
+//! The itab service, its client and the command line.

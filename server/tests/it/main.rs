@@ -1,0 +1,1 @@
+//! Tests of the `itab` program and service, in one binary so that they link once.
