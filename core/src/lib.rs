@@ -2,4 +2,6 @@
 
 #![warn(missing_docs)]
 
+#[cfg(feature = "source")]
+pub mod source;
 pub mod types;

@@ -1,0 +1,12 @@
+//! Reads the declarations of Go source into [`Declarations`](crate::types::Declarations).
+//!
+//! Files are found and parsed, and their names are then resolved into a [`Program`]. Whatever
+//! cannot be read becomes a [`Diagnostic`] and an unknown type, and the rest still loads.
+
+mod diagnostic;
+mod name_error;
+mod program;
+
+pub use diagnostic::Diagnostic;
+pub use name_error::NameError;
+pub use program::Program;
