@@ -1,0 +1,156 @@
+//! The flat arenas that hold a file's nodes and names, and the handles into them.
+
+use std::fmt;
+use std::marker::PhantomData;
+use std::num::NonZeroU32;
+use std::ops::Index;
+
+use super::ast::{Expr, Field, InterfaceItem, Operation, Pos, Run, Term, TypeParam};
+
+/// A distinct piece of text in one [`Tree`]: an identifier, an import path, a tag or a number.
+/// Equal texts have equal handles, so work on a name can be done once for a whole file.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct Ident(NonZeroU32);
+
+impl Ident {
+    /// `_`, in every tree.
+    pub const BLANK: Ident = Ident::from_index(0);
+
+    pub(super) const fn from_index(index: usize) -> Ident {
+        Ident(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    /// A dense index, below [`Tree::ident_count`].
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
+
+/// An [`Expr`] in one [`Tree`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct ExprId(NonZeroU32);
+
+impl ExprId {
+    pub(super) const fn from_index(index: usize) -> ExprId {
+        ExprId(NonZeroU32::MIN.saturating_add(index as u32))
+    }
+
+    /// A dense index, below [`Tree::expr_count`].
+    #[inline]
+    pub const fn index(self) -> usize {
+        self.0.get() as usize - 1
+    }
+}
+
+/// A slice of one of a [`Tree`]'s arenas.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub struct List<T> {
+    start: u32,
+    len: u32,
+    item: PhantomData<T>,
+}
+
+impl<T> List<T> {
+    /// The list with no items.
+    pub const EMPTY: List<T> = List { start: 0, len: 0, item: PhantomData };
+
+    /// The number of items.
+    pub fn len(self) -> usize {
+        self.len as usize
+    }
+
+    /// Whether there are no items.
+    pub fn is_empty(self) -> bool {
+        self.len == 0
+    }
+}
+
+impl<T> fmt::Debug for List<T> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{}+{}", self.start, self.len)
+    }
+}
+
+/// Declares the arenas behind [`List`]s, and everything that is done to each of them.
+macro_rules! arenas {
+    ($($arena:ident: $item:ty,)*) => {
+        #[derive(Clone, Debug, Default, PartialEq)]
+        pub(super) struct Arenas {
+            $(pub $arena: Vec<$item>,)*
+        }
+
+        $(impl Index<List<$item>> for Tree {
+            type Output = [$item];
+
+            #[inline]
+            fn index(&self, list: List<$item>) -> &[$item] {
+                &self.lists.$arena[list.start as usize..][..list.len as usize]
+            }
+        })*
+    };
+}
+
+arenas! {
+    exprs: ExprId,
+    idents: Ident,
+    fields: Field,
+    items: InterfaceItem,
+    terms: Term,
+    params: TypeParam,
+    operations: Operation,
+    runs: Run,
+    bytes: u8,
+}
+
+/// Nodes and names. Index it with an [`ExprId`], an [`Ident`] or a [`List`].
+#[derive(Clone, Debug, Default, PartialEq)]
+pub struct Tree {
+    pub(super) exprs: Vec<Expr>,
+    pub(super) positions: Vec<Pos>,
+    pub(super) lists: Arenas,
+    pub(super) text: String,
+    /// Where each [`Ident`] starts in `text`, and then where the last one ends.
+    pub(super) bounds: Vec<u32>,
+}
+
+impl Tree {
+    /// Where an expression starts.
+    #[inline]
+    pub fn pos(&self, expr: ExprId) -> Pos {
+        self.positions[expr.index()]
+    }
+
+    /// How many distinct texts there are.
+    pub fn ident_count(&self) -> usize {
+        self.bounds.len().saturating_sub(1)
+    }
+
+    /// How many expressions there are.
+    pub fn expr_count(&self) -> usize {
+        self.exprs.len()
+    }
+
+    /// Every expression, each after its parts.
+    pub fn exprs(&self) -> impl Iterator<Item = ExprId> + use<> {
+        (0..self.exprs.len()).map(ExprId::from_index)
+    }
+}
+
+impl Index<ExprId> for Tree {
+    type Output = Expr;
+
+    #[inline]
+    fn index(&self, expr: ExprId) -> &Expr {
+        &self.exprs[expr.index()]
+    }
+}
+
+impl Index<Ident> for Tree {
+    type Output = str;
+
+    #[inline]
+    fn index(&self, ident: Ident) -> &str {
+        &self.text[self.bounds[ident.index()] as usize..self.bounds[ident.index() + 1] as usize]
+    }
+}
