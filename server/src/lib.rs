@@ -1,1 +1,4 @@
 //! The itab service, its client and the command line.
+
+pub mod client;
+pub mod resp;

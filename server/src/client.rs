@@ -1,0 +1,173 @@
+//! A blocking client for the service.
+
+use std::io::{self, Read, Write};
+use std::net::{TcpStream, ToSocketAddrs};
+use std::time::Duration;
+
+use serde_json::{Map, Value, json};
+
+use crate::resp::{self, MalformedReply, Token};
+
+/// The environment variable that holds the password, for the service and its clients.
+pub const PASSWORD_VARIABLE: &str = "ITAB_PASSWORD";
+
+/// How long connecting and the greeting may each take.
+const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
+const MAX_NESTING: usize = 64;
+const READ_SIZE: usize = 64 << 10;
+
+/// The password in [`PASSWORD_VARIABLE`], unless it is unset or empty.
+pub fn password_from_environment() -> Option<Vec<u8>> {
+    let password = std::env::var_os(PASSWORD_VARIABLE)?.into_encoded_bytes();
+    (!password.is_empty()).then_some(password)
+}
+
+/// Why a call gave no answer.
+#[derive(Debug, thiserror::Error)]
+pub enum ClientError {
+    /// No connection could be made.
+    #[error("cannot connect to {address}: {error}")]
+    Connect {
+        /// The address as it was given.
+        address: String,
+        /// What the system said.
+        error: io::Error,
+    },
+    /// The connection broke.
+    #[error("the connection to the service failed: {0}")]
+    Io(#[from] io::Error),
+    /// The other end does not speak RESP.
+    #[error(transparent)]
+    Malformed(#[from] MalformedReply),
+    /// The service replied with an error. The connection is still good.
+    #[error("{message}")]
+    Reply {
+        /// The first word, such as `NOTYPE`, `UNKNOWN` or `ERR`.
+        code: String,
+        /// The rest.
+        message: String,
+    },
+}
+
+/// One connection to the service, speaking RESP 3.
+#[derive(Debug)]
+pub struct Client {
+    stream: TcpStream,
+    unsent: Vec<u8>,
+    received: Vec<u8>,
+    consumed: usize,
+}
+
+impl Client {
+    /// Connects to `address` (`host:port`), with the password in `ITAB_PASSWORD` if there is one.
+    pub fn connect(address: impl ToString) -> Result<Client, ClientError> {
+        Client::connect_with_password(address, password_from_environment().as_deref())
+    }
+
+    /// Connects to `address` (`host:port`) with the given password, or none.
+    pub fn connect_with_password(
+        address: impl ToString,
+        password: Option<&[u8]>,
+    ) -> Result<Client, ClientError> {
+        let address = address.to_string();
+        let stream = open(&address).map_err(|error| ClientError::Connect { address, error })?;
+        stream.set_nodelay(true)?;
+        let mut client = Client { stream, unsent: Vec::new(), received: Vec::new(), consumed: 0 };
+        client.set_timeout(Some(CONNECT_TIMEOUT))?;
+        match password {
+            Some(password) => client.call(&[b"HELLO", &b"3"[..], b"AUTH", b"default", password])?,
+            None => client.call(&["HELLO", "3"])?,
+        };
+        client.set_timeout(None)?;
+        Ok(client)
+    }
+
+    /// Sets how long a call waits on a silent service. At first it waits for ever.
+    pub fn set_timeout(&mut self, timeout: Option<Duration>) -> io::Result<()> {
+        self.stream.set_read_timeout(timeout)?;
+        self.stream.set_write_timeout(timeout)
+    }
+
+    /// Sends one command and returns its reply, as [`Client::receive`] does.
+    pub fn call(&mut self, command: &[impl AsRef<[u8]>]) -> Result<Value, ClientError> {
+        self.send(command);
+        self.receive()
+    }
+
+    /// Queues a command. The next [`Client::receive`] sends all that are queued, as a pipeline.
+    pub fn send(&mut self, command: &[impl AsRef<[u8]>]) {
+        resp::encode_request(&mut self.unsent, command);
+    }
+
+    /// The next reply. Maps keep their order. An error inside an array, as from `MIMPLEMENTS`,
+    /// becomes `{"error": message, "code": code}`.
+    pub fn receive(&mut self) -> Result<Value, ClientError> {
+        let sent = self.stream.write_all(&self.unsent);
+        self.unsent.clear();
+        match (sent, self.value(0)) {
+            // A service that hung up has often said why, which tells more than a broken pipe.
+            (Err(error), Err(ClientError::Io(_))) => Err(error.into()),
+            (_, reply) => reply,
+        }
+    }
+
+    fn value(&mut self, depth: usize) -> Result<Value, ClientError> {
+        if depth > MAX_NESTING {
+            return Err(MalformedReply.into());
+        }
+        loop {
+            let Some((token, used)) = resp::parse_token(&self.received[self.consumed..])? else {
+                self.read_more()?;
+                continue;
+            };
+            self.consumed += used;
+            return match token {
+                Token::Status(text) | Token::Bulk(text) => Ok(String::from_utf8_lossy(text).into()),
+                Token::Error(text) => error_reply(&String::from_utf8_lossy(text), depth),
+                Token::Integer(value) => Ok(value.into()),
+                Token::Boolean(value) => Ok(value.into()),
+                Token::Double(value) => Ok(value.into()),
+                Token::Null => Ok(Value::Null),
+                Token::Array(length) => (0..length).map(|_| self.value(depth + 1)).collect(),
+                Token::Map(entries) => self.map(entries, depth + 1),
+            };
+        }
+    }
+
+    fn map(&mut self, entries: usize, depth: usize) -> Result<Value, ClientError> {
+        let mut map = Map::new();
+        for _ in 0..entries {
+            let Value::String(key) = self.value(depth)? else { return Err(MalformedReply.into()) };
+            map.insert(key, self.value(depth)?);
+        }
+        Ok(map.into())
+    }
+
+    fn read_more(&mut self) -> io::Result<()> {
+        self.received.drain(..std::mem::take(&mut self.consumed));
+        let mut chunk = [0; READ_SIZE];
+        match self.stream.read(&mut chunk) {
+            Ok(0) => return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "it was closed")),
+            Ok(count) => self.received.extend_from_slice(&chunk[..count]),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+}
+
+fn open(address: &str) -> io::Result<TcpStream> {
+    let mut outcome = Err(io::ErrorKind::AddrNotAvailable.into());
+    for candidate in address.to_socket_addrs()? {
+        outcome = outcome.or_else(|_| TcpStream::connect_timeout(&candidate, CONNECT_TIMEOUT));
+    }
+    outcome
+}
+
+fn error_reply(text: &str, depth: usize) -> Result<Value, ClientError> {
+    let (code, message) = text.split_once(' ').unwrap_or((text, text));
+    match depth {
+        0 => Err(ClientError::Reply { code: code.into(), message: message.into() }),
+        _ => Ok(json!({ "error": message, "code": code })),
+    }
+}

@@ -1,0 +1,107 @@
+//! Reads replies, a token at a time, so that nesting costs neither stack nor heap.
+
+use std::str::FromStr;
+
+/// The longest simple string, error or header that a reply may have.
+const MAX_LINE: usize = 16 << 20;
+
+/// A scalar, or the header of an aggregate whose elements are the tokens that follow.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Token<'a> {
+    /// A simple string, such as `OK`.
+    Status(&'a [u8]),
+    /// An error: its code, a space and its message.
+    Error(&'a [u8]),
+    /// An integer.
+    Integer(i64),
+    /// A bulk string.
+    Bulk(&'a [u8]),
+    /// Null, in any of its three spellings.
+    Null,
+    /// A boolean.
+    Boolean(bool),
+    /// A double.
+    Double(f64),
+    /// The start of an array of so many elements.
+    Array(usize),
+    /// The start of a map of so many keys, each followed by its value.
+    Map(usize),
+}
+
+impl Token<'_> {
+    /// How many values follow as this token's own elements.
+    #[inline]
+    pub fn children(&self) -> usize {
+        match *self {
+            Token::Array(length) => length,
+            Token::Map(entries) => entries.saturating_mul(2),
+            _ => 0,
+        }
+    }
+}
+
+/// The bytes are not RESP.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[error("the reply is not valid RESP")]
+pub struct MalformedReply;
+
+/// The token at the start of `input` and its length, or `None` if it is incomplete.
+#[inline]
+pub fn parse_token(input: &[u8]) -> Result<Option<(Token<'_>, usize)>, MalformedReply> {
+    match *input {
+        [b':', digit @ b'0'..=b'9', b'\r', b'\n', ..] => {
+            Ok(Some((Token::Integer((digit - b'0').into()), 4)))
+        }
+        _ => any_token(input),
+    }
+}
+
+/// The length of the whole reply at the start of `input`, or `None` if it is incomplete.
+///
+/// This starts over on each call. Read a large reply with [`parse_token`] as it arrives.
+pub fn reply_length(input: &[u8]) -> Result<Option<usize>, MalformedReply> {
+    let (mut length, mut awaited) = (0, 1usize);
+    while awaited > 0 {
+        let Some((token, used)) = parse_token(&input[length..])? else { return Ok(None) };
+        length += used;
+        awaited = (awaited - 1).saturating_add(token.children());
+    }
+    Ok(Some(length))
+}
+
+fn any_token(input: &[u8]) -> Result<Option<(Token<'_>, usize)>, MalformedReply> {
+    let Some((marker, rest)) = input.split_first() else { return Ok(None) };
+    if !b"+-:$_#,*%".contains(marker) {
+        return Err(MalformedReply);
+    }
+    let Some(end) = memchr::memchr(b'\n', rest) else {
+        return if rest.len() > MAX_LINE { Err(MalformedReply) } else { Ok(None) };
+    };
+    let line = rest[..end].strip_suffix(b"\r").ok_or(MalformedReply)?;
+    let used = end + 2;
+    let token = match (marker, line) {
+        (b'+', _) => Token::Status(line),
+        (b'-', _) => Token::Error(line),
+        (b':', _) => Token::Integer(number(line)?),
+        (b',', _) => Token::Double(number(line)?),
+        (b'$' | b'*', b"-1") | (b'_', b"") => Token::Null,
+        (b'#', b"t" | b"f") => Token::Boolean(line == b"t"),
+        (b'*', _) => Token::Array(number(line)?),
+        (b'%', _) => Token::Map(number(line)?),
+        (b'$', _) => {
+            return match input[used..].split_at_checked(number(line)?) {
+                Some((bytes, [b'\r', b'\n', ..])) => {
+                    Ok(Some((Token::Bulk(bytes), used + bytes.len() + 2)))
+                }
+                None | Some((_, [] | [b'\r'])) => Ok(None),
+                Some(_) => Err(MalformedReply),
+            };
+        }
+        _ => return Err(MalformedReply),
+    };
+    Ok(Some((token, used)))
+}
+
+fn number<T: FromStr>(digits: &[u8]) -> Result<T, MalformedReply> {
+    str::from_utf8(digits).ok().and_then(|text| text.parse().ok()).ok_or(MalformedReply)
+}
