@@ -2,6 +2,8 @@
 
 #![warn(missing_docs)]
 
+pub mod itab;
 #[cfg(feature = "source")]
 pub mod source;
+mod sync;
 pub mod types;

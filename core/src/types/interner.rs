@@ -27,6 +27,12 @@ impl<T> Interner<T> {
         self.first + self.values.count()
     }
 
+    /// Whether either layer has a value with this number.
+    #[inline]
+    pub(super) fn contains(&self, number: usize) -> bool {
+        number.checked_sub(self.first).is_none_or(|offset| self.values.get(offset).is_some())
+    }
+
     #[inline]
     pub(super) fn get<'a>(&'a self, below: &'a Self, number: usize) -> Option<&'a T> {
         match number.checked_sub(self.first) {

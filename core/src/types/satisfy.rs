@@ -91,12 +91,25 @@ impl Types {
         mut found: impl FnMut(usize, &'a Selection),
     ) -> Outcome {
         let set = self.method_set(ty);
+        self.match_method_set(ty, set, wanted, |slot, index| found(slot, &set.selections[index]))
+    }
+
+    /// Like [`Types::match_methods`], given the method set of `ty`. `found` gets each slot and its
+    /// method's index in [`MethodSet::on_either`].
+    #[inline]
+    pub(crate) fn match_method_set(
+        &self,
+        ty: TypeId,
+        set: MethodSet<'_>,
+        wanted: &Requirements,
+        mut found: impl FnMut(usize, usize),
+    ) -> Outcome {
         let (mut rest, mut missing, mut doubt) = (set.selections, None, None);
         for &(want, slot) in &wanted.methods {
             rest = skip_to(rest, want);
             let have = rest.first().filter(|have| have.method.name == want.name);
             match (self.supplies(set, have, want), have) {
-                (Ok(true), Some(have)) => found(slot as usize, have),
+                (Ok(true), Some(_)) => found(slot as usize, set.selections.len() - rest.len()),
                 (Ok(_), _) => missing = Some(missing.unwrap_or(slot).min(slot)),
                 (Err(why), _) => doubt = doubt.or(Some(why)),
             }

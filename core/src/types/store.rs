@@ -111,6 +111,13 @@ impl Types {
         &self.entry(id).ty
     }
 
+    /// Fails if no type has this id, which another universe must then have issued.
+    #[inline]
+    pub fn check_issued(&self, id: TypeId) -> Result<(), Doubt> {
+        let issued = self.types.contains(id.index());
+        if issued { Ok(()) } else { Err(Doubt::Unreadable(CauseId::from_index(0))) }
+    }
+
     /// Whether the type mentions a type parameter.
     pub fn has_params(&self, id: TypeId) -> bool {
         self.entry(id).has_params

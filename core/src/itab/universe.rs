@@ -1,0 +1,129 @@
+//! Types, and the table over them.
+
+use std::fmt;
+use std::hash::BuildHasher;
+use std::ops::Deref;
+use std::sync::Arc;
+
+use super::slots::Key;
+use super::table::{Growth, Table};
+use super::{Itab, NoItab, Reader, Stats};
+use crate::types::{Declarations, NotInterface, TypeId, Types};
+
+const FIRST_SLOTS: usize = 512;
+
+/// [`Types`], to which it dereferences, and the itab table over them. Threads share it freely.
+///
+/// Ids of the [`Declarations`] hold in every universe laid on them. An id from anywhere else is
+/// safe to pass, but is taken for the type that has its number here, or is
+/// [`Unknown`](super::Verdict::Unknown) if none has.
+pub struct Universe {
+    declarations: Arc<Declarations>,
+    pub(super) table: Table,
+}
+
+impl Deref for Universe {
+    type Target = Types;
+
+    #[inline]
+    fn deref(&self) -> &Types {
+        self.table.types()
+    }
+}
+
+impl fmt::Debug for Universe {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Universe").field("types", &**self).finish_non_exhaustive()
+    }
+}
+
+impl Universe {
+    /// A universe whose table grows as Go's does: the miss that finds it three quarters full
+    /// copies it, while other misses wait and hits go on.
+    pub fn new(declarations: Arc<Declarations>) -> Universe {
+        Universe::with_table(declarations, FIRST_SLOTS, random_seed(), Growth::Inline)
+    }
+
+    /// A universe in which no lookup copies the table, waits for a copy, or frees an old one.
+    ///
+    /// The miss that fills five eighths of the slots calls `on_due`, with no lock held. That should
+    /// wake another thread, which calls [`grow`](Self::grow) and later [`collect`](Self::collect).
+    /// Misses during the copy, or past three quarters, are answered but not cached.
+    pub fn with_deferred_growth(
+        declarations: Arc<Declarations>,
+        on_due: impl Fn() + Send + Sync + 'static,
+    ) -> Universe {
+        let growth = Growth::Deferred(Box::new(on_due));
+        Universe::with_table(declarations, FIRST_SLOTS, random_seed(), growth)
+    }
+
+    fn with_table(
+        declarations: Arc<Declarations>,
+        slots: usize,
+        seed: u64,
+        growth: Growth,
+    ) -> Universe {
+        let types = Types::new(Arc::clone(&declarations));
+        Universe { declarations, table: Table::new(types, slots, seed, growth) }
+    }
+
+    /// The frozen layer, on which a fresh universe can be laid.
+    pub fn declarations(&self) -> &Arc<Declarations> {
+        &self.declarations
+    }
+
+    /// A way for one thread to look pairs up. Making one writes to shared memory, so keep it.
+    pub fn reader(&self) -> Reader<'_> {
+        Reader::new(self)
+    }
+
+    /// [`Reader::getitab`] for an occasional lookup. It counts nothing, and a hit takes no lock but
+    /// costs two atomic writes more.
+    pub fn getitab(&self, ty: TypeId, interface: TypeId) -> Result<Itab<'_>, NoItab> {
+        let cached = self.table.get(Key::new(ty, interface));
+        cached.unwrap_or_else(|| self.table.settle_itab((ty, interface), &mut Vec::new()))
+    }
+
+    /// Caches many pairs under one lock, as Go's `itabsinit` does, and returns how many were new.
+    ///
+    /// The table grows on this thread as needed. Hits go on meanwhile, and misses wait, so `pairs`
+    /// must not itself look anything up in this table. An error keeps the pairs before it.
+    pub fn preload(
+        &self,
+        pairs: impl IntoIterator<Item = (TypeId, TypeId)>,
+    ) -> Result<usize, NotInterface> {
+        self.table.preload(pairs.into_iter())
+    }
+
+    /// If deferred growth is due, how many bytes it would add to [`bytes`](Self::bytes). Half as
+    /// many come back when the old table is collected.
+    pub fn growth_due(&self) -> Option<usize> {
+        self.table.growth_due()
+    }
+
+    /// Doubles the table on this thread if deferred growth is due, and says whether it was.
+    pub fn grow(&self) -> bool {
+        self.table.grow()
+    }
+
+    /// Frees, on this thread, the tables that deferred growth replaced and no reader still holds.
+    /// Returns how many are still held: a reader lets go at its next lookup, or when dropped.
+    pub fn collect(&self) -> usize {
+        self.table.collect()
+    }
+
+    /// The size of the table. It takes the lock that misses take.
+    pub fn stats(&self) -> Stats {
+        self.table.stats()
+    }
+
+    /// The memory that this universe has added to its declarations: the table, its itabs, and
+    /// [`Types::bytes`]. It takes no lock.
+    pub fn bytes(&self) -> usize {
+        self.table.bytes() + Types::bytes(self)
+    }
+}
+
+fn random_seed() -> u64 {
+    foldhash::quality::RandomState::default().hash_one(())
+}

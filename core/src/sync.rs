@@ -1,0 +1,59 @@
+//! The primitives that the concurrent code is built on.
+//!
+//! `loom-tests` compiles that same code against its own module of this name, which has the same
+//! items with loom behind them. Whatever carries data between threads must come from here.
+
+#![allow(unsafe_code)]
+
+mod pages;
+
+pub(crate) use std::sync::atomic::AtomicU64;
+pub(crate) use std::sync::{Arc, Mutex, MutexGuard};
+
+pub(crate) use arc_swap::{ArcSwap, Cache};
+pub(crate) use pages::Pages;
+
+/// [`std::cell::UnsafeCell`] with each access scoped by a closure, so that loom can see it.
+#[repr(transparent)]
+pub(crate) struct UnsafeCell<T>(std::cell::UnsafeCell<T>);
+
+impl<T> UnsafeCell<T> {
+    #[inline]
+    pub(crate) fn new(value: T) -> Self {
+        UnsafeCell(std::cell::UnsafeCell::new(value))
+    }
+
+    #[inline]
+    pub(crate) fn with<R>(&self, read: impl FnOnce(*const T) -> R) -> R {
+        read(self.0.get())
+    }
+
+    #[inline]
+    pub(crate) fn with_mut<R>(&self, write: impl FnOnce(*mut T) -> R) -> R {
+        write(self.0.get())
+    }
+}
+
+/// Asks the processor to fetch the cache line that holds `value`.
+#[inline]
+pub(crate) fn prefetch<T>(value: &T) {
+    let address = std::ptr::from_ref(value).cast::<i8>();
+    cfg_select! {
+        target_arch = "x86_64" => {
+            use std::arch::x86_64::{_MM_HINT_T0, _mm_prefetch};
+            // SAFETY: every x86-64 processor has SSE, and a prefetch changes no memory.
+            unsafe { _mm_prefetch::<_MM_HINT_T0>(address) }
+        }
+        target_arch = "aarch64" => {
+            // SAFETY: a prefetch changes no memory, register or flag.
+            unsafe {
+                std::arch::asm!(
+                    "prfm pldl1keep, [{}]",
+                    in(reg) address,
+                    options(nostack, readonly, preserves_flags),
+                )
+            }
+        }
+        _ => { let _ = address; }
+    }
+}
