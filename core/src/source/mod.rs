@@ -6,7 +6,9 @@
 mod diagnostic;
 mod name_error;
 mod program;
+pub mod syntax;
 
 pub use diagnostic::Diagnostic;
 pub use name_error::NameError;
 pub use program::Program;
+pub use syntax::{has_bare_names, packages_named};

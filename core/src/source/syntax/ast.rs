@@ -49,7 +49,7 @@ pub struct ParsedFile {
     pub consts: Vec<ConstDecl>,
     /// Variables, one for each name.
     pub vars: Vec<VarDecl>,
-    /// What could not be read. If there is any, declarations may be missing.
+    /// What could not be read.
     pub errors: Vec<SyntaxError>,
     /// The nodes and names that the declarations point to.
     pub tree: Tree,
@@ -64,6 +64,25 @@ impl ParsedFile {
     /// The import paths, as written.
     pub fn import_paths(&self) -> impl Iterator<Item = &str> {
         self.imports.iter().map(|import| &self.tree[import.path])
+    }
+
+    pub(super) fn declares_anything(&self) -> bool {
+        self.types.len()
+            + self.methods.len()
+            + self.funcs.len()
+            + self.consts.len()
+            + self.vars.len()
+            > 0
+    }
+
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.imports.shrink_to_fit();
+        self.types.shrink_to_fit();
+        self.methods.shrink_to_fit();
+        self.funcs.shrink_to_fit();
+        self.consts.shrink_to_fit();
+        self.vars.shrink_to_fit();
+        self.tree.shrink_to_fit();
     }
 }
 

@@ -1,6 +1,7 @@
 //! What can be wrong with Go text.
 
 use super::ast::Pos;
+use super::{MAX_ERRORS, MAX_FILE_BYTES, MAX_NESTING};
 
 /// Text that is not Go, and where it is.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -10,6 +11,14 @@ pub struct SyntaxError {
     pub pos: Pos,
     /// What it is.
     pub kind: SyntaxErrorKind,
+}
+
+impl SyntaxError {
+    /// Whether text was passed over, so that the file may declare more than was found.
+    pub fn may_hide_declarations(&self) -> bool {
+        use SyntaxErrorKind::{InvalidUtf8, LateImport, Nul, ValueCount};
+        !matches!(self.kind, InvalidUtf8 | Nul | LateImport | ValueCount { .. })
+    }
 }
 
 /// The kinds of [`SyntaxError`].
@@ -24,4 +33,78 @@ pub enum SyntaxErrorKind {
         /// What could have come instead.
         expected: &'static str,
     },
+    /// Text that is no token.
+    #[error(transparent)]
+    Token(#[from] TokenError),
+    /// Some parameters have names and others have none.
+    #[error("syntax error: mixed named and unnamed parameters")]
+    MixedParameters,
+    /// `...` on a result, or on a parameter that is not the last.
+    #[error("syntax error: only the final parameter can have ...")]
+    MisplacedEllipsis,
+    /// A receiver is not one parameter of the form `T`, `*T` or `*T[A, B]`.
+    #[error("syntax error: a method needs one receiver, of type T or *T")]
+    InvalidReceiver,
+    /// An import follows another kind of declaration.
+    #[error("syntax error: imports must come before other declarations")]
+    LateImport,
+    /// A declaration has more names than values, or fewer.
+    #[error("the number of values ({values}) is not the number of names ({names})")]
+    ValueCount {
+        /// How many names it declares.
+        names: usize,
+        /// How many values it gives.
+        values: usize,
+    },
+    /// The file is in UTF-16 or UTF-32.
+    #[error("the file is encoded in UTF-16 or UTF-32; save it as UTF-8")]
+    WideEncoding,
+    /// A byte is not part of any UTF-8 character.
+    #[error("invalid UTF-8; save the file as UTF-8")]
+    InvalidUtf8,
+    /// A zero byte.
+    #[error("invalid NUL character")]
+    Nul,
+    /// See [`MAX_NESTING`].
+    #[error("a type or expression is nested more than {MAX_NESTING} levels deep")]
+    TooDeep,
+    /// See [`MAX_FILE_BYTES`].
+    #[error("the text is longer than {} MiB", MAX_FILE_BYTES >> 20)]
+    TooLong,
+    /// See [`MAX_ERRORS`].
+    #[error("more than {MAX_ERRORS} errors; the rest of the file was not read")]
+    TooManyErrors,
+}
+
+/// Why some text is no token.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
+pub enum TokenError {
+    /// A character that Go allows only in strings and comments.
+    #[error("syntax error: invalid character {0:?} (U+{code:04X})", code = u32::from(*.0))]
+    Character(char),
+    /// A byte order mark anywhere but at the start.
+    #[error("syntax error: byte order mark in the middle of the file")]
+    ByteOrderMark,
+    /// A string, or a rune, has no closing quote.
+    #[error("syntax error: this {0} has no closing quote")]
+    Unterminated(&'static str),
+    /// A `/*` has no `*/`.
+    #[error("syntax error: this comment has no closing */")]
+    UnterminatedComment,
+    /// A bracket has no partner.
+    #[error("syntax error: this {0} is never closed")]
+    Unclosed(char),
+    /// A malformed number.
+    #[error("syntax error: invalid number")]
+    Number,
+    /// A malformed escape sequence.
+    #[error("syntax error: invalid escape sequence")]
+    Escape,
+    /// A rune literal with no character, or several.
+    #[error("syntax error: a rune literal needs exactly one character")]
+    RuneLength,
+    /// A `<<<<<<<` line.
+    #[error("unresolved merge conflict")]
+    MergeConflict,
 }

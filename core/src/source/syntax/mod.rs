@@ -1,12 +1,84 @@
 //! Reads the declarations of Go files, and the type expressions that clients send.
+//!
+//! Function bodies and the braces of composite literals are jumped over, not parsed. A fault
+//! inside them is noticed only if it leaves a brace, a quote or a comment open, or is a merge
+//! conflict; no other can change what the file declares.
+//!
+//! Invariant: any bytes give a result, in linear time and bounded stack. After an error,
+//! reading resumes at the next declaration.
 
 mod ast;
+mod encoding;
 mod error;
+mod literal;
+mod parser;
+mod scanner;
 mod tree;
 
 pub use ast::*;
-pub use error::{SyntaxError, SyntaxErrorKind};
+pub use error::{SyntaxError, SyntaxErrorKind, TokenError};
 pub use tree::{ExprId, Ident, List, Tree};
 
+use crate::types::TypeId;
+use parser::Parser;
+use scanner::Qualifiers;
+
 /// How deeply types and expressions may nest. Chains such as `a + b + c` do not nest.
+///
+/// A variable's initialiser may nest deeper without an error, and is then [`Expr::Invalid`].
 pub const MAX_NESTING: u32 = 200;
+
+/// The longest file that is read.
+pub const MAX_FILE_BYTES: usize = 1 << 30;
+
+/// After this many errors the rest of a file is given up, which keeps recovery linear.
+pub const MAX_ERRORS: usize = 50;
+
+/// Reads the package-level declarations of a Go file. What is wrong with it ends up in
+/// [`ParsedFile::errors`].
+///
+/// ```
+/// let file = itab_core::source::syntax::parse_file(b"package p; type T int; func (T) M() {}");
+/// assert_eq!(file.package_name(), Some("p"));
+/// assert_eq!(&file.tree[file.methods[0].name.ident], "M");
+/// ```
+pub fn parse_file(bytes: &[u8]) -> ParsedFile {
+    let (text, errors) = encoding::decode(bytes);
+    match text {
+        Some(text) => Parser::new(&text, Qualifiers::Names).file(errors),
+        None => ParsedFile { errors, ..ParsedFile::default() },
+    }
+}
+
+/// Reads a type whose qualifiers are import paths, such as `map[string]*net/http.Request` or
+/// `"net/http".Handler`.
+///
+/// A path may contain `+`, `-` and `/`, so in an array length such an operator needs a space
+/// when a qualified name follows it.
+pub fn parse_type(text: &str) -> Result<TypeExpr, SyntaxError> {
+    encoding::check_length(text.as_bytes())?;
+    Parser::new(text, Qualifiers::Paths).lone_type().map_err(|error| *error)
+}
+
+/// The qualifiers in a type expression, sorted, each once. A malformed expression has none.
+///
+/// ```
+/// let named = itab_core::source::syntax::packages_named("func(io.Reader) *gopkg.in/yaml.v3.Node");
+/// assert_eq!(named, ["gopkg.in/yaml.v3", "io"]);
+/// ```
+pub fn packages_named(text: &str) -> Vec<String> {
+    let Ok(TypeExpr { tree, .. }) = parse_type(text) else { return Vec::new() };
+    let qualifiers = tree.exprs().filter_map(|expr| match tree[expr] {
+        Expr::Qualified { qualifier, .. } => Some(&tree[qualifier]),
+        _ => None,
+    });
+    std::collections::BTreeSet::from_iter(qualifiers).into_iter().map(String::from).collect()
+}
+
+/// Whether a type expression has an unqualified name that is no predeclared type, and so may
+/// need a package that [`packages_named`] does not list.
+pub fn has_bare_names(text: &str) -> bool {
+    let Ok(TypeExpr { tree, .. }) = parse_type(text) else { return false };
+    let is_bare = |name: Ident| TypeId::predeclared(&tree[name]).is_none();
+    tree.exprs().any(|expr| matches!(tree[expr], Expr::Name(name) if is_bare(name)))
+}

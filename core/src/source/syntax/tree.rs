@@ -72,6 +72,11 @@ impl<T> fmt::Debug for List<T> {
     }
 }
 
+/// What a [`List`] can hold.
+pub(super) trait Item: Copy {
+    fn arena(arenas: &mut Arenas) -> &mut Vec<Self>;
+}
+
 /// Declares the arenas behind [`List`]s, and everything that is done to each of them.
 macro_rules! arenas {
     ($($arena:ident: $item:ty,)*) => {
@@ -79,6 +84,23 @@ macro_rules! arenas {
         pub(super) struct Arenas {
             $(pub $arena: Vec<$item>,)*
         }
+
+        impl Arenas {
+            pub fn clear(&mut self) {
+                $(self.$arena.clear();)*
+            }
+
+            fn shrink_to_fit(&mut self) {
+                $(self.$arena.shrink_to_fit();)*
+            }
+        }
+
+        $(impl Item for $item {
+            #[inline]
+            fn arena(arenas: &mut Arenas) -> &mut Vec<Self> {
+                &mut arenas.$arena
+            }
+        })*
 
         $(impl Index<List<$item>> for Tree {
             type Output = [$item];
@@ -106,12 +128,12 @@ arenas! {
 /// Nodes and names. Index it with an [`ExprId`], an [`Ident`] or a [`List`].
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tree {
-    pub(super) exprs: Vec<Expr>,
-    pub(super) positions: Vec<Pos>,
-    pub(super) lists: Arenas,
-    pub(super) text: String,
+    exprs: Vec<Expr>,
+    positions: Vec<Pos>,
+    lists: Arenas,
+    text: String,
     /// Where each [`Ident`] starts in `text`, and then where the last one ends.
-    pub(super) bounds: Vec<u32>,
+    bounds: Vec<u32>,
 }
 
 impl Tree {
@@ -134,6 +156,51 @@ impl Tree {
     /// Every expression, each after its parts.
     pub fn exprs(&self) -> impl Iterator<Item = ExprId> + use<> {
         (0..self.exprs.len()).map(ExprId::from_index)
+    }
+
+    #[inline]
+    pub(super) fn add_expr(&mut self, expr: Expr, pos: Pos) -> ExprId {
+        self.exprs.push(expr);
+        self.positions.push(pos);
+        ExprId::from_index(self.exprs.len() - 1)
+    }
+
+    #[inline]
+    pub(super) fn add_list<T: Item>(&mut self, items: &[T]) -> List<T> {
+        let arena = T::arena(&mut self.lists);
+        let start = if items.is_empty() { 0 } else { arena.len() as u32 };
+        arena.extend_from_slice(items);
+        List { start, len: items.len() as u32, item: PhantomData }
+    }
+
+    /// The caller has checked that the text is new.
+    pub(super) fn add_ident(&mut self, text: &str) -> Ident {
+        if self.bounds.is_empty() {
+            self.bounds.push(0);
+        }
+        self.text.push_str(text);
+        self.bounds.push(self.text.len() as u32);
+        Ident::from_index(self.ident_count() - 1)
+    }
+
+    /// How many expressions there are, and how many are in lists.
+    pub(super) fn size(&self) -> (usize, usize) {
+        (self.exprs.len(), self.lists.exprs.len())
+    }
+
+    /// Drops the expressions added since the tree had this [`size`](Self::size).
+    pub(super) fn truncate(&mut self, (exprs, listed): (usize, usize)) {
+        self.exprs.truncate(exprs);
+        self.positions.truncate(exprs);
+        self.lists.exprs.truncate(listed);
+    }
+
+    pub(super) fn shrink_to_fit(&mut self) {
+        self.exprs.shrink_to_fit();
+        self.positions.shrink_to_fit();
+        self.lists.shrink_to_fit();
+        self.text.shrink_to_fit();
+        self.bounds.shrink_to_fit();
     }
 }
 

@@ -1,0 +1,136 @@
+//! Finds the ends of comments, literals and bracketed text without making tokens.
+//!
+//! Every function takes the offset where something starts and gives the offset just after it.
+
+use memchr::memmem;
+use wide::u8x16;
+
+use crate::source::syntax::TokenError;
+
+/// Text that is no token, and the range to blame and pass over.
+#[derive(Clone, Copy, Debug)]
+pub struct Fault {
+    pub error: TokenError,
+    pub start: usize,
+    pub end: usize,
+}
+
+const LANES: usize = 16;
+const BLOCK: usize = 2 * LANES;
+
+/// The offset of the first of `needles` from `at` on, or the length of the text.
+///
+/// `memchr` stops at three needles, and its call costs more than the short hops made here.
+#[inline(always)]
+pub fn find<const N: usize>(text: &[u8], mut at: usize, needles: [u8; N]) -> usize {
+    let matches = |lanes: &[u8; LANES]| {
+        let lanes = u8x16::from_array(*lanes);
+        let either = |found, &needle| found | lanes.simd_eq(u8x16::splat(needle));
+        needles.iter().fold(u8x16::splat(0), either).to_bitmask()
+    };
+    while let Some(block) = text.get(at..at + BLOCK) {
+        let (halves, _) = block.as_chunks();
+        let found = matches(&halves[0]) | matches(&halves[1]) << LANES;
+        if found != 0 {
+            return at + found.trailing_zeros() as usize;
+        }
+        at += BLOCK;
+    }
+    (at..text.len()).find(|&at| needles.contains(&text[at])).unwrap_or(text.len())
+}
+
+/// Passes over a string or rune that `QUOTE` opens and closes on one line.
+#[inline(always)]
+pub fn quoted<const QUOTE: u8>(text: &[u8], start: usize) -> Result<usize, Fault> {
+    let mut at = start + 1;
+    loop {
+        at = find(text, at, [QUOTE, b'\\', b'\n']);
+        match text[at..] {
+            [quote, ..] if quote == QUOTE => return Ok(at + 1),
+            [b'\\', escaped, ..] if escaped != b'\n' => at += 2,
+            _ => {
+                let what = if QUOTE == b'"' { "string" } else { "rune literal" };
+                return Err(Fault { error: TokenError::Unterminated(what), start, end: at });
+            }
+        }
+    }
+}
+
+pub fn raw_string(text: &[u8], start: usize) -> Result<usize, Fault> {
+    let fault = Fault { error: TokenError::Unterminated("raw string"), start, end: text.len() };
+    memchr::memchr(b'`', &text[start + 1..]).map(|length| start + length + 2).ok_or(fault)
+}
+
+/// Stops at the newline, which may imply a semicolon.
+#[inline(always)]
+pub fn line_comment(text: &[u8], start: usize) -> usize {
+    find(text, start, [b'\n'])
+}
+
+pub fn block_comment(text: &[u8], start: usize) -> Result<usize, Fault> {
+    let fault = Fault { error: TokenError::UnterminatedComment, start, end: text.len() };
+    let inside = &text[start + 2..];
+    let slash = memchr::memchr_iter(b'/', inside).find(|&slash| inside[..slash].ends_with(b"*"));
+    slash.map(|slash| start + slash + 3).ok_or(fault)
+}
+
+/// Fails if a merge conflict starts here. The fault covers both sides, as neither is the truth.
+#[inline]
+pub fn check_conflict(text: &[u8], start: usize) -> Result<(), Fault> {
+    let (before, rest) = text.split_at(start);
+    if !rest.starts_with(b"<<<<<<<") || before.last().is_some_and(|&byte| byte != b'\n') {
+        return Ok(());
+    }
+    let last_line = memmem::find(rest, b"\n>>>>>>>");
+    let end = last_line.map_or(text.len(), |newline| line_comment(text, start + newline + 1));
+    Err(Fault { error: TokenError::MergeConflict, start, end })
+}
+
+/// Passes over the byte at `at`, and over all of the comment or literal that it opens.
+#[inline(always)]
+fn opaque(text: &[u8], at: usize) -> Result<usize, Fault> {
+    match text[at..] {
+        [b'"', ..] => quoted::<b'"'>(text, at),
+        [b'/', b'/', ..] => Ok(line_comment(text, at)),
+        [b'/', b'*', ..] => block_comment(text, at),
+        [b'\'', ..] => quoted::<b'\''>(text, at),
+        [b'`', ..] => raw_string(text, at),
+        _ => check_conflict(text, at).map(|()| at + 1),
+    }
+}
+
+/// Passes over the `OPEN` at `start` and everything up to its `CLOSE`.
+pub fn balanced<const OPEN: u8, const CLOSE: u8>(
+    text: &[u8],
+    start: usize,
+) -> Result<usize, Fault> {
+    let mut depth = 1_usize;
+    let mut at = start + 1;
+    while depth > 0 {
+        at = find(text, at, [OPEN, CLOSE, b'"', b'\'', b'`', b'/', b'<']);
+        let unclosed = Fault { error: TokenError::Unclosed(OPEN.into()), start, end: start + 1 };
+        let byte = *text.get(at).ok_or(unclosed)?;
+        if byte == OPEN || byte == CLOSE {
+            depth = if byte == OPEN { depth + 1 } else { depth - 1 };
+            at += 1;
+        } else {
+            at = opaque(text, at)?;
+        }
+    }
+    Ok(at)
+}
+
+/// Stops at the `,`, `:` or `}` that ends a key or an element of a composite literal, or at
+/// the end of the text.
+pub fn element(text: &[u8], mut at: usize) -> Result<usize, Fault> {
+    loop {
+        at = find(text, at, *b",:}{([\"'`/<");
+        at = match text.get(at) {
+            None | Some(b',' | b':' | b'}') => return Ok(at),
+            Some(b'{') => balanced::<b'{', b'}'>(text, at),
+            Some(b'(') => balanced::<b'(', b')'>(text, at),
+            Some(b'[') => balanced::<b'[', b']'>(text, at),
+            Some(_) => opaque(text, at),
+        }?;
+    }
+}

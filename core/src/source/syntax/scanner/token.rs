@@ -1,0 +1,159 @@
+//! The tokens that declarations are made of.
+
+use crate::source::syntax::{BinaryOp, Pos};
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Kind {
+    /// An identifier, or an import path that a dot follows.
+    Name,
+    Number,
+    Rune,
+    String,
+
+    Chan,
+    Const,
+    Func,
+    Import,
+    Interface,
+    Map,
+    Package,
+    Struct,
+    Type,
+    Var,
+    /// A keyword that only statements use.
+    Keyword,
+
+    OpenParen,
+    CloseParen,
+    OpenBracket,
+    CloseBracket,
+    OpenBrace,
+    CloseBrace,
+    Comma,
+    Colon,
+    /// Written, or implied by the end of a line.
+    Semicolon,
+    Dot,
+    Ellipsis,
+    Assign,
+    Arrow,
+    Not,
+    Tilde,
+    Star,
+    /// Any binary operator but `*`.
+    Operator(BinaryOp),
+
+    /// Text that is no token; the scanner knows why.
+    Invalid,
+    End,
+}
+
+impl Kind {
+    #[inline]
+    pub fn of_word(word: &[u8]) -> Kind {
+        match word {
+            b"chan" => Kind::Chan,
+            b"const" => Kind::Const,
+            b"func" => Kind::Func,
+            b"import" => Kind::Import,
+            b"interface" => Kind::Interface,
+            b"map" => Kind::Map,
+            b"package" => Kind::Package,
+            b"struct" => Kind::Struct,
+            b"type" => Kind::Type,
+            b"var" => Kind::Var,
+            b"break" | b"case" | b"continue" | b"default" | b"defer" | b"else" | b"fallthrough"
+            | b"for" | b"go" | b"goto" | b"if" | b"range" | b"return" | b"select" | b"switch" => {
+                Kind::Keyword
+            }
+            _ => Kind::Name,
+        }
+    }
+
+    /// The punctuation that `text` starts with, and its length.
+    #[inline]
+    pub fn of_punctuation(text: &[u8]) -> Option<(Kind, usize)> {
+        Some(match text {
+            [b'(', ..] => (Kind::OpenParen, 1),
+            [b')', ..] => (Kind::CloseParen, 1),
+            [b'[', ..] => (Kind::OpenBracket, 1),
+            [b']', ..] => (Kind::CloseBracket, 1),
+            [b'{', ..] => (Kind::OpenBrace, 1),
+            [b'}', ..] => (Kind::CloseBrace, 1),
+            [b',', ..] => (Kind::Comma, 1),
+            [b'*', ..] => (Kind::Star, 1),
+            [b':', ..] => (Kind::Colon, 1),
+            [b';', ..] => (Kind::Semicolon, 1),
+            [b'~', ..] => (Kind::Tilde, 1),
+            [b'.', b'.', b'.', ..] => (Kind::Ellipsis, 3),
+            [b'.', ..] => (Kind::Dot, 1),
+            [b'<', b'-', ..] => (Kind::Arrow, 2),
+            [b'<', b'<', ..] => (Kind::Operator(BinaryOp::Shl), 2),
+            [b'<', b'=', ..] => (Kind::Operator(BinaryOp::LessEqual), 2),
+            [b'<', ..] => (Kind::Operator(BinaryOp::Less), 1),
+            [b'>', b'>', ..] => (Kind::Operator(BinaryOp::Shr), 2),
+            [b'>', b'=', ..] => (Kind::Operator(BinaryOp::GreaterEqual), 2),
+            [b'>', ..] => (Kind::Operator(BinaryOp::Greater), 1),
+            [b'=', b'=', ..] => (Kind::Operator(BinaryOp::Equal), 2),
+            [b'=', ..] => (Kind::Assign, 1),
+            [b'!', b'=', ..] => (Kind::Operator(BinaryOp::NotEqual), 2),
+            [b'!', ..] => (Kind::Not, 1),
+            [b'&', b'&', ..] => (Kind::Operator(BinaryOp::LogicalAnd), 2),
+            [b'&', b'^', ..] => (Kind::Operator(BinaryOp::AndNot), 2),
+            [b'&', ..] => (Kind::Operator(BinaryOp::And), 1),
+            [b'|', b'|', ..] => (Kind::Operator(BinaryOp::LogicalOr), 2),
+            [b'|', ..] => (Kind::Operator(BinaryOp::Or), 1),
+            [b'+', ..] => (Kind::Operator(BinaryOp::Add), 1),
+            [b'-', ..] => (Kind::Operator(BinaryOp::Sub), 1),
+            [b'^', ..] => (Kind::Operator(BinaryOp::Xor), 1),
+            [b'/', ..] => (Kind::Operator(BinaryOp::Div), 1),
+            [b'%', ..] => (Kind::Operator(BinaryOp::Rem), 1),
+            _ => return None,
+        })
+    }
+
+    /// Whether a line that ends with this token ends with a semicolon.
+    #[inline]
+    pub fn implies_semicolon(self) -> bool {
+        use Kind::*;
+        matches!(self, Name | Number | Rune | String | CloseParen | CloseBracket | CloseBrace)
+    }
+
+    #[inline]
+    pub fn starts_type(self) -> bool {
+        use Kind::*;
+        matches!(
+            self,
+            Name | Star | OpenBracket | OpenParen | Arrow | Chan | Func | Interface | Map | Struct
+        )
+    }
+
+    pub fn starts_declaration(self) -> bool {
+        matches!(self, Kind::Const | Kind::Func | Kind::Import | Kind::Type | Kind::Var)
+    }
+
+    /// The binary operator that this is, and how tightly it binds.
+    pub fn binary(self) -> Option<(BinaryOp, u8)> {
+        use BinaryOp::*;
+        let op = match self {
+            Kind::Star => Mul,
+            Kind::Operator(op) => op,
+            _ => return None,
+        };
+        let precedence = match op {
+            LogicalOr => 1,
+            LogicalAnd => 2,
+            Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual => 3,
+            Add | Sub | Or | Xor => 4,
+            Mul | Div | Rem | Shl | Shr | And | AndNot => 5,
+        };
+        Some((op, precedence))
+    }
+}
+
+/// A token's text and where it starts.
+#[derive(Clone, Copy, Debug)]
+pub struct Word<'a> {
+    pub text: &'a str,
+    pub pos: Pos,
+}
