@@ -5,14 +5,15 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::Diagnostic;
 use super::syntax::ParsedFile;
+use super::{Diagnostic, Project};
 use crate::types::{Origin, Target};
 
 /// Every package of a program. Their order is free, and import cycles are the resolver's to find.
 #[derive(Debug, Default)]
 pub(crate) struct Sources {
     pub target: Target,
+    pub project: Project,
     pub packages: Vec<SourcePackage>,
     /// Problems and notes that belong to no package in `packages`.
     pub diagnostics: Vec<Diagnostic>,

@@ -4,11 +4,14 @@
 //! cannot be read becomes a [`Diagnostic`] and an unknown type, and the rest still loads.
 
 mod diagnostic;
+mod input;
+mod load;
 mod name_error;
 mod program;
 pub mod syntax;
 
 pub use diagnostic::Diagnostic;
+pub use load::{Config, LoadError, Loader, Pattern, Progress, Project, Watch};
 pub use name_error::NameError;
 pub use program::Program;
 pub use syntax::{has_bare_names, packages_named};

@@ -13,6 +13,10 @@ pub struct Program {
 }
 
 impl Program {
+    pub(crate) fn new(_sources: super::input::Sources) -> Program {
+        todo!()
+    }
+
     /// Reads a program from `(path, text)` pairs, with no disk and no Go installation. The
     /// folder of each path is the import path of its package.
     pub fn from_sources(_files: &[(&str, &str)]) -> Program {

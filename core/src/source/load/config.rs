@@ -1,0 +1,43 @@
+//! What to load.
+
+use std::path::PathBuf;
+
+use super::LoadError;
+
+/// Which source to read. The default is `./...` and `std`, from the current folder.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Config {
+    /// The folder to work in, as with `go -C`. Empty means the current one.
+    pub dir: PathBuf,
+    /// Package patterns, as for `go list`. None means `./...` and `std`, each where it exists.
+    pub patterns: Vec<String>,
+    /// Build tags. If there are any, they replace a `-tags` in `GOFLAGS`.
+    pub tags: Vec<String>,
+    /// Whether to read the `_test.go` files of the matched packages. The standard library's are
+    /// read only if a pattern asks for it.
+    pub tests: bool,
+    /// Import paths to load besides the patterns. Those that name no package are passed over.
+    pub also: Vec<String>,
+    /// Environment variables, such as `GOOS`, that override those of this process.
+    pub env: Vec<(String, String)>,
+}
+
+impl Config {
+    /// The value of an environment variable; empty if it is not set, which is the same to Go.
+    pub(super) fn var(&self, name: &str) -> String {
+        match self.env.iter().rfind(|(key, _)| key == name) {
+            Some((_, value)) => value.clone(),
+            None => std::env::var(name).unwrap_or_default(),
+        }
+    }
+
+    /// The working folder, absolute and free of links.
+    pub(super) fn folder(&self) -> Result<PathBuf, LoadError> {
+        let path = if self.dir.as_os_str().is_empty() { ".".into() } else { self.dir.clone() };
+        match path.canonicalize() {
+            Ok(dir) if dir.is_dir() => Ok(dir),
+            Ok(_) => Err(LoadError::Io { path, source: std::io::ErrorKind::NotADirectory.into() }),
+            Err(source) => Err(LoadError::Io { path, source }),
+        }
+    }
+}

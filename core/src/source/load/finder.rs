@@ -1,0 +1,155 @@
+//! Maps import paths to folders and back, in whichever mode Go is in.
+
+use std::path::{Path, PathBuf};
+
+use super::error::NotFound;
+use super::folders::Folders;
+use super::gopath::Gopath;
+use super::modules::Modules;
+use super::pattern::{is_relative, looks_standard};
+use super::toolchain::Settings;
+use super::workspace::Workspace;
+use super::{Config, clean_join, join_path, relative_path, strip_path};
+use crate::source::Diagnostic;
+use crate::types::Origin;
+
+/// Where a package is.
+#[derive(Clone, Debug)]
+pub(super) struct Location {
+    /// Its import path, as `go list` prints it.
+    pub path: String,
+    pub dir: PathBuf,
+    pub origin: Origin,
+}
+
+#[derive(Debug)]
+pub(super) enum Mode {
+    Modules(Box<Modules>),
+    Gopath(Gopath),
+}
+
+#[derive(Debug)]
+pub(super) struct Finder {
+    /// The working folder.
+    pub dir: PathBuf,
+    /// `GOROOT/src`, free of links.
+    pub standard: Option<PathBuf>,
+    pub cgo: bool,
+    pub mode: Mode,
+    pub folders: Folders,
+}
+
+impl Finder {
+    pub fn new(
+        settings: &Settings,
+        workspace: Option<Workspace>,
+        mut dir: PathBuf,
+        config: &Config,
+    ) -> Finder {
+        let mode = match workspace {
+            Some(workspace) => Mode::Modules(Box::new(Modules::new(workspace, settings))),
+            None => {
+                // A project that is linked into GOPATH is named by the way the shell came to it.
+                let by_shell = PathBuf::from(config.var("PWD"));
+                if by_shell.is_absolute() && by_shell.canonicalize().is_ok_and(|real| real == dir) {
+                    dir = by_shell;
+                }
+                Mode::Gopath(Gopath::new(settings.get("GOPATH"), &dir))
+            }
+        };
+        let standard =
+            settings.goroot.as_ref().and_then(|root| root.join("src").canonicalize().ok());
+        Finder { dir, standard, cgo: settings.cgo(), mode, folders: Folders::default() }
+    }
+
+    /// The package that `path` means in the package `from`, or on the command line.
+    pub fn import(&self, path: &str, from: Option<&Location>) -> Result<Location, NotFound> {
+        if is_relative(path) {
+            return match (&self.mode, from) {
+                (Mode::Gopath(gopath), Some(from)) => {
+                    gopath.relative_import(path, from, &self.folders)
+                }
+                _ => Err(NotFound::Relative),
+            };
+        }
+        if path.split('/').any(|element| matches!(element, "" | "." | "..")) || path.contains('\\')
+        {
+            return Err(NotFound::Malformed);
+        }
+        let vendored = match (&self.mode, from) {
+            (_, Some(from)) if from.origin == Origin::Standard => {
+                self.vendored_in_standard(path, from)
+            }
+            (Mode::Gopath(gopath), Some(from)) => gopath.vendored(path, from, &self.folders),
+            _ => None,
+        };
+        if let Some(found) = vendored.or_else(|| self.in_standard(path)) {
+            return Ok(found);
+        }
+        let found = match &self.mode {
+            Mode::Modules(modules) => modules.import(path, &self.folders),
+            Mode::Gopath(gopath) => gopath.import(path, from, &self.folders),
+        };
+        found.map_err(|error| self.blame_standard(path, error))
+    }
+
+    /// The package in the folder `dir`.
+    pub fn locate(&self, dir: &Path) -> Result<Location, NotFound> {
+        if let Some(path) = self.standard.as_ref().and_then(|root| relative_path(root, dir)) {
+            return Ok(Location { path, dir: dir.into(), origin: Origin::Standard });
+        }
+        match &self.mode {
+            Mode::Modules(modules) => modules.locate(dir, &self.folders),
+            Mode::Gopath(gopath) => Ok(gopath.locate(dir)),
+        }
+    }
+
+    /// The folder that a pattern names. Links are kept if they lie within a module.
+    pub fn real_folder(&self, written: &Path) -> PathBuf {
+        let dir = clean_join(&self.dir, written);
+        match &self.mode {
+            Mode::Modules(modules) if modules.main_around(&dir).is_none() => {
+                dir.canonicalize().unwrap_or(dir)
+            }
+            _ => dir,
+        }
+    }
+
+    /// What is wrong with the module setup, as far as it was looked into.
+    pub fn diagnostics(&self) -> Vec<Diagnostic> {
+        match &self.mode {
+            Mode::Modules(modules) => modules.diagnostics(),
+            Mode::Gopath(_) => Vec::new(),
+        }
+    }
+
+    fn in_standard(&self, path: &str) -> Option<Location> {
+        let dir = self.standard.as_ref().filter(|_| looks_standard(path))?.join(path);
+        self.folders.has_package(&dir).then(|| Location {
+            path: path.into(),
+            dir,
+            origin: Origin::Standard,
+        })
+    }
+
+    fn vendored_in_standard(&self, path: &str, from: &Location) -> Option<Location> {
+        if looks_standard(path) {
+            return None;
+        }
+        let vendor = if strip_path(&from.path, "cmd").is_some() { "cmd/vendor" } else { "vendor" };
+        self.in_standard(&join_path(vendor, path))
+    }
+
+    /// A path without a domain that nothing provides was most likely meant to be standard.
+    fn blame_standard(&self, path: &str, error: NotFound) -> NotFound {
+        use NotFound::{NoModule, NotInGopath, NotRequired, NotVendored};
+        match (&error, &self.standard) {
+            _ if !looks_standard(path) => error,
+            (NoModule | NotInGopath | NotRequired(_) | NotVendored(_), None) => NotFound::NoGo,
+            (NoModule | NotRequired(_) | NotVendored(_), Some(root)) => {
+                NotFound::NotStandard(root.clone())
+            }
+            _ => error,
+        }
+    }
+}

@@ -1,0 +1,135 @@
+//! Lists folders, each once for a load, and walks trees of them.
+
+use std::ffi::{OsStr, OsString};
+use std::io::ErrorKind;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use dashmap::DashMap;
+use rayon::prelude::*;
+
+use super::error::NotFound;
+use super::join_path;
+
+/// What matters in a folder, in order of name.
+#[derive(Debug, Default)]
+pub(super) struct Listing {
+    /// Without names that start with `.` or `_`.
+    pub go_files: Vec<OsString>,
+    /// Those that wildcards enter: no links, and no [skipped](is_skipped) names.
+    folders: Vec<String>,
+    pub has_go_mod: bool,
+}
+
+/// Whether wildcards pass over folders of this name.
+pub(super) fn is_skipped(name: &OsStr) -> bool {
+    is_hidden(name) || name == "testdata"
+}
+
+fn is_hidden(name: &OsStr) -> bool {
+    matches!(name.as_encoded_bytes().first(), Some(b'.' | b'_'))
+}
+
+/// Whether Go would consider a file of this name as source.
+pub(super) fn is_go_file(name: &OsStr) -> bool {
+    name.as_encoded_bytes().ends_with(b".go") && !is_hidden(name)
+}
+
+impl Listing {
+    fn read(dir: &Path) -> std::io::Result<Listing> {
+        let mut listing = Listing::default();
+        for entry in std::fs::read_dir(dir)? {
+            let entry = entry?;
+            // An entry that is gone already has no type.
+            let Ok(kind) = entry.file_type() else { continue };
+            let name = entry.file_name();
+            // A dangling link counts as a file, so that it is reported. A pipe would block.
+            let is_file = || {
+                kind.is_file()
+                    || kind.is_symlink() && entry.path().metadata().map_or(true, |to| to.is_file())
+            };
+            if kind.is_dir() {
+                if !is_skipped(&name) {
+                    listing.folders.extend(name.into_string());
+                }
+            } else if is_go_file(&name) && is_file() {
+                listing.go_files.push(name);
+            } else if name == "go.mod" {
+                listing.has_go_mod = is_file();
+            }
+        }
+        listing.go_files.sort_unstable();
+        listing.folders.sort_unstable();
+        Ok(listing)
+    }
+}
+
+/// A folder that a walk came to.
+#[derive(Debug)]
+pub(super) struct Visit {
+    pub dir: PathBuf,
+    /// The way to it from the walk's root, with slashes.
+    pub relative: String,
+    pub listing: Result<Arc<Listing>, ErrorKind>,
+}
+
+impl Visit {
+    /// Whether this is the root of a module other than the one being walked.
+    pub fn is_nested_module(&self) -> bool {
+        !self.relative.is_empty() && self.listing.as_ref().is_ok_and(|listing| listing.has_go_mod)
+    }
+}
+
+/// The folders that one load has looked at.
+#[derive(Debug, Default)]
+pub(super) struct Folders {
+    listings: DashMap<OsString, Result<Arc<Listing>, ErrorKind>, foldhash::fast::RandomState>,
+}
+
+impl Folders {
+    pub fn list(&self, dir: &Path) -> Result<Arc<Listing>, ErrorKind> {
+        if let Some(known) = self.listings.get(dir.as_os_str()) {
+            return known.clone();
+        }
+        let listing = Listing::read(dir).map(Arc::new).map_err(|error| error.kind());
+        self.listings.entry(dir.into()).or_insert(listing).clone()
+    }
+
+    /// Succeeds if `dir` has Go files, whatever their build constraints.
+    pub fn require_package(&self, dir: &Path) -> Result<(), NotFound> {
+        match self.list(dir) {
+            Ok(listing) if listing.go_files.is_empty() => Err(NotFound::NoGoFiles(dir.into())),
+            Ok(_) => Ok(()),
+            Err(kind) => Err(NotFound::Unreadable(dir.into(), kind)),
+        }
+    }
+
+    pub fn has_package(&self, dir: &Path) -> bool {
+        self.list(dir).is_ok_and(|listing| !listing.go_files.is_empty())
+    }
+
+    /// Visits `root` and, a level at a time, the folders under it whose relative path `enter`
+    /// accepts. With `one_module`, the root of a nested module is visited but not entered.
+    pub fn walk(&self, root: &Path, one_module: bool, enter: impl Fn(&str) -> bool) -> Vec<Visit> {
+        let mut visits = Vec::new();
+        let mut level = vec![(root.to_owned(), String::new())];
+        while !level.is_empty() {
+            let done = visits.len();
+            let listed = std::mem::take(&mut level).into_par_iter();
+            visits.par_extend(listed.map(|(dir, relative)| Visit {
+                listing: self.list(&dir),
+                dir,
+                relative,
+            }));
+            for visit in
+                visits[done..].iter().filter(|visit| !(one_module && visit.is_nested_module()))
+            {
+                let names = visit.listing.iter().flat_map(|listing| &listing.folders);
+                let below =
+                    names.map(|name| (visit.dir.join(name), join_path(&visit.relative, name)));
+                level.extend(below.filter(|(_, relative)| enter(relative)));
+            }
+        }
+        visits
+    }
+}

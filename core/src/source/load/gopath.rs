@@ -1,0 +1,106 @@
+//! Finds packages in GOPATH mode.
+
+use std::path::{Path, PathBuf};
+
+use super::error::NotFound;
+use super::finder::Location;
+use super::folders::Folders;
+use super::mod_file::ModFile;
+use super::{clean_join, join_path, relative_path};
+use crate::types::Origin;
+
+#[derive(Debug)]
+pub(super) struct Gopath {
+    /// The `src` folder of each entry.
+    pub roots: Vec<PathBuf>,
+    /// The working folder. What lies under it is the user's own code.
+    own: PathBuf,
+}
+
+impl Gopath {
+    pub fn new(gopath: &str, dir: &Path) -> Gopath {
+        let entries = std::env::split_paths(gopath).filter(|entry| entry.is_absolute());
+        let roots = entries.map(|entry| clean_join(&entry, "src")).map(|root| {
+            if dir.starts_with(&root) { root } else { root.canonicalize().unwrap_or(root) }
+        });
+        Gopath { roots: roots.collect(), own: dir.into() }
+    }
+
+    pub fn import(
+        &self,
+        path: &str,
+        from: Option<&Location>,
+        folders: &Folders,
+    ) -> Result<Location, NotFound> {
+        let found =
+            self.find(path, folders).or_else(|| self.without_major_version(path, from?, folders));
+        let found = found.ok_or(NotFound::NotInGopath)?;
+        folders.require_package(&found.dir).map(|()| found)
+    }
+
+    /// The package in the nearest `vendor` folder at or above `from`.
+    pub fn vendored(&self, path: &str, from: &Location, folders: &Folders) -> Option<Location> {
+        let vendors = self.ancestors(&from.dir).map(|dir| dir.join("vendor"));
+        let mut candidates =
+            vendors.filter(|vendor| folders.list(vendor).is_ok()).map(|v| v.join(path));
+        candidates.find(|dir| folders.has_package(dir)).map(|dir| self.locate(&dir))
+    }
+
+    pub fn relative_import(
+        &self,
+        path: &str,
+        from: &Location,
+        folders: &Folders,
+    ) -> Result<Location, NotFound> {
+        if !from.path.starts_with("_/") {
+            return Err(NotFound::Relative);
+        }
+        let dir = clean_join(&from.dir, path);
+        folders.require_package(&dir).map(|()| self.locate(&dir))
+    }
+
+    /// Outside GOPATH, and in `testdata`, a package is named by its folder.
+    pub fn locate(&self, dir: &Path) -> Location {
+        let path = self.roots.iter().find_map(|root| relative_path(root, dir));
+        let path =
+            path.filter(|path| !path.is_empty() && !path.split('/').any(|e| e == "testdata"));
+        self.location(path.unwrap_or_else(|| format!("_{}", dir.display())), dir.into())
+    }
+
+    pub fn location(&self, path: String, dir: PathBuf) -> Location {
+        let own = dir.strip_prefix(&self.own).is_ok_and(|rest| !rest.iter().any(|e| e == "vendor"));
+        Location { path, dir, origin: if own { Origin::Own } else { Origin::Dependency } }
+    }
+
+    /// The first entry that has the folder wins, with or without Go files.
+    fn find(&self, path: &str, folders: &Folders) -> Option<Location> {
+        let dir =
+            self.roots.iter().map(|root| root.join(path)).find(|dir| folders.list(dir).is_ok())?;
+        Some(self.location(path.into(), dir))
+    }
+
+    /// In code that has a `go.mod`, `a/v2/b` means the folder `a/b` if `a` is the module `a/v2`.
+    fn without_major_version(
+        &self,
+        path: &str,
+        from: &Location,
+        folders: &Folders,
+    ) -> Option<Location> {
+        self.ancestors(&from.dir)
+            .find(|dir| folders.list(dir).is_ok_and(|list| list.has_go_mod))?;
+        path.rmatch_indices("/v").find_map(|(at, _)| {
+            let (major, rest) = path[at + 2..].split_once('/').unwrap_or((&path[at + 2..], ""));
+            major.parse::<u32>().ok().filter(|&major| major >= 2)?;
+            let root = self.find(&path[..at], folders)?;
+            let module = ModFile::read_leniently(&root.dir.join("go.mod"))?.module;
+            (module == path[..at + 2 + major.len()])
+                .then(|| self.find(&join_path(&root.path, rest), folders))?
+        })
+    }
+
+    /// `dir` and the folders above it, up to the `src` that it is in.
+    fn ancestors<'a>(&'a self, dir: &'a Path) -> impl Iterator<Item = &'a Path> {
+        let depth = self.roots.iter().find_map(|root| dir.strip_prefix(root).ok());
+        dir.ancestors().take(depth.map_or(0, |below| below.iter().count() + 1))
+    }
+}

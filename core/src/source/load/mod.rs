@@ -1,0 +1,180 @@
+//! Finds the packages that `go list -deps` would, and reads their files.
+//!
+//! A load asks `go` for its settings (`toolchain`), reads `go.mod` or `go.work` (`workspace`),
+//! turns patterns into packages (`search`), and follows their imports (`crawl`, `finder`).
+//! Nothing is downloaded, and nothing is written.
+
+mod config;
+mod constraint;
+mod crawl;
+mod error;
+mod files;
+mod finder;
+mod folders;
+mod go_command;
+mod gopath;
+mod mod_file;
+mod module_cache;
+mod modules;
+mod pattern;
+mod project;
+mod roots;
+mod search;
+mod selection;
+mod toolchain;
+mod vendor;
+mod version;
+mod watch;
+mod workspace;
+
+use std::path::{Path, PathBuf};
+
+pub use config::Config;
+pub use error::LoadError;
+pub use files::Progress;
+pub use pattern::Pattern;
+pub use project::Project;
+pub use watch::Watch;
+
+use super::Program;
+use super::input::Sources;
+use crawl::Crawler;
+use files::Files;
+use finder::Finder;
+use roots::Roots;
+use toolchain::Toolchain;
+use watch::Scope;
+
+/// Reads a program from disk, as often as asked. It keeps the parse of each file, so a later
+/// load parses only what changed; drop the loader to free them.
+///
+/// ```no_run
+/// use itab_core::source::{Config, Loader};
+///
+/// let config = Config { patterns: vec!["net/http".into()], ..Config::default() };
+/// let program = Loader::new(config).load()?;
+/// assert!(program.diagnostics().is_empty());
+/// # Ok::<(), itab_core::source::LoadError>(())
+/// ```
+#[derive(Debug)]
+pub struct Loader {
+    config: Config,
+    files: Files,
+    scope: Scope,
+}
+
+impl Loader {
+    /// A loader that has read nothing yet.
+    pub fn new(config: Config) -> Loader {
+        Loader { config, files: Files::default(), scope: Scope::default() }
+    }
+
+    /// Reads the packages that the patterns match, those of [`Config::also`], and all that they
+    /// import, as they are on disk now.
+    pub fn load(&mut self) -> Result<Program, LoadError> {
+        let sources = self.read().inspect_err(|error| self.scope.add_culprit(error))?;
+        Ok(Program::new(sources))
+    }
+
+    /// Reads only the packages of [`Config::also`] and what they import. Gives `None` if there
+    /// are none, or one is not the import path of a package: such a name needs [`Loader::load`].
+    pub fn load_named(&mut self) -> Result<Option<Program>, LoadError> {
+        if self.config.also.is_empty() {
+            return Ok(None);
+        }
+        let (toolchain, finder) = self.prepare()?;
+        let mut roots = Roots::default();
+        if !roots.add_named(&finder, &self.config) {
+            return Ok(None);
+        }
+        Ok(Some(Program::new(self.crawl(toolchain, &finder, roots)?)))
+    }
+
+    /// A counter that another thread can read while this loader works.
+    pub fn progress(&self) -> Progress {
+        self.files.progress()
+    }
+
+    /// What to watch so as to know when the last load is out of date. This lists folders anew,
+    /// so call it after every load, failed ones too.
+    pub fn watch(&self) -> Watch {
+        self.scope.watch()
+    }
+
+    fn read(&mut self) -> Result<Sources, LoadError> {
+        let (toolchain, finder) = self.prepare()?;
+        let mut roots = Roots::matching(&finder, &self.config)?;
+        roots.add_named(&finder, &self.config);
+        let sources = self.crawl(toolchain, &finder, roots)?;
+        self.scope = Scope::new(&finder, &sources);
+        Ok(sources)
+    }
+
+    fn prepare(&self) -> Result<(Toolchain, Finder), LoadError> {
+        let dir = self.config.folder()?;
+        let mut toolchain = Toolchain::ask(&self.config, &dir)?;
+        let workspace = workspace::find(&toolchain.settings, &dir)?;
+        if let Some(workspace) = &workspace {
+            toolchain.upgrade_for(workspace, &self.config, &dir);
+        }
+        let finder = Finder::new(&toolchain.settings, workspace, dir, &self.config);
+        Ok((toolchain, finder))
+    }
+
+    fn crawl(
+        &mut self,
+        mut toolchain: Toolchain,
+        finder: &Finder,
+        mut roots: Roots,
+    ) -> Result<Sources, LoadError> {
+        let target = toolchain.settings.target()?;
+        let tags = toolchain.tags(&self.config)?;
+        self.files.begin(&tags);
+        let mut crawler = Crawler { finder, tags: &tags, files: &mut self.files };
+        roots.close_all(&mut crawler, self.config.tests);
+        let crawled = crawler.crawl(roots.requests(), false);
+        self.files.end();
+        roots.check_matched(&crawled)?;
+
+        let mut diagnostics = toolchain.notes;
+        diagnostics.extend(finder.diagnostics());
+        diagnostics.extend(roots.diagnostics);
+        Ok(Sources { target, project: Project::new(finder), packages: crawled.link(), diagnostics })
+    }
+}
+
+/// `base` joined with `relative`, with `.` and `..` resolved by their spelling, as Go does.
+fn clean_join(base: &Path, relative: impl AsRef<Path>) -> PathBuf {
+    let mut clean = PathBuf::new();
+    for component in base.join(relative).components() {
+        match component {
+            std::path::Component::ParentDir => drop(clean.pop()),
+            other => clean.push(other),
+        }
+    }
+    clean
+}
+
+/// The folder at the slash-separated `relative` under `root`, which may be empty.
+fn subfolder(root: &Path, relative: &str) -> PathBuf {
+    if relative.is_empty() { root.to_owned() } else { root.join(relative) }
+}
+
+/// The slash-separated way from `root` down to `dir`.
+fn relative_path(root: &Path, dir: &Path) -> Option<String> {
+    let names: Option<Vec<&str>> =
+        dir.strip_prefix(root).ok()?.iter().map(|n| n.to_str()).collect();
+    Some(names?.join("/"))
+}
+
+/// Joins two parts of an import path, either of which may be empty.
+fn join_path(prefix: &str, rest: &str) -> String {
+    let slash = if prefix.is_empty() || rest.is_empty() { "" } else { "/" };
+    [prefix, slash, rest].concat()
+}
+
+/// What follows the whole elements `prefix` in the import path `path`.
+fn strip_path<'a>(path: &'a str, prefix: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(prefix)?;
+    if rest.is_empty() || prefix.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}

@@ -1,0 +1,175 @@
+//! Reads `go.mod` and `go.work`, which share one syntax.
+
+use std::path::{Path, PathBuf};
+
+use super::pattern::is_relative;
+use super::version::{GoVersion, Module};
+use super::{LoadError, clean_join};
+
+/// The directives that matter to finding packages. Folders in it are absolute.
+#[derive(Debug, Default)]
+pub(super) struct ModFile {
+    pub path: PathBuf,
+    pub module: String,
+    pub go: Option<GoVersion>,
+    pub toolchain: Option<GoVersion>,
+    pub requires: Vec<Module>,
+    pub excludes: Vec<Module>,
+    pub replaces: Vec<Replace>,
+    pub ignores: Ignores,
+    pub tools: Vec<String>,
+    pub uses: Vec<PathBuf>,
+}
+
+#[derive(Clone, Debug)]
+pub(super) struct Replace {
+    pub path: String,
+    /// `None` replaces every version.
+    pub version: Option<String>,
+    pub with: Source,
+}
+
+/// Where the files of a module come from.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) enum Source {
+    Folder(PathBuf),
+    Cache(Module),
+}
+
+/// The `ignore` directives of a module.
+#[derive(Clone, Debug, Default)]
+pub(super) struct Ignores(Vec<String>);
+
+impl Ignores {
+    /// Whether wildcards pass over the folder at `relative` from the module's root.
+    pub fn cover(&self, relative: &str) -> bool {
+        !relative.is_empty()
+            && self.0.iter().any(|ignore| {
+                let folder = format!("/{relative}/");
+                let slashed = |name: &str| format!("/{}/", name.trim_matches('/'));
+                match ignore.strip_prefix("./") {
+                    Some(from_root) => folder.starts_with(&slashed(from_root)),
+                    None => folder.contains(&slashed(ignore)),
+                }
+            })
+    }
+}
+
+/// The first line of a file that could not be understood.
+type Fault = (u32, String);
+
+impl ModFile {
+    /// Reads one of the user's own files, whose relative folders start at `dir`.
+    pub fn read(path: &Path, dir: &Path) -> Result<ModFile, LoadError> {
+        match ModFile::parse(path, dir) {
+            Ok((file, None)) => Ok(file),
+            Ok((_, Some((line, message)))) => {
+                Err(LoadError::ModFile { path: path.into(), line, message })
+            }
+            Err(source) => Err(LoadError::Io { path: path.into(), source }),
+        }
+    }
+
+    /// Reads what it can of a dependency's file, as Go does.
+    pub fn read_leniently(path: &Path) -> Option<ModFile> {
+        Some(ModFile::parse(path, path.parent()?).ok()?.0)
+    }
+
+    /// Whether `require` lists every module that the module's packages need, as since Go 1.17.
+    pub fn is_pruned(&self) -> bool {
+        self.go >= Some(GoVersion::language(17))
+    }
+
+    fn parse(path: &Path, dir: &Path) -> std::io::Result<(ModFile, Option<Fault>)> {
+        let bytes = std::fs::read(path)?;
+        let text = String::from_utf8_lossy(&bytes);
+        let mut file = ModFile { path: path.into(), ..ModFile::default() };
+        let mut fault = None;
+        let mut block = None;
+        let mut line_words = Vec::new();
+        for (number, line) in (1..).zip(text.trim_start_matches('\u{feff}').lines()) {
+            line_words.clear();
+            line_words.extend(words(line));
+            let outcome = match (block, line_words.as_slice()) {
+                (_, []) | (None, [_, "(", ")"]) => Ok(()),
+                (None, [verb, "("]) => {
+                    block = Some((number, *verb));
+                    Ok(())
+                }
+                (Some(_), [")"]) => {
+                    block = None;
+                    Ok(())
+                }
+                (Some((_, verb)), arguments) => file.add(verb, arguments, dir),
+                (None, [verb, arguments @ ..]) => file.add(verb, arguments, dir),
+            };
+            fault = fault.or(outcome.err().map(|message| (number, message)));
+        }
+        let unclosed = block.map(|(line, verb)| (line, format!("the {verb} block is not closed")));
+        Ok((file, fault.or(unclosed)))
+    }
+
+    fn add(&mut self, verb: &str, arguments: &[&str], dir: &Path) -> Result<(), String> {
+        let malformed = || format!("malformed {verb} directive");
+        match (verb, arguments) {
+            ("module", [path]) => self.module = (*path).into(),
+            ("go", [version]) => self.go = Some(GoVersion::parse(version).ok_or_else(malformed)?),
+            ("toolchain", [name]) => self.toolchain = GoVersion::of_toolchain(name),
+            ("require", [path, version]) => self.requires.push(module(path, version)),
+            ("exclude", [path, version]) => self.excludes.push(module(path, version)),
+            ("replace", _) => self.replaces.push(replace(arguments, dir).ok_or_else(malformed)?),
+            ("ignore", [folder]) => self.ignores.0.push((*folder).into()),
+            ("tool", [path]) => self.tools.push((*path).into()),
+            ("use", [folder]) => self.uses.push(clean_join(dir, folder)),
+            ("retract" | "godebug", _) => {}
+            (
+                "module" | "go" | "toolchain" | "require" | "exclude" | "ignore" | "tool" | "use",
+                _,
+            ) => {
+                return Err(malformed());
+            }
+            // A later Go may have more directives.
+            _ if self.go.is_some_and(|go| go.minor > GoVersion::ASSUMED.minor) => {}
+            _ => return Err(format!("unknown directive {verb:?}")),
+        }
+        Ok(())
+    }
+}
+
+fn module(path: &str, version: &str) -> Module {
+    Module { path: path.into(), version: version.into() }
+}
+
+fn replace(arguments: &[&str], dir: &Path) -> Option<Replace> {
+    let (path, version, target) = match arguments {
+        [path, "=>", target @ ..] => (path, None, target),
+        [path, version, "=>", target @ ..] => (path, Some((*version).to_owned()), target),
+        _ => return None,
+    };
+    let is_folder = |path: &str| is_relative(path) || Path::new(path).is_absolute();
+    let with = match target {
+        [folder] if is_folder(folder) => Source::Folder(clean_join(dir, folder)),
+        [path, version] if !is_folder(path) => Source::Cache(module(path, version)),
+        _ => return None,
+    };
+    Some(Replace { path: (*path).into(), version, with })
+}
+
+/// The words of a line up to its comment, without their quotes.
+fn words(mut line: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        line = line.trim_ascii_start();
+        let bytes = line.as_bytes();
+        let ends_word = |at: usize| {
+            matches!(bytes[at], b' ' | b'\t' | b'(' | b')') || bytes[at..].starts_with(b"//")
+        };
+        let (word, rest) = match *bytes.first()? {
+            quote @ (b'"' | b'`') => line[1..].split_once(char::from(quote)).unwrap_or((line, "")),
+            b'(' | b')' => line.split_at(1),
+            _ if ends_word(0) => return None,
+            _ => line.split_at((1..bytes.len()).find(|&at| ends_word(at)).unwrap_or(bytes.len())),
+        };
+        line = rest;
+        Some(word)
+    })
+}

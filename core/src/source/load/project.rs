@@ -1,0 +1,48 @@
+//! Where a program was loaded from, and which import paths are the user's.
+
+use std::path::{Path, PathBuf};
+
+use super::finder::{Finder, Mode};
+use super::{relative_path, strip_path};
+use crate::types::Origin;
+
+/// The place that a program was loaded from.
+#[derive(Clone, Debug, Default)]
+pub struct Project {
+    dir: PathBuf,
+    /// The paths of the main modules, and of those that they require.
+    modules: Vec<(String, Origin)>,
+}
+
+impl Project {
+    pub(super) fn new(finder: &Finder) -> Project {
+        let modules = match &finder.mode {
+            Mode::Modules(modules) => {
+                let files = || modules.workspace.mains.iter().map(|main| &main.file);
+                let required = files().flat_map(|file| &file.requires);
+                let required = required.map(|module| (module.path.clone(), Origin::Dependency));
+                required.chain(files().map(|file| (file.module.clone(), Origin::Own))).collect()
+            }
+            Mode::Gopath(gopath) => {
+                let own = gopath.roots.iter().find_map(|root| relative_path(root, &finder.dir));
+                vec![(own.unwrap_or_else(|| gopath.locate(&finder.dir).path), Origin::Own)]
+            }
+        };
+        Project { dir: finder.dir.clone(), modules }
+    }
+
+    /// The working folder, absolute. It is empty for a program that is not from disk.
+    pub fn dir(&self) -> &Path {
+        &self.dir
+    }
+
+    /// Whether a package with this import path would be in the user's own modules, going by the
+    /// path alone, so that it need not exist.
+    pub fn owns(&self, import_path: &str) -> bool {
+        let path = import_path.strip_suffix("_test").unwrap_or(import_path);
+        let around = self.modules.iter().filter(|(module, _)| {
+            strip_path(path, module).is_some_and(|rest| !rest.starts_with("vendor/"))
+        });
+        around.max_by_key(|(module, _)| module.len()).is_some_and(|(_, from)| *from == Origin::Own)
+    }
+}

@@ -1,0 +1,142 @@
+//! The packages that a load starts from: those that patterns match, and those that are named.
+
+use std::collections::BTreeMap;
+
+use super::crawl::{Crawled, Crawler, Request};
+use super::error::NotFound;
+use super::finder::{Finder, Location, Mode};
+use super::pattern::{Form, Pattern};
+use super::version::GoVersion;
+use super::{Config, LoadError, search, workspace};
+use crate::source::Diagnostic;
+use crate::types::Origin;
+
+/// The packages that a load starts from. Whether one has files for the target shows only later.
+#[derive(Debug, Default)]
+pub(super) struct Roots {
+    by_path: BTreeMap<String, Request>,
+    /// Each of the user's patterns, with the import paths that it may match.
+    candidates: Vec<(String, Vec<String>)>,
+    /// What `all` starts from, in module mode.
+    all: Vec<Location>,
+    pub diagnostics: Vec<Diagnostic>,
+}
+
+impl Roots {
+    pub fn matching(finder: &Finder, config: &Config) -> Result<Roots, LoadError> {
+        let mut roots = Roots::default();
+        if config.patterns.is_empty() {
+            roots.add_defaults(finder, config.tests)?;
+        }
+        for text in &config.patterns {
+            let Pattern(form) = Pattern::new(text);
+            let found = roots.search(finder, &form).map_err(|why| unmatched(text, &why))?;
+            roots.candidates.push((text.clone(), found.iter().map(|at| at.path.clone()).collect()));
+            if form == Form::All && matches!(finder.mode, Mode::Modules(_)) {
+                roots.all.clone_from(&found);
+            }
+            for location in found {
+                let library_only = form == Form::Cmd && location.path.starts_with("cmd/vendor/");
+                roots.add(Request { location, tests: config.tests, library_only });
+            }
+        }
+        Ok(roots)
+    }
+
+    fn add_defaults(&mut self, finder: &Finder, tests: bool) -> Result<(), LoadError> {
+        let own = self.search(finder, &Pattern::new("./...").0);
+        let standard = self.search(finder, &Form::Std);
+        match &own {
+            Err(_) if standard.is_err() => return Err(LoadError::Nothing(finder.dir.clone())),
+            Err(why)
+                if finder.folders.has_package(&finder.dir)
+                    || workspace::nearest(&finder.dir, "go.mod").is_some() =>
+            {
+                let message = format!("the Go files here are not loaded: {why}");
+                self.diagnostics.push(Diagnostic::problem(message).in_file(&finder.dir));
+            }
+            _ => {}
+        }
+        own.into_iter().flatten().for_each(|location| self.add(Request::new(location, tests)));
+        standard.into_iter().flatten().for_each(|location| self.add(Request::new(location, false)));
+        Ok(())
+    }
+
+    /// Adds the packages of [`Config::also`], and says whether all of them exist.
+    pub fn add_named(&mut self, finder: &Finder, config: &Config) -> bool {
+        let mut all_exist = true;
+        for path in &config.also {
+            let found = finder.import(path, None).or_else(|why| {
+                let tested = path.strip_suffix("_test").filter(|_| config.tests);
+                tested.map_or(Err(why), |tested| finder.import(tested, None))
+            });
+            match found {
+                Ok(location) => {
+                    let wanted = location.origin != Origin::Standard || !config.patterns.is_empty();
+                    self.add(Request::new(location, config.tests && wanted));
+                }
+                Err(why) => {
+                    all_exist = false;
+                    if matches!(why, NotFound::NotDownloaded(_) | NotFound::NoReplacement(..)) {
+                        let message = format!("cannot load package {path}: {why}");
+                        self.diagnostics.push(Diagnostic::problem(message).in_package(path));
+                    }
+                }
+            }
+        }
+        all_exist
+    }
+
+    /// Completes `all`: everything that the main modules and their tests import.
+    pub fn close_all(&mut self, crawler: &mut Crawler<'_>, tests: bool) {
+        let Mode::Modules(modules) = &crawler.finder.mode else { return };
+        let go = modules.workspace.governing_file().and_then(|file| file.go);
+        let every_test = go.is_some_and(|go| go < GoVersion::language(16));
+        let start = std::mem::take(&mut self.all).into_iter().map(|location| {
+            let tests = every_test || location.origin == Origin::Own;
+            Request::new(location, tests)
+        });
+        for location in crawler.crawl(start.collect(), every_test).locations() {
+            self.add(Request::new(location, tests));
+        }
+    }
+
+    pub fn requests(&mut self) -> Vec<Request> {
+        std::mem::take(&mut self.by_path).into_values().collect()
+    }
+
+    /// Fails for the first pattern none of whose folders turned out to hold a package.
+    pub fn check_matched(&self, crawled: &Crawled) -> Result<(), LoadError> {
+        for (pattern, paths) in &self.candidates {
+            let reasons: Option<Vec<_>> =
+                paths.iter().map(|path| crawled.unmatched(path)).collect();
+            match reasons.as_deref() {
+                None => {}
+                Some([why]) => return Err(unmatched(pattern, why)),
+                Some(_) => return Err(unmatched(pattern, &NotFound::NoMatch)),
+            }
+        }
+        Ok(())
+    }
+
+    /// The first folder to claim an import path keeps it.
+    fn add(&mut self, request: Request) {
+        let (tests, library_only) = (request.tests, request.library_only);
+        let known = self.by_path.entry(request.location.path.clone()).or_insert(request);
+        known.tests |= tests;
+        known.library_only &= library_only;
+    }
+
+    fn search(&mut self, finder: &Finder, form: &Form) -> Result<Vec<Location>, NotFound> {
+        let (found, failures) = search::search(finder, form)?;
+        if let ([], [why, ..]) = (found.as_slice(), failures.as_slice()) {
+            return Err(why.clone());
+        }
+        self.diagnostics.extend(failures.iter().map(|why| Diagnostic::problem(why.to_string())));
+        Ok(found)
+    }
+}
+
+fn unmatched(pattern: &str, why: &NotFound) -> LoadError {
+    LoadError::Pattern { pattern: pattern.into(), reason: why.to_string() }
+}

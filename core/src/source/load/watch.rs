@@ -1,0 +1,99 @@
+//! Which files and folders a loaded program depends on and the user may edit.
+
+use std::collections::BTreeSet;
+use std::path::{Path, PathBuf};
+
+use super::LoadError;
+use super::finder::{Finder, Mode};
+use super::folders::{Folders, is_go_file, is_skipped};
+use super::mod_file::{Ignores, Source};
+use crate::source::input::Sources;
+use crate::types::Origin;
+
+/// What to watch for changes: the user's own modules, and folders that replace other modules.
+/// The standard library and the module cache are left out.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Watch {
+    /// For a watcher that covers whole trees.
+    pub roots: Vec<PathBuf>,
+    /// For a watcher that covers one folder at a time: those under `roots` that matter, and a
+    /// few outside them, such as the one with `go.work`.
+    pub folders: BTreeSet<PathBuf>,
+    files: BTreeSet<PathBuf>,
+}
+
+impl Watch {
+    /// Whether a change to the file or folder at `path` may change what a load gives.
+    pub fn concerns(&self, path: &Path) -> bool {
+        let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return false };
+        if self.files.contains(path) || self.folders.contains(path) {
+            return true;
+        }
+        let is_manifest = ["go.mod", "go.sum", "go.work", "modules.txt"].iter().any(|m| name == *m);
+        let is_new_folder = || {
+            !is_skipped(name)
+                && self.roots.iter().any(|root| path.starts_with(root))
+                && path.is_dir()
+        };
+        self.folders.contains(parent) && (is_go_file(name) || is_manifest || is_new_folder())
+    }
+}
+
+/// What a load leaves behind to work out a [`Watch`] from.
+#[derive(Debug, Default)]
+pub(super) struct Scope {
+    roots: Vec<(PathBuf, Ignores)>,
+    one_module: bool,
+    /// The folders of the packages that were read, except standard ones.
+    packages: Vec<PathBuf>,
+    files: BTreeSet<PathBuf>,
+}
+
+impl Scope {
+    pub fn new(finder: &Finder, sources: &Sources) -> Scope {
+        let editable = sources.packages.iter().filter(|package| package.origin != Origin::Standard);
+        let packages = editable.filter_map(|package| package.files.first()?.path.parent());
+        let mut scope =
+            Scope { packages: packages.map(Path::to_owned).collect(), ..Scope::default() };
+        let Mode::Modules(modules) = &finder.mode else {
+            scope.roots.push((finder.dir.clone(), Ignores::default()));
+            return scope;
+        };
+        let workspace = &modules.workspace;
+        scope.one_module = true;
+        scope.roots.extend(workspace.mains.iter().map(|m| (m.dir.clone(), m.file.ignores.clone())));
+        for replace in workspace.files().flat_map(|file| &file.replaces) {
+            if let Source::Folder(dir) = &replace.with {
+                scope.roots.extend(dir.canonicalize().map(|dir| (dir, Ignores::default())));
+            }
+        }
+        let vendor = modules.vendor.as_ref().map(|vendor| &vendor.dir);
+        scope.packages.retain(|dir| {
+            scope.roots.iter().map(|(root, _)| root).chain(vendor).any(|root| dir.starts_with(root))
+        });
+        scope.files.extend(workspace.files().map(|file| file.path.clone()));
+        scope.files.extend(vendor.map(|dir| dir.join("modules.txt")));
+        scope.files.insert(finder.dir.join("go.mod"));
+        scope
+    }
+
+    /// Adds the file that made a load fail, so that its repair is noticed.
+    pub fn add_culprit(&mut self, error: &LoadError) {
+        if let LoadError::Io { path, .. } | LoadError::ModFile { path, .. } = error {
+            self.files.insert(path.clone());
+        }
+    }
+
+    pub fn watch(&self) -> Watch {
+        let lister = Folders::default();
+        let mut folders: BTreeSet<PathBuf> = self.packages.iter().cloned().collect();
+        folders.extend(self.files.iter().filter_map(|file| Some(file.parent()?.to_owned())));
+        for (root, ignores) in &self.roots {
+            let enter = |rest: &str| !rest.starts_with("vendor/") && !ignores.cover(rest);
+            folders.extend(lister.walk(root, self.one_module, enter).into_iter().map(|at| at.dir));
+        }
+        folders.retain(|dir| lister.list(dir).is_ok());
+        let roots: BTreeSet<&PathBuf> = self.roots.iter().map(|(root, _)| root).collect();
+        Watch { roots: roots.into_iter().cloned().collect(), folders, files: self.files.clone() }
+    }
+}
