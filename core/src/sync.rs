@@ -7,11 +7,20 @@
 
 mod pages;
 
+use std::hash::BuildHasher;
 pub(crate) use std::sync::atomic::AtomicU64;
 pub(crate) use std::sync::{Arc, Mutex, MutexGuard};
 
 pub(crate) use arc_swap::{ArcSwap, Cache};
 pub(crate) use pages::Pages;
+
+/// The size at which a table starts, as in Go. Models shrink it, so that a few inserts force growth.
+pub(crate) const FIRST_SLOTS: usize = 512;
+
+/// A seed for a table's hash. Models fix it, since loom replays each execution.
+pub(crate) fn random_seed() -> u64 {
+    foldhash::quality::RandomState::default().hash_one(())
+}
 
 /// [`std::cell::UnsafeCell`] with each access scoped by a closure, so that loom can see it.
 #[repr(transparent)]

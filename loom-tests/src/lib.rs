@@ -1,1 +1,11 @@
-//! Model checks of the concurrent code that `itab-core` ships.
+//! The concurrent code that `itab-core` ships, compiled against loom. The models are in `tests/`.
+
+pub mod sync;
+
+#[path = "../../core/src/itab/mod.rs"]
+pub mod itab;
+
+// Parts of it serve modules that are not compiled here.
+#[allow(dead_code, unused_imports)]
+#[path = "../../core/src/types/mod.rs"]
+pub mod types;

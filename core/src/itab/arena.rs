@@ -5,6 +5,7 @@
 
 #![allow(unsafe_code)]
 
+use std::cell::Cell;
 use std::fmt;
 use std::marker::PhantomData;
 use std::mem::MaybeUninit;
@@ -29,8 +30,8 @@ struct Header {
 /// An index into [`Header::methods`].
 type Slot = UnsafeCell<u32>;
 
-/// The arena's unit of size and alignment.
-type Word = UnsafeCell<MaybeUninit<u32>>;
+/// Room for a slot, and the arena's unit of size and alignment.
+type Word = Cell<MaybeUninit<Slot>>;
 
 const HEADER_WORDS: usize = size_of::<UnsafeCell<Header>>().div_ceil(size_of::<Word>());
 const _: () = assert!(align_of::<UnsafeCell<Header>>() <= align_of::<Word>());

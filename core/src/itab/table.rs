@@ -20,7 +20,7 @@ use super::merge::Merged;
 use super::retired::Retired;
 use super::slots::{Entry, Key, Slots, SlotsWriter};
 use super::{Itab, NoItab, Verdict, lock};
-use crate::sync::{Arc, ArcSwap, Cache, Mutex};
+use crate::sync::{Arc, ArcSwap, Cache, FIRST_SLOTS, Mutex, random_seed};
 use crate::types::{NotInterface, Selection, TypeId, Types};
 
 /// In eighths of the slots: when deferred growth falls due, and when an array takes no more.
@@ -36,7 +36,7 @@ const DEFERRED_CHUNK: usize = 64 << 10;
 const SPILLED_BYTES: usize = 2 * size_of::<(Key, RawItab)>();
 
 /// Who copies the table when it fills.
-pub(crate) enum Growth {
+pub(super) enum Growth {
     /// The miss that finds it full.
     Inline,
     /// Whoever calls [`Table::grow`]. The function is called when that falls due.
@@ -83,8 +83,8 @@ pub(super) struct Table {
 }
 
 impl Table {
-    pub(super) fn new(types: Types, slots: usize, seed: u64, growth: Growth) -> Table {
-        let current = SlotsWriter::new(slots, seed);
+    pub(super) fn new(types: Types, growth: Growth) -> Table {
+        let current = SlotsWriter::new(FIRST_SLOTS, random_seed());
         let arena = Arena::new(match growth {
             Growth::Inline => INLINE_CHUNK,
             Growth::Deferred(_) => DEFERRED_CHUNK,

@@ -1,7 +1,6 @@
 //! Types, and the table over them.
 
 use std::fmt;
-use std::hash::BuildHasher;
 use std::ops::Deref;
 use std::sync::Arc;
 
@@ -9,8 +8,6 @@ use super::slots::Key;
 use super::table::{Growth, Table};
 use super::{Itab, NoItab, Reader, Stats};
 use crate::types::{Declarations, NotInterface, TypeId, Types};
-
-const FIRST_SLOTS: usize = 512;
 
 /// [`Types`], to which it dereferences, and the itab table over them. Threads share it freely.
 ///
@@ -41,7 +38,7 @@ impl Universe {
     /// A universe whose table grows as Go's does: the miss that finds it three quarters full
     /// copies it, while other misses wait and hits go on.
     pub fn new(declarations: Arc<Declarations>) -> Universe {
-        Universe::with_table(declarations, FIRST_SLOTS, random_seed(), Growth::Inline)
+        Universe::with_table(declarations, Growth::Inline)
     }
 
     /// A universe in which no lookup copies the table, waits for a copy, or frees an old one.
@@ -53,18 +50,12 @@ impl Universe {
         declarations: Arc<Declarations>,
         on_due: impl Fn() + Send + Sync + 'static,
     ) -> Universe {
-        let growth = Growth::Deferred(Box::new(on_due));
-        Universe::with_table(declarations, FIRST_SLOTS, random_seed(), growth)
+        Universe::with_table(declarations, Growth::Deferred(Box::new(on_due)))
     }
 
-    fn with_table(
-        declarations: Arc<Declarations>,
-        slots: usize,
-        seed: u64,
-        growth: Growth,
-    ) -> Universe {
+    fn with_table(declarations: Arc<Declarations>, growth: Growth) -> Universe {
         let types = Types::new(Arc::clone(&declarations));
-        Universe { declarations, table: Table::new(types, slots, seed, growth) }
+        Universe { declarations, table: Table::new(types, growth) }
     }
 
     /// The frozen layer, on which a fresh universe can be laid.
@@ -122,8 +113,4 @@ impl Universe {
     pub fn bytes(&self) -> usize {
         self.table.bytes() + Types::bytes(self)
     }
-}
-
-fn random_seed() -> u64 {
-    foldhash::quality::RandomState::default().hash_one(())
 }

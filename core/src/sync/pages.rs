@@ -4,6 +4,7 @@
 //! spare a random probe its TLB miss and a growth most of its page faults.
 
 use std::alloc::{Layout, handle_alloc_error};
+use std::cell::Cell;
 use std::mem::MaybeUninit;
 use std::ops::Deref;
 use std::ptr::NonNull;
@@ -25,6 +26,8 @@ pub(crate) unsafe trait Zeroable {}
 unsafe impl Zeroable for AtomicU64 {}
 // SAFETY: the cell is transparent, and `MaybeUninit` allows any bytes.
 unsafe impl<T> Zeroable for UnsafeCell<MaybeUninit<T>> {}
+// SAFETY: as above.
+unsafe impl<T> Zeroable for Cell<MaybeUninit<T>> {}
 // SAFETY: an array is its elements and nothing else.
 unsafe impl<T: Zeroable, const N: usize> Zeroable for [T; N] {}
 

@@ -1,0 +1,9 @@
+//! What the models share.
+
+mod explore;
+mod world;
+
+pub use explore::explore;
+pub use world::{
+    DUE, FULL, assert_all_cached, declarations, deferred, filled, implements, inline, look_up, pair,
+};
