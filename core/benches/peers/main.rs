@@ -1,0 +1,24 @@
+//! The library beside its peers, each measured in turn in one run. It needs Linux and Go.
+//!
+//! Arguments select sections by name.
+
+mod go;
+mod row;
+#[path = "../support/mod.rs"]
+mod support;
+mod table;
+
+use support::process::measure_if_asked;
+use support::{Result, is_selected};
+
+type Section = (&'static str, fn() -> Result);
+
+const SECTIONS: &[Section] = &[("hits", table::hits), ("misses", table::misses)];
+
+fn main() -> Result {
+    if measure_if_asked()? {
+        return Ok(());
+    }
+    println!("{}", row::HEADER);
+    SECTIONS.iter().filter(|(name, _)| is_selected(name)).try_for_each(|(_, run)| run())
+}
