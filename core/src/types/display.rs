@@ -2,6 +2,8 @@
 
 use std::fmt::{self, Display, Formatter, Write};
 
+use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
+
 use super::{
     Basic, ChanDir, Decl, Field, Interface, Method, Name, PackageId, Signature, Type, TypeId, Types,
 };
@@ -16,7 +18,8 @@ pub enum Dialect {
     Exact,
     /// As Go's runtime and `reflect` print them: `map[string]*http.Request`, `interface {}`.
     Runtime,
-    /// As the runtime prints type arguments: like `Runtime`, but with import paths.
+    /// As the runtime prints type arguments: like `Runtime`, but as the linker spells them, with
+    /// escaped import paths, which also qualify unexported fields.
     RuntimeArgument,
 }
 
@@ -81,6 +84,37 @@ fn separated<T>(
     })
 }
 
+/// Writes an import path as it stands in the linker's symbols: `gopkg.in/yaml%2ev3`.
+fn linker_path(f: &mut Formatter<'_>, path: &str) -> fmt::Result {
+    let last_element = path.rfind('/').map_or(0, |slash| slash + 1);
+    path.bytes().enumerate().try_for_each(|(index, byte)| {
+        let special = matches!(byte, b'%' | b'"') || byte == b'.' && index >= last_element;
+        match byte.is_ascii_graphic() && !special {
+            true => f.write_char(byte.into()),
+            false => write!(f, "%{byte:02x}"),
+        }
+    })
+}
+
+/// Writes the Go string literal that `strconv.Quote` gives.
+fn quoted(f: &mut Formatter<'_>, text: &str) -> fmt::Result {
+    use GeneralCategoryGroup::{Other, Separator};
+    f.write_char('"')?;
+    for c in text.chars() {
+        let code = u32::from(c);
+        match c {
+            '"' | '\\' => write!(f, "\\{c}"),
+            ' '..='~' => f.write_char(c),
+            '\x07'..='\r' => write!(f, "\\{}", char::from(b"abtnvfr"[code as usize - 7])),
+            ..='\x7f' => write!(f, "\\x{code:02x}"),
+            _ if !matches!(c.general_category_group(), Other | Separator) => f.write_char(c),
+            ..='\u{ffff}' => write!(f, "\\u{code:04x}"),
+            _ => write!(f, "\\U{code:08x}"),
+        }?;
+    }
+    f.write_char('"')
+}
+
 impl Printer<'_> {
     fn is_runtime(self) -> bool {
         matches!(self.dialect, Dialect::Runtime | Dialect::RuntimeArgument)
@@ -132,8 +166,11 @@ impl Printer<'_> {
         let Some(package) = package.and_then(|id| self.types.base.packages.get(id.index())) else {
             return Ok(());
         };
-        let short = self.dialect == Dialect::Runtime || self.is_runtime() && package.name == "main";
-        f.write_str(if short { &package.name } else { &package.path })?;
+        match self.dialect {
+            Dialect::Full | Dialect::Exact => f.write_str(&package.path)?,
+            Dialect::RuntimeArgument if package.name != "main" => linker_path(f, &package.path)?,
+            Dialect::Runtime | Dialect::RuntimeArgument => f.write_str(&package.name)?,
+        }
         f.write_char('.')
     }
 
@@ -225,14 +262,25 @@ impl Printer<'_> {
     }
 
     fn field(self, f: &mut Formatter<'_>, field: &Field) -> fmt::Result {
-        if !field.embedded {
-            write!(f, "{} ", self.types.name_text(field.name))?;
+        let for_linker = self.dialect == Dialect::RuntimeArgument;
+        if !field.embedded || for_linker && !self.is_named_after_its_type(field) {
+            self.qualifier(f, field.name.package.filter(|_| for_linker))?;
+            f.write_str(self.types.name_text(field.name))?;
+            f.write_str(if field.embedded { " = " } else { " " })?;
         }
         self.ty(f, field.ty)?;
         if let Some(tag) = field.tag {
-            write!(f, " {:?}", self.types.text(tag))?;
+            f.write_char(' ')?;
+            quoted(f, self.types.text(tag))?;
         }
         self.package_comment(f, field.name.package)
+    }
+
+    /// False for a field embedded through an alias, and for instances and predeclared types.
+    fn is_named_after_its_type(self, field: &Field) -> bool {
+        let (ty, _) = self.types.strip_pointer(field.ty);
+        let decl = self.types.decl(ty).filter(|decl| decl.ty == ty);
+        decl.is_some_and(|decl| self.types.name_of(decl.package, decl.name) == field.name)
     }
 
     fn interface(self, f: &mut Formatter<'_>, interface: &Interface) -> fmt::Result {
