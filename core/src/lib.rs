@@ -7,3 +7,4 @@ pub mod itab;
 pub mod source;
 mod sync;
 pub mod types;
+pub mod value;

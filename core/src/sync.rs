@@ -22,6 +22,9 @@ pub(crate) fn random_seed() -> u64 {
     foldhash::quality::RandomState::default().hash_one(())
 }
 
+/// A boxed slice. Loom's also checks that it is not freed under a reader.
+pub(crate) type Array<T> = Box<[T]>;
+
 /// [`std::cell::UnsafeCell`] with each access scoped by a closure, so that loom can see it.
 #[repr(transparent)]
 pub(crate) struct UnsafeCell<T>(std::cell::UnsafeCell<T>);

@@ -1,0 +1,118 @@
+//! Assertions and type switches on values, through the itab table.
+
+use super::rules::{Test, interface_of};
+use super::word::Head;
+use super::{Borrowed, Result, Runtime, Value};
+use crate::types::TypeId;
+
+/// What a type switch chose.
+#[derive(Debug)]
+pub struct Matched<'v> {
+    /// The index of the first clause that matches, or `None` for `default`.
+    pub clause: Option<usize>,
+    /// The switch's variable. If the clause lists one type it has that type; otherwise it is the
+    /// operand unchanged.
+    pub value: Borrowed<'v>,
+}
+
+/// The type of the switch's variable in a clause, unless that is the operand's.
+pub(super) fn binding(clause: &[Option<TypeId>]) -> Option<TypeId> {
+    if let [only] = clause { *only } else { None }
+}
+
+impl Runtime {
+    /// `value.(target)`, Go's `assertE2I` and its assertion to a concrete type. `operand` is the
+    /// static type of `value`, which Go's messages name. An [`AssertSite`](super::AssertSite) is
+    /// faster where one assertion runs many times.
+    ///
+    /// # Errors
+    /// As for [`assert_type`](super::assert_type).
+    ///
+    /// ```
+    /// # use itab_core::{types::*, value::*};
+    /// # let rt = Runtime::new(Builder::default().finish()?);
+    /// let x = rt.to_eface(&rt.make(TypeId::INT, 1)?)?;
+    /// assert_eq!(rt.read::<i64>(&*rt.assert(&x, TypeId::ANY, TypeId::INT)?)?, 1);
+    /// assert_eq!(
+    ///     rt.assert(&x, TypeId::ANY, TypeId::STRING).unwrap_err().to_string(),
+    ///     "interface conversion: interface {} is int, not string",
+    /// );
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn assert<'v>(
+        &self,
+        value: &'v Value,
+        operand: TypeId,
+        target: TypeId,
+    ) -> Result<Borrowed<'v>> {
+        let dynamic = self.type_of(value)?;
+        let itab = self.rules().assert(operand, dynamic, target)?;
+        Ok(value.borrow_with_head(self.id, self.head_for(dynamic.unwrap_or(target), itab)?))
+    }
+
+    /// `v, ok := value.(target)`, Go's `assertE2I2`. Where `ok` is false this is `None`, and Go's
+    /// `v` is [`Runtime::zero`].
+    pub fn assert_ok<'v>(&self, value: &'v Value, target: TypeId) -> Result<Option<Borrowed<'v>>> {
+        let head = self.test(self.type_of(value)?, target)?;
+        Ok(self.passed(value, head))
+    }
+
+    /// `switch v := value.(type)`. Each clause lists its types, with `None` for `nil`; `default`
+    /// is not listed. A [`SwitchSite`](super::SwitchSite) is faster where one switch runs many
+    /// times.
+    ///
+    /// ```
+    /// # use itab_core::{types::*, value::*};
+    /// # let rt = Runtime::new(Builder::default().finish()?);
+    /// // case nil, error: ... case int: ... default: ...
+    /// let clauses: [&[_]; 2] = [&[None, Some(TypeId::ERROR)], &[Some(TypeId::INT)]];
+    /// assert_eq!(rt.switch(&Value::NIL, &clauses)?.clause, Some(0));
+    /// assert_eq!(rt.switch(&rt.make(TypeId::INT, 1)?, &clauses)?.clause, Some(1));
+    /// assert_eq!(rt.switch(&rt.make(TypeId::BOOL, true)?, &clauses)?.clause, None);
+    /// # Ok::<(), Error>(())
+    /// ```
+    pub fn switch<'v>(
+        &self,
+        value: &'v Value,
+        clauses: &[impl AsRef<[Option<TypeId>]>],
+    ) -> Result<Matched<'v>> {
+        self.check_clauses(clauses)?;
+        let clause = self.first_clause(self.type_of(value)?, clauses)?;
+        let bound = match clause.and_then(|index| binding(clauses[index].as_ref())) {
+            Some(target) => self.assert_ok(value, target)?,
+            None => None,
+        };
+        Ok(Matched { clause, value: bound.unwrap_or(value.borrowed()) })
+    }
+
+    /// The head that a value of type `dynamic` gets as a `target`, or nil's if it is none.
+    pub(super) fn test(&self, dynamic: Option<TypeId>, target: TypeId) -> Result<Head> {
+        match (dynamic, self.rules().test(dynamic, target)?) {
+            (Some(ty), Test::Passed(itab)) => self.head_for(ty, itab),
+            _ => Ok(Head::NIL),
+        }
+    }
+
+    #[inline]
+    pub(super) fn passed<'v>(&self, value: &'v Value, head: Head) -> Option<Borrowed<'v>> {
+        (head != Head::NIL).then(|| value.borrow_with_head(self.id, head))
+    }
+
+    pub(super) fn check_clauses(&self, clauses: &[impl AsRef<[Option<TypeId>]>]) -> Result<()> {
+        let mut cases = clauses.iter().flat_map(AsRef::as_ref).flatten();
+        cases.try_for_each(|&case| interface_of(self, case).map(drop))
+    }
+
+    pub(super) fn first_clause(
+        &self,
+        dynamic: Option<TypeId>,
+        clauses: &[impl AsRef<[Option<TypeId>]>],
+    ) -> Result<Option<usize>> {
+        for (index, clause) in clauses.iter().enumerate() {
+            if self.rules().first_match(dynamic, clause.as_ref())?.is_some() {
+                return Ok(Some(index));
+            }
+        }
+        Ok(None)
+    }
+}

@@ -1,0 +1,188 @@
+//! Method calls: what Go's generated wrappers do between an itab's slot and the method's code.
+
+use std::any::{Any, type_name};
+use std::fmt;
+
+use super::descriptor::Class;
+use super::message::nil_receiver;
+use super::method::{Code, End, Route};
+use super::word::Form;
+use super::{Error, Handle, Panic, Result, Results, Runtime, Slot, Value};
+use crate::types::{Receiver, Type, TypeId};
+
+/// A method and its receiver, ready to be called: Go's method value `x.M`.
+#[derive(Clone)]
+pub struct Bound<'r> {
+    runtime: &'r Runtime,
+    route: &'r Route,
+    code: Option<&'r Code>,
+    /// The receiver as the method declares it: promotion and `*` are done.
+    pub receiver: Value,
+}
+
+impl fmt::Debug for Bound<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "Bound({}, {:?})", self.describe(), self.receiver)
+    }
+}
+
+impl<'r> Bound<'r> {
+    /// The type that declares the method, with its type arguments if it has any.
+    pub fn holder(&self) -> TypeId {
+        self.route.holder
+    }
+
+    /// What [`Runtime::attach_code`] was given for the method.
+    #[inline]
+    pub fn code<T: Any>(&self) -> Result<&'r T> {
+        let code = match self.attached()? {
+            Code::Custom(code) => code.downcast_ref(),
+            Code::Native(_) => None,
+        };
+        code.ok_or_else(|| Error::WrongCode(type_name::<T>()))
+    }
+
+    /// Runs the function that [`Runtime::attach`] was given. Arguments and results are
+    /// [assigned](Runtime::assign) to the types of the signature; `...T` takes one slice.
+    pub fn call(&self, arguments: &[Value]) -> Result<Results> {
+        let Code::Native(function) = self.attached()? else {
+            return Err(Error::WrongCode("Rust function"));
+        };
+        let Type::Func(signature) = self.runtime.get(self.route.signature) else {
+            return Err(Error::Generic(self.describe()));
+        };
+        let mut arguments = Results(arguments.into());
+        self.assign_all(&mut arguments, signature.params())?;
+        let mut results = function(self.runtime, &self.receiver, &arguments)?;
+        self.assign_all(&mut results, signature.results())?;
+        Ok(results)
+    }
+
+    #[inline]
+    fn assign_all(&self, values: &mut Results, types: &[TypeId]) -> Result<()> {
+        if values.len() != types.len() {
+            let ty = self.runtime.spell(self.route.signature);
+            return Err(Error::Count { ty, have: values.len(), want: types.len() });
+        }
+        for (value, &ty) in values.0.iter_mut().zip(types) {
+            if !self.runtime.has_type(value, ty) {
+                *value = self.runtime.assign(value, ty)?;
+            }
+        }
+        Ok(())
+    }
+
+    #[inline]
+    fn attached(&self) -> Result<&'r Code> {
+        self.code.ok_or_else(|| Error::NoCode(self.describe()))
+    }
+
+    fn describe(&self) -> String {
+        let name = self.runtime.name_text(self.route.name);
+        format!("{}.{name}", self.runtime.display(self.route.holder))
+    }
+}
+
+impl Runtime {
+    /// `value.M(arguments...)`: [`Runtime::bind`], then [`Bound::call`].
+    #[inline]
+    pub fn call(&self, value: &Value, slot: Slot, arguments: &[Value]) -> Result<Results> {
+        self.bind(value, slot)?.call(arguments)
+    }
+
+    /// `value.M`, through the slot of the value's itab. A value that does not have the slot's
+    /// interface yet is first converted to it.
+    ///
+    /// # Errors
+    /// Go's panic, if `value` is nil or the way to the receiver follows a nil pointer or
+    /// interface. A method with a pointer receiver may itself get nil.
+    #[inline]
+    pub fn bind(&self, value: &Value, slot: Slot) -> Result<Bound<'_>> {
+        if slot.runtime != self.id {
+            return Err(Error::Foreign(Handle::Slot));
+        }
+        let (ty, route) = self.look_up(value, slot)?;
+        self.follow(self.typed(ty, value.clone()), route)
+    }
+
+    /// Like [`Runtime::bind`], for any method in the method set of the value's concrete type. It
+    /// searches by name, and needs no interface.
+    pub fn bind_named(&self, value: &Value, name: &str) -> Result<Bound<'_>> {
+        let ty = self.type_of(value)?.ok_or(Panic::NilDereference)?;
+        let names = || self.method_set(ty).iter().map(|selection| selection.method.name);
+        let found = names().nth(self.find_name(ty, names(), name)?);
+        let route = found.and_then(|name| self.route(ty, name));
+        let missing = || Error::NoMember { ty: self.spell(ty), name: name.into() };
+        self.follow(self.typed(ty, value.clone()), route.ok_or_else(missing)?)
+    }
+
+    /// The dynamic type of `value`, and the route in the slot of its itab.
+    #[inline]
+    fn look_up(&self, value: &Value, slot: Slot) -> Result<(TypeId, &Route)> {
+        if let (Form::Itab(index), true) = (value.head().form(), value.belongs_to(self.id)) {
+            let dispatch = self.dispatch(index)?;
+            if dispatch.interface == slot.interface {
+                let route = dispatch.slots.get(slot.index).and_then(Option::as_deref);
+                return Ok((dispatch.ty, route.ok_or_else(|| self.no_route(dispatch.ty, slot))?));
+            }
+        }
+        self.convert_and_look_up(value, slot)
+    }
+
+    #[cold]
+    fn no_route(&self, ty: TypeId, slot: Slot) -> Error {
+        let interface = self.as_interface(slot.interface).ok().flatten();
+        let method = interface.and_then(|interface| interface.methods().get(slot.index));
+        let name = method.map_or("?", |method| self.name_text(method.name));
+        Error::NoMember { ty: self.spell(ty), name: name.into() }
+    }
+
+    fn convert_and_look_up(&self, value: &Value, slot: Slot) -> Result<(TypeId, &Route)> {
+        match self.assign(value, slot.interface)? {
+            converted if converted.is_nil() => Err(Panic::NilDereference.into()),
+            converted => self.look_up(&converted, slot),
+        }
+    }
+
+    #[inline]
+    fn follow<'r>(&'r self, mut value: Value, mut route: &'r Route) -> Result<Bound<'r>> {
+        for _ in 0..=Runtime::MAX_FORWARDS {
+            for &index in &route.read {
+                value = self.part(&self.dereference(value)?, index)?;
+            }
+            for &index in &route.addressed {
+                value = self.part_pointer(&value, index)?;
+            }
+            match &route.end {
+                End::Declared(receiver, code) => {
+                    let receiver = self.receive(value, route, *receiver)?;
+                    return Ok(Bound { runtime: self, route, code: code.get(), receiver });
+                }
+                End::Forward(slot) => {
+                    let (ty, next) = self.look_up(&value, *slot)?;
+                    (value, route) = (self.typed(ty, value), next);
+                }
+            }
+        }
+        Err(Error::EndlessForwarding)
+    }
+
+    /// `value` is the method's holder, or a pointer to it.
+    #[inline]
+    fn receive(&self, value: Value, route: &Route, receiver: Receiver) -> Result<Value> {
+        if receiver == Receiver::Pointer || self.has_type(&value, route.holder) {
+            return Ok(value);
+        }
+        if value.bits() == 0 && route.read.is_empty() {
+            return Err(nil_receiver(self, route.holder, route.name).into());
+        }
+        self.load(&value)
+    }
+
+    fn dereference(&self, value: Value) -> Result<Value> {
+        match self.class_of(self.type_of(&value)?)? {
+            Class::Pointer(_) => self.load(&value),
+            _ => Ok(value),
+        }
+    }
+}

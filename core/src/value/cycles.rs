@@ -1,0 +1,101 @@
+//! Frees variables that only point to each other, which counting references cannot.
+//!
+//! A value can refer only to older ones, so every cycle passes through a variable that a boxed
+//! value was later stored in. Those are the only variables listed here.
+
+use std::sync::atomic::Ordering::Relaxed;
+use std::sync::{Arc, Mutex, PoisonError, Weak};
+
+use foldhash::HashMap;
+
+use super::node::Node;
+use super::{Runtime, Value};
+
+/// The variables that may close a cycle. Dropping the list empties them all.
+#[derive(Default)]
+pub(super) struct Watched(Mutex<Vec<Weak<Node>>>);
+
+impl Watched {
+    pub(super) fn add(&self, pointer: &Value) {
+        let Some(Node::Variable(variable)) = pointer.node() else { return };
+        if variable.watched.load(Relaxed) || variable.watched.swap(true, Relaxed) {
+            return;
+        }
+        let mut list = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        if list.len() == list.capacity() {
+            list.retain(|variable| variable.strong_count() > 0);
+            // Room for as many again keeps the cost of pruning constant for each addition.
+            let live = list.len();
+            list.reserve(live);
+        }
+        list.extend(pointer.share().as_ref().map(Arc::downgrade));
+    }
+
+    fn live(&mut self) -> Vec<Arc<Node>> {
+        let list = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
+        list.retain(|variable| variable.strong_count() > 0);
+        list.iter().filter_map(Weak::upgrade).collect()
+    }
+}
+
+impl Drop for Watched {
+    fn drop(&mut self) {
+        empty(self.live());
+    }
+}
+
+/// Empties the variables among `nodes` and counts them. Contents are dropped last, as values,
+/// so that nothing here recurses along a chain.
+fn empty(nodes: Vec<Arc<Node>>) -> usize {
+    let contents = nodes.iter().filter_map(|node| match &**node {
+        Node::Variable(variable) => Some(variable.take()),
+        _ => None,
+    });
+    let contents: Vec<Value> = contents.collect();
+    drop(nodes);
+    contents.len()
+}
+
+/// An object is opaque, so the values in it count as held from outside.
+fn children(node: &Node) -> Vec<Arc<Node>> {
+    match node {
+        Node::Parts(parts) => parts.iter().filter_map(Value::share).collect(),
+        Node::Variable(variable) => Vec::from_iter(variable.lock().share()),
+        Node::Interior { variable, .. } => Vec::from_iter(variable.share()),
+        Node::Bytes(_) | Node::Complex(..) | Node::Object(_) => Vec::new(),
+    }
+}
+
+/// Every node that `roots` reach, with how many of its counts those nodes hold.
+fn reach(roots: Vec<Arc<Node>>) -> HashMap<*const Node, (Arc<Node>, usize)> {
+    let mut graph = HashMap::default();
+    let mut pending: Vec<_> = roots.into_iter().map(|root| (root, 0)).collect();
+    while let Some((node, counts)) = pending.pop() {
+        let entry = graph.entry(Arc::as_ptr(&node)).or_insert_with(|| {
+            pending.extend(children(&node).into_iter().map(|child| (child, 1)));
+            (node, 0)
+        });
+        entry.1 += counts;
+    }
+    graph
+}
+
+impl Runtime {
+    /// Frees the variables that are reachable only from cycles of pointers, and returns how many
+    /// there were. Everything else is freed as its last reference goes.
+    ///
+    /// The time is linear in the data that stored-to variables reach. Objects are opaque to it: a
+    /// cycle through one is broken when the runtime is dropped, as are all others.
+    pub fn collect_cycles(&mut self) -> usize {
+        let mut graph = reach(self.watched.live());
+        // The graph itself holds one count on each node.
+        let held = graph.values().filter(|(node, inner)| Arc::strong_count(node) > inner + 1);
+        let mut reachable: Vec<_> = held.map(|(node, _)| Arc::clone(node)).collect();
+        while let Some(node) = reachable.pop() {
+            if graph.remove(&Arc::as_ptr(&node)).is_some() {
+                reachable.extend(children(&node));
+            }
+        }
+        empty(graph.into_values().map(|(node, _)| node).collect())
+    }
+}
