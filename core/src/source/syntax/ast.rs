@@ -75,6 +75,19 @@ impl ParsedFile {
             > 0
     }
 
+    /// Empties the file, and keeps its buffers.
+    pub(super) fn clear(&mut self) {
+        self.package = None;
+        self.imports.clear();
+        self.types.clear();
+        self.methods.clear();
+        self.funcs.clear();
+        self.consts.clear();
+        self.vars.clear();
+        self.errors.clear();
+        self.tree.clear();
+    }
+
     pub(super) fn shrink_to_fit(&mut self) {
         self.imports.shrink_to_fit();
         self.types.shrink_to_fit();

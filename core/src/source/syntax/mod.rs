@@ -21,7 +21,6 @@ pub use tree::{ExprId, Ident, List, Tree};
 
 use crate::types::TypeId;
 use parser::Parser;
-use scanner::Qualifiers;
 
 /// How deeply types and expressions may nest. Chains such as `a + b + c` do not nest.
 ///
@@ -45,7 +44,7 @@ pub const MAX_ERRORS: usize = 50;
 pub fn parse_file(bytes: &[u8]) -> ParsedFile {
     let (text, errors) = encoding::decode(bytes);
     match text {
-        Some(text) => Parser::new(&text, Qualifiers::Names).file(errors),
+        Some(text) => Parser::parse_file(&text, errors),
         None => ParsedFile { errors, ..ParsedFile::default() },
     }
 }
@@ -57,7 +56,7 @@ pub fn parse_file(bytes: &[u8]) -> ParsedFile {
 /// when a qualified name follows it.
 pub fn parse_type(text: &str) -> Result<TypeExpr, SyntaxError> {
     encoding::check_length(text.as_bytes())?;
-    Parser::new(text, Qualifiers::Paths).lone_type().map_err(|error| *error)
+    Parser::parse_type(text).map_err(|error| *error)
 }
 
 /// The qualifiers in a type expression, sorted, each once. A malformed expression has none.

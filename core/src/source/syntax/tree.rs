@@ -3,7 +3,7 @@
 use std::fmt;
 use std::marker::PhantomData;
 use std::num::NonZeroU32;
-use std::ops::Index;
+use std::ops::{Index, Range};
 
 use super::ast::{Expr, Field, InterfaceItem, Operation, Pos, Run, Term, TypeParam};
 
@@ -195,6 +195,24 @@ impl Tree {
         self.lists.exprs.truncate(listed);
     }
 
+    /// Whether `ident` is `text`.
+    #[inline]
+    pub(super) fn spells(&self, ident: Ident, text: &str) -> bool {
+        self.text.as_bytes()[self.range(ident)] == *text.as_bytes()
+    }
+
+    #[inline]
+    fn range(&self, ident: Ident) -> Range<usize> {
+        self.bounds[ident.index()] as usize..self.bounds[ident.index() + 1] as usize
+    }
+
+    pub(super) fn clear(&mut self) {
+        self.truncate((0, 0));
+        self.lists.clear();
+        self.text.clear();
+        self.bounds.clear();
+    }
+
     pub(super) fn shrink_to_fit(&mut self) {
         self.exprs.shrink_to_fit();
         self.positions.shrink_to_fit();
@@ -218,6 +236,6 @@ impl Index<Ident> for Tree {
 
     #[inline]
     fn index(&self, ident: Ident) -> &str {
-        &self.text[self.bounds[ident.index()] as usize..self.bounds[ident.index() + 1] as usize]
+        &self.text[self.range(ident)]
     }
 }

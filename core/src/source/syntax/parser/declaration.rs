@@ -3,8 +3,8 @@
 use super::recovery::Resumed;
 use super::{Kind, Parsed, Parser};
 use crate::source::syntax::{
-    ConstDecl, Expr, ExprId, Import, ImportName, List, ParsedFile, Pos, SyntaxError,
-    SyntaxErrorKind, TypeDecl, TypeParam, VarDecl, VarType,
+    ConstDecl, Expr, ExprId, Import, ImportName, List, Pos, SyntaxError, SyntaxErrorKind, TypeDecl,
+    TypeParam, VarDecl, VarType,
 };
 
 /// What follows the names of constants or variables.
@@ -24,9 +24,7 @@ struct ConstGroup {
 const NOTHING: Initialiser = Initialiser { ty: None, values: List::EMPTY };
 
 impl Parser<'_> {
-    /// Reads the whole text as a file, adding to the errors found in decoding it.
-    pub fn file(mut self, errors: Vec<SyntaxError>) -> ParsedFile {
-        self.file.errors = errors;
+    pub(super) fn source_file(&mut self) {
         self.file.generated = self.token.before().lines().any(|line| {
             let rest = line.strip_prefix("// Code generated ");
             rest.is_some_and(|rest| rest.ends_with(" DO NOT EDIT."))
@@ -35,8 +33,6 @@ impl Parser<'_> {
         while !self.at(Kind::End) {
             self.top_level(Self::declaration);
         }
-        self.file.shrink_to_fit();
-        self.file
     }
 
     fn top_level(&mut self, read: fn(&mut Self) -> Parsed<()>) {
@@ -131,7 +127,7 @@ impl Parser<'_> {
         }
         let pos = self.token.pos;
         let path = self.string_as_text()?;
-        let path = self.intern(path);
+        let path = self.intern(&path);
         self.file.imports.push(Import { name, path, pos });
         self.ended(())
     }

@@ -110,7 +110,7 @@ impl<'a> Parser<'a> {
         Ok(match kind {
             Kind::Number => {
                 let (kind, text) = literal::number(text)?;
-                Expr::Number { kind, text: self.intern(text) }
+                Expr::Number { kind, text: self.intern(&text) }
             }
             Kind::Rune => Expr::Rune(literal::rune(text)?),
             _ if self.keeps_strings => {

@@ -126,7 +126,7 @@ impl Parser<'_> {
         }
         if is_method && !params.is_empty() {
             let spelling = self.token.spelling_since(start);
-            let spelling = self.intern(spelling);
+            let spelling = self.intern(&spelling);
             signature = self.add(Expr::GenericMethod(spelling), start.pos);
         }
         Ok((params, signature))

@@ -5,10 +5,11 @@ mod expression;
 mod function;
 mod recovery;
 mod types;
+mod workspace;
 
 use std::borrow::Cow;
 
-use foldhash::HashMap;
+use workspace::{Idents, Workspace};
 
 use super::scanner::{Kind, Qualifiers, Scanner, Word};
 use super::tree::{Arenas, Item};
@@ -28,7 +29,7 @@ fn error_at(pos: Pos, kind: impl Into<SyntaxErrorKind>) -> Box<SyntaxError> {
 pub(super) struct Parser<'a> {
     token: Scanner<'a>,
     file: ParsedFile,
-    idents: HashMap<Cow<'a, str>, Ident>,
+    idents: Idents,
     /// The items of the lists being read, innermost last.
     pending: Arenas,
     /// Names whose meaning or type is yet to come, innermost last.
@@ -43,11 +44,11 @@ pub(super) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    pub fn new(text: &'a str, qualifiers: Qualifiers) -> Self {
+    fn new(text: &'a str, qualifiers: Qualifiers, Workspace { file, idents }: Workspace) -> Self {
         let mut parser = Parser {
             token: Scanner::new(text, qualifiers),
-            file: ParsedFile::default(),
-            idents: HashMap::default(),
+            file,
+            idents,
             pending: Arenas::default(),
             words: Vec::new(),
             depth: 0,
@@ -59,14 +60,23 @@ impl<'a> Parser<'a> {
         parser
     }
 
-    /// Reads the whole text as one type.
-    pub fn lone_type(mut self) -> Parsed<TypeExpr> {
-        let root = self.ty()?;
-        if self.token.word().text.is_empty() {
-            self.eat(Kind::Semicolon);
+    /// Reads a text as a file, adding to the errors found in decoding it.
+    pub fn parse_file(text: &'a str, errors: Vec<SyntaxError>) -> ParsedFile {
+        let mut parser = Parser::new(text, Qualifiers::Names, Workspace::take());
+        parser.file.errors = errors;
+        parser.source_file();
+        Workspace { file: parser.file, idents: parser.idents }.finish(text.len())
+    }
+
+    /// Reads a text as one type.
+    pub fn parse_type(text: &'a str) -> Parsed<TypeExpr> {
+        let mut parser = Parser::new(text, Qualifiers::Paths, Workspace::default());
+        let root = parser.ty()?;
+        if parser.token.word().text.is_empty() {
+            parser.eat(Kind::Semicolon);
         }
-        self.expect(Kind::End, "the end of the type")?;
-        Ok(TypeExpr { root, tree: self.file.tree })
+        parser.expect(Kind::End, "the end of the type")?;
+        Ok(TypeExpr { root, tree: parser.file.tree })
     }
 
     #[inline]
@@ -134,9 +144,8 @@ impl<'a> Parser<'a> {
         self.words.truncate(mark);
     }
 
-    fn intern(&mut self, text: impl Into<Cow<'a, str>>) -> Ident {
-        let tree = &mut self.file.tree;
-        *self.idents.entry(text.into()).or_insert_with_key(|text| tree.add_ident(text))
+    fn intern(&mut self, text: &str) -> Ident {
+        self.idents.intern(&mut self.file.tree, text)
     }
 
     /// Reads a string literal that is a tag or a path.

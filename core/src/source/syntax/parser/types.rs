@@ -96,7 +96,7 @@ impl<'a> Parser<'a> {
     pub(super) fn qualified(&mut self, Word { text, pos }: Word<'a>) -> Parsed<ExprId> {
         let quoted = text.starts_with('"');
         let qualifier = match quoted {
-            true => self.intern(literal::string_as_text(text).map_err(|e| error_at(pos, e))?),
+            true => self.intern(&literal::string_as_text(text).map_err(|e| error_at(pos, e))?),
             false => self.intern(text),
         };
         let name = self.declared_name()?.ident;
@@ -168,7 +168,7 @@ impl<'a> Parser<'a> {
             return Ok(None);
         }
         let value = self.string_as_text()?;
-        Ok((!value.is_empty()).then(|| self.intern(value)))
+        Ok((!value.is_empty()).then(|| self.intern(&value)))
     }
 
     fn interface_item(&mut self) -> Parsed<()> {

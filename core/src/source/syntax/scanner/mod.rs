@@ -114,22 +114,46 @@ impl<'a> Scanner<'a> {
     }
 
     /// Moves to the next token.
+    ///
+    /// Most tokens are a word or a single byte, after at most one space. Those take few branches.
     pub fn advance(&mut self) {
         let bytes = self.text.as_bytes();
+        let start = self.end + usize::from(bytes.get(self.end) == Some(&b' '));
+        match bytes.get(start).and_then(|&byte| token::FIRST_BYTES[usize::from(byte)]) {
+            Some(Kind::Name) if self.qualifiers == Qualifiers::Names => self.word_token(start),
+            Some(Kind::Name) | None => self.advance_over_space(),
+            Some(kind) => self.set(kind, start, start + 1),
+        }
+    }
+
+    #[inline(never)]
+    fn advance_over_space(&mut self) {
+        let bytes = self.text.as_bytes();
         let mut at = self.end;
+        let ends_with_line = self.kind.implies_semicolon();
         loop {
+            while let Some(b' ' | b'\t' | b'\r') = bytes.get(at) {
+                at += 1;
+            }
             match bytes[at..] {
-                [b' ' | b'\t' | b'\r', ..] => at += 1,
-                [] | [b'\n', ..] if self.kind.implies_semicolon() => {
-                    return self.set(Kind::Semicolon, at, at);
-                }
+                [] | [b'\n', ..] if ends_with_line => return self.set(Kind::Semicolon, at, at),
                 [] => return self.set(Kind::End, at, at),
                 [b'\n', ..] => {
                     at += 1;
                     self.line += 1;
                     self.line_start = at;
                 }
-                [b'/', b'/', ..] => at = skip::line_comment(bytes, at),
+                [b'/', b'/', ..] => {
+                    if !ends_with_line
+                        && let Some((lines, line_start)) = skip::comment_lines(bytes, at)
+                    {
+                        self.line += lines;
+                        self.line_start = line_start;
+                        at = line_start;
+                    } else {
+                        at = skip::line_comment(bytes, at);
+                    }
+                }
                 [b'/', b'*', ..] => match self.block_comment(at) {
                     Some(end) => at = end,
                     None => return,
@@ -159,11 +183,23 @@ impl<'a> Scanner<'a> {
             return self.set(Kind::Name, start, end);
         }
         let bytes = self.text.as_bytes();
+        match token::FIRST_BYTES[usize::from(bytes[start])] {
+            Some(Kind::Name) => self.word_token(start),
+            Some(kind) => self.set(kind, start, start + 1),
+            None => self.longer_token(start),
+        }
+    }
+
+    #[inline(always)]
+    fn word_token(&mut self, start: usize) {
+        let end = word::identifier_end(self.text, start);
+        self.set(Kind::of_word(&self.text.as_bytes()[start..end]), start, end);
+    }
+
+    #[inline(never)]
+    fn longer_token(&mut self, start: usize) {
+        let bytes = self.text.as_bytes();
         match bytes[start..] {
-            [b'a'..=b'z' | b'A'..=b'Z' | b'_', ..] => {
-                let end = word::identifier_end(self.text, start);
-                self.set(Kind::of_word(&bytes[start..end]), start, end);
-            }
             [b'0'..=b'9', ..] | [b'.', b'0'..=b'9', ..] => {
                 self.set(Kind::Number, start, word::number_end(bytes, start));
             }

@@ -67,6 +67,39 @@ pub fn line_comment(text: &[u8], start: usize) -> usize {
     find(text, start, [b'\n'])
 }
 
+/// Passes over the comment line at `at`, and those after it that are indented by at most a tab.
+/// Gives how many it passed and where the next line starts. It may stop early near the end.
+///
+/// Documentation is most of the text outside bodies, and this takes no branch for a line of it.
+#[inline(always)]
+pub fn comment_lines(text: &[u8], mut at: usize) -> Option<(u32, usize)> {
+    let mut lines = 0;
+    let mut line_start = 0;
+    while let Some(window) = text.get(at..at + 2 * BLOCK) {
+        let (window, _) = window.as_chunks::<LANES>();
+        let mask = |byte| {
+            let found = |lanes| u8x16::from_array(lanes).simd_eq(u8x16::splat(byte)).to_bitmask();
+            window.iter().rfold(0, |mask, &lanes| mask << LANES | u64::from(found(lanes)))
+        };
+        // The last three bytes are only there to be looked ahead to.
+        const STRIDE: usize = 2 * BLOCK - 3;
+        let (newlines, slashes) = (mask(b'\n') & ((1 << STRIDE) - 1), mask(b'/'));
+        let comments = slashes & slashes >> 1;
+        let last = newlines & !((comments | mask(b'\t') & comments >> 1) >> 1);
+        if last != 0 {
+            lines += (newlines & (last ^ (last - 1))).count_ones();
+            line_start = at + last.trailing_zeros() as usize + 1;
+            return Some((lines, line_start));
+        }
+        lines += newlines.count_ones();
+        if newlines != 0 {
+            line_start = at + newlines.ilog2() as usize + 1;
+        }
+        at += STRIDE;
+    }
+    (lines > 0).then_some((lines, line_start))
+}
+
 pub fn block_comment(text: &[u8], start: usize) -> Result<usize, Fault> {
     let fault = Fault { error: TokenError::UnterminatedComment, start, end: text.len() };
     let inside = &text[start + 2..];

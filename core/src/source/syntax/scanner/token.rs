@@ -48,9 +48,37 @@ pub enum Kind {
     End,
 }
 
+/// The token that a byte starts, where the byte alone settles that. Keywords start as names.
+pub static FIRST_BYTES: [Option<Kind>; 256] = {
+    let mut kinds = [None; 256];
+    let mut byte = 0;
+    while byte < 0x80 {
+        kinds[byte as usize] = match byte {
+            b'a'..=b'z' | b'A'..=b'Z' | b'_' => Some(Kind::Name),
+            b'(' => Some(Kind::OpenParen),
+            b')' => Some(Kind::CloseParen),
+            b'[' => Some(Kind::OpenBracket),
+            b']' => Some(Kind::CloseBracket),
+            b'{' => Some(Kind::OpenBrace),
+            b'}' => Some(Kind::CloseBrace),
+            b',' => Some(Kind::Comma),
+            b'*' => Some(Kind::Star),
+            b':' => Some(Kind::Colon),
+            b';' => Some(Kind::Semicolon),
+            b'~' => Some(Kind::Tilde),
+            _ => None,
+        };
+        byte += 1;
+    }
+    kinds
+};
+
 impl Kind {
-    #[inline]
+    #[inline(always)]
     pub fn of_word(word: &[u8]) -> Kind {
+        if !word[0].is_ascii_lowercase() || word.len() == 1 {
+            return Kind::Name;
+        }
         match word {
             b"chan" => Kind::Chan,
             b"const" => Kind::Const,
@@ -70,21 +98,10 @@ impl Kind {
         }
     }
 
-    /// The punctuation that `text` starts with, and its length.
+    /// The punctuation that `text` starts with, and its length, if it is not in [`FIRST_BYTES`].
     #[inline]
     pub fn of_punctuation(text: &[u8]) -> Option<(Kind, usize)> {
         Some(match text {
-            [b'(', ..] => (Kind::OpenParen, 1),
-            [b')', ..] => (Kind::CloseParen, 1),
-            [b'[', ..] => (Kind::OpenBracket, 1),
-            [b']', ..] => (Kind::CloseBracket, 1),
-            [b'{', ..] => (Kind::OpenBrace, 1),
-            [b'}', ..] => (Kind::CloseBrace, 1),
-            [b',', ..] => (Kind::Comma, 1),
-            [b'*', ..] => (Kind::Star, 1),
-            [b':', ..] => (Kind::Colon, 1),
-            [b';', ..] => (Kind::Semicolon, 1),
-            [b'~', ..] => (Kind::Tilde, 1),
             [b'.', b'.', b'.', ..] => (Kind::Ellipsis, 3),
             [b'.', ..] => (Kind::Dot, 1),
             [b'<', b'-', ..] => (Kind::Arrow, 2),
