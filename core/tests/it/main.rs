@@ -1,1 +1,3 @@
 //! The library's tests, in one binary so that they link once.
+#[cfg(feature = "source")]
+mod syntax;

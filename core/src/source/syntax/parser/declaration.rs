@@ -37,10 +37,7 @@ impl Parser<'_> {
 
     fn top_level(&mut self, read: fn(&mut Self) -> Parsed<()>) {
         let start = self.token;
-        let keyword = start.kind.starts_declaration() || start.kind == Kind::Package;
-        if keyword && (start.pos.column == 1 || start.is_first_on_line()) {
-            self.margin = start.pos.column;
-        }
+        self.note_margin();
         if let Err(error) = read(self) {
             self.recover_declaration(*error, start);
         }

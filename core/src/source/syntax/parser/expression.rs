@@ -121,7 +121,7 @@ impl<'a> Parser<'a> {
     }
 
     fn suffix(&mut self, base: ExprId) -> Parsed<Option<Expr>> {
-        Ok(Some(if self.at(Kind::OpenBrace) {
+        Ok(Some(if self.at(Kind::OpenBrace) && self.takes_braces(base) {
             self.skip_braces()?;
             Expr::ValueOf(base)
         } else if self.eat(Kind::OpenParen) {
@@ -135,6 +135,22 @@ impl<'a> Parser<'a> {
         } else {
             Expr::Select { base, name: self.declared_name()?.ident }
         }))
+    }
+
+    /// Braces after anything else belong to a declaration that an unfinished one has run into.
+    fn takes_braces(&self, ty: ExprId) -> bool {
+        use Expr::*;
+        matches!(
+            self.file.tree[ty],
+            Name(_)
+                | Qualified { .. }
+                | Index { .. }
+                | Slice(_)
+                | Array { .. }
+                | Map { .. }
+                | Func(_)
+                | Struct(_)
+        )
     }
 
     fn arguments(&mut self) -> Parsed<List<ExprId>> {

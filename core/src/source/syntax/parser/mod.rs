@@ -9,6 +9,7 @@ mod workspace;
 
 use std::borrow::Cow;
 
+use recovery::Indented;
 use workspace::{Idents, Workspace};
 
 use super::scanner::{Kind, Qualifiers, Scanner, Word};
@@ -41,6 +42,7 @@ pub(super) struct Parser<'a> {
     keeps_strings: bool,
     /// The column in which declarations start.
     margin: u32,
+    indented: Option<Indented>,
 }
 
 impl<'a> Parser<'a> {
@@ -55,6 +57,7 @@ impl<'a> Parser<'a> {
             deepest: 0,
             keeps_strings: true,
             margin: 1,
+            indented: None,
         };
         parser.intern("_");
         parser

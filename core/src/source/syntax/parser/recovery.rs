@@ -13,7 +13,42 @@ pub(super) enum Resumed {
     AtTopLevel,
 }
 
+/// The state before declarations moved right of the margin, after a function.
+///
+/// They may be untidy, or they may be the rest of a body that an extra `}` has closed.
+#[derive(Clone, Copy)]
+pub(super) struct Indented {
+    margin: u32,
+    types: usize,
+    consts: usize,
+    vars: usize,
+}
+
 impl<'a> Parser<'a> {
+    /// Learns from the start of a declaration where the next ones start.
+    pub(super) fn note_margin(&mut self) {
+        let (column, file) = (self.token.pos.column, &self.file);
+        let is_keyword = self.token.kind.starts_declaration() || self.at(Kind::Package);
+        if !is_keyword || column > 1 && !self.token.is_first_on_line() {
+            return;
+        }
+        let follows_function = !file.funcs.is_empty() || !file.methods.is_empty();
+        let (types, consts, vars) = (file.types.len(), file.consts.len(), file.vars.len());
+        let before = self.indented.unwrap_or(Indented { margin: self.margin, types, consts, vars });
+        self.indented = (follows_function && column > before.margin).then_some(before);
+        self.margin = column;
+    }
+
+    /// A statement at the top level shows that the indented declarations before it were local.
+    fn forget_indented(&mut self) {
+        if let Some(before) = self.indented.take() {
+            self.margin = before.margin;
+            self.file.types.truncate(before.types);
+            self.file.consts.truncate(before.consts);
+            self.file.vars.truncate(before.vars);
+        }
+    }
+
     /// Records an error. One too many ends the file.
     pub(super) fn report(&mut self, mut error: SyntaxError) {
         let errors = &mut self.file.errors;
@@ -38,7 +73,6 @@ impl<'a> Parser<'a> {
         self.restart(error, start);
         if self.token.kind.starts_declaration() || self.at(Kind::Package) {
             self.token.advance();
-            // What a body left over after a stray `}` is indented, and declares nothing here.
             let line = self.skip_to_end_of_spec().then_some(self.token.pos.line);
             if self.eat(Kind::Semicolon)
                 && self.token.kind.starts_declaration()
@@ -46,6 +80,8 @@ impl<'a> Parser<'a> {
             {
                 return;
             }
+        } else {
+            self.forget_indented();
         }
         while !self.at_boundary() {
             self.token.advance();
