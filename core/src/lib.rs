@@ -4,6 +4,8 @@
 
 pub mod itab;
 #[cfg(feature = "source")]
+pub mod query;
+#[cfg(feature = "source")]
 pub mod source;
 mod sync;
 pub mod types;

@@ -1,4 +1,5 @@
 //! The itab service, its client and the command line.
 
 pub mod client;
+pub mod question;
 pub mod resp;

@@ -1,7 +1,7 @@
 //! Reports on source that could not be read.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// Something that is wrong with the source, or worth saying about how it was read.
 ///
@@ -46,11 +46,22 @@ impl Diagnostic {
         Diagnostic { line, column, ..self }
     }
 
+    /// The same, with a path inside `folder` made relative to it.
+    #[must_use]
+    pub fn relative_to(self, folder: &Path) -> Diagnostic {
+        Diagnostic { path: self.path.as_deref().map(|path| seen_from(folder, path).into()), ..self }
+    }
+
     /// The same, about the package with this import path.
     #[must_use]
     pub fn in_package(self, path: impl Into<String>) -> Diagnostic {
         Diagnostic { package: Some(path.into()), ..self }
     }
+}
+
+/// `path` as people in `folder` want to see it: relative if it is inside, else as it is.
+pub(crate) fn seen_from<'a>(folder: &Path, path: &'a Path) -> &'a Path {
+    path.strip_prefix(folder).ok().filter(|rest| *rest != Path::new("")).unwrap_or(path)
 }
 
 impl fmt::Display for Diagnostic {

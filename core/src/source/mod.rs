@@ -11,6 +11,7 @@ mod program;
 pub mod syntax;
 
 pub use diagnostic::Diagnostic;
+pub(crate) use diagnostic::seen_from;
 pub use load::{Config, LoadError, Loader, Pattern, Progress, Project, Watch};
 pub use name_error::NameError;
 pub use program::Program;

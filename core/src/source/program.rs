@@ -13,6 +13,10 @@ pub struct Program {
 }
 
 impl Program {
+    /// Where it was loaded from.
+    pub fn project(&self) -> &super::Project {
+        todo!()
+    }
     pub(crate) fn new(_sources: super::input::Sources) -> Program {
         todo!()
     }

@@ -21,6 +21,8 @@ pub struct Embedding {
     depth: usize,
     /// Whether several paths of this length lead to it.
     repeated: bool,
+    /// The parent and field of a second such path that joins here.
+    other_way: Option<(usize, Name)>,
 }
 
 /// What a name selects.
@@ -92,7 +94,25 @@ impl Selectors {
 
     /// The embedded fields that lead to `member`, outermost first.
     pub fn path(&self, member: &Member) -> Vec<Embedding> {
-        let steps = std::iter::successors(Some(self.holder(member)), |step| {
+        self.path_to(member.holder)
+    }
+
+    /// The names of the fields on [`Selectors::path`], and on a second path if the same
+    /// declaration is reached twice.
+    pub fn routes(&self, member: &Member) -> Vec<Vec<Name>> {
+        let names = |path: &[Embedding]| -> Vec<Name> {
+            path.iter().filter_map(|step| Some(step.field?.1.name)).collect()
+        };
+        let path = self.path(member);
+        let detour = path.iter().enumerate().find_map(|(index, step)| {
+            let (parent, field) = step.other_way?;
+            Some([names(&self.path_to(parent)), vec![field], names(&path[index + 1..])].concat())
+        });
+        [names(&path)].into_iter().chain(detour).collect()
+    }
+
+    fn path_to(&self, holder: usize) -> Vec<Embedding> {
+        let steps = std::iter::successors(Some(&self.embeddings[holder]), |step| {
             Some(&self.embeddings[step.parent])
         });
         let mut path: Vec<_> = steps.take_while(|step| step.field.is_some()).copied().collect();
@@ -218,7 +238,10 @@ impl Walk<'_> {
         if let Some(&earlier) = self.seen.get(&ty) {
             // Seen at a shallower depth, all its names are decided already.
             let earlier = &mut self.found.embeddings[earlier];
-            earlier.repeated |= earlier.depth == depth;
+            if earlier.depth == depth {
+                earlier.repeated = true;
+                earlier.other_way.get_or_insert((parent, field.name));
+            }
             return Ok(());
         }
         self.instances += usize::from(matches!(self.types.get(ty), Type::Instance { .. }));
@@ -236,6 +259,7 @@ impl Walk<'_> {
             parent,
             depth,
             repeated: above.repeated,
+            other_way: None,
         });
         Ok(())
     }
@@ -261,8 +285,15 @@ impl Types {
     /// Works out every field and method of `ty`, which should not be a pointer: those of `*T`
     /// are those of `T`. Unlike [`Types::method_set`], this is not cached.
     pub fn selectors(&self, ty: TypeId) -> Selectors {
-        let root =
-            Embedding { ty, field: None, indirect: false, parent: 0, depth: 0, repeated: false };
+        let root = Embedding {
+            ty,
+            field: None,
+            indirect: false,
+            parent: 0,
+            depth: 0,
+            repeated: false,
+            other_way: None,
+        };
         let walk = Walk {
             types: self,
             found: Selectors { embeddings: vec![root], members: Vec::new(), gaps: Vec::new() },

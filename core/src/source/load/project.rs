@@ -12,6 +12,8 @@ pub struct Project {
     dir: PathBuf,
     /// The paths of the main modules, and of those that they require.
     modules: Vec<(String, Origin)>,
+    /// The import path and the folder of the root of each main module.
+    roots: Vec<(String, PathBuf)>,
 }
 
 impl Project {
@@ -28,12 +30,26 @@ impl Project {
                 vec![(own.unwrap_or_else(|| gopath.locate(&finder.dir).path), Origin::Own)]
             }
         };
-        Project { dir: finder.dir.clone(), modules }
+        let roots = match &finder.mode {
+            Mode::Modules(modules) => {
+                let mains = modules.workspace.mains.iter();
+                mains.map(|main| (main.file.module.clone(), main.dir.clone())).collect()
+            }
+            Mode::Gopath(_) => vec![(modules[0].0.clone(), finder.dir.clone())],
+        };
+        Project { dir: finder.dir.clone(), modules, roots }
     }
 
     /// The working folder, absolute. It is empty for a program that is not from disk.
     pub fn dir(&self) -> &Path {
         &self.dir
+    }
+
+    /// The folder that a package of the user's own would be in, going by its import path alone.
+    pub fn folder_of(&self, import_path: &str) -> Option<PathBuf> {
+        let around =
+            self.roots.iter().filter_map(|(root, dir)| Some((strip_path(import_path, root)?, dir)));
+        around.min_by_key(|(rest, _)| rest.len()).map(|(rest, dir)| dir.join(rest))
     }
 
     /// Whether a package with this import path would be in the user's own modules, going by the

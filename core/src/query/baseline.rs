@@ -1,0 +1,63 @@
+//! Reads a saved matrix. This is version 1 of the format, which has no header.
+
+use super::QueryError;
+
+/// An error quotes at most this many characters of its line.
+const QUOTED: usize = 80;
+
+/// A full name: `error`, or an import path, a dot and an identifier.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct FullName<'a>(pub(super) &'a str);
+
+impl<'a> FullName<'a> {
+    fn parse(text: &'a str) -> Option<FullName<'a>> {
+        let in_path = |c: char| c.is_alphanumeric() || "-._~+/@".contains(c);
+        let in_identifier = |c: char| c.is_alphanumeric() || c == '_';
+        let name = FullName(text);
+        let (path, identifier) = (name.import_path(), name.identifier());
+        let valid = !path.is_empty()
+            && path.chars().all(in_path)
+            && identifier.starts_with(|c: char| !c.is_ascii_digit())
+            && identifier.chars().all(in_identifier);
+        (valid || text == "error").then_some(name)
+    }
+
+    pub(super) fn import_path(self) -> &'a str {
+        self.0.rsplit_once('.').map_or("", |(path, _)| path)
+    }
+
+    pub(super) fn identifier(self) -> &'a str {
+        self.0.rsplit_once('.').map_or(self.0, |(_, identifier)| identifier)
+    }
+}
+
+/// One pair of a baseline.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub(super) struct Line<'a> {
+    pub(super) interface: FullName<'a>,
+    pub(super) ty: FullName<'a>,
+    pub(super) pointer: bool,
+}
+
+impl<'a> Line<'a> {
+    fn parse(text: &'a str) -> Option<Line<'a>> {
+        let (interface, ty) = text.split_once('\t')?;
+        let (ty, pointer) = ty.trim().strip_prefix('*').map_or((ty.trim(), false), |ty| (ty, true));
+        Some(Line {
+            interface: FullName::parse(interface.trim())?,
+            ty: FullName::parse(ty)?,
+            pointer,
+        })
+    }
+}
+
+/// The pairs of a baseline, in its order.
+pub(super) fn parse(baseline: &str) -> Result<Vec<Line<'_>>, QueryError> {
+    let lines = baseline.trim_start_matches('\u{feff}').lines().zip(1..);
+    let content = lines.map(|(text, line)| (text.split('#').next().unwrap_or(text).trim(), line));
+    let pairs = content.filter(|(text, _)| !text.is_empty()).map(|(text, line)| {
+        Line::parse(text)
+            .ok_or_else(|| QueryError::Baseline { line, text: text.chars().take(QUOTED).collect() })
+    });
+    pairs.collect()
+}

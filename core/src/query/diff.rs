@@ -1,0 +1,151 @@
+//! Compares today's matrix with a baseline.
+
+use foldhash::{HashMap, HashSet};
+
+use super::baseline::{self, FullName, Line};
+use super::filter::{Home, Standing};
+use super::index::Index;
+use super::inquiry::Inquiry;
+use super::matrix::Cell;
+use super::{Change, ChangeKind, Listing, Pair, Problem, QueryError};
+use crate::source::NameError;
+use crate::types::{Decl, Origin, TypeId, is_exported};
+
+/// What one side of a baseline's pair is today.
+#[derive(Clone, Copy)]
+struct Side {
+    fate: Fate,
+    own: bool,
+    standing: Standing,
+}
+
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Fate {
+    Exists(TypeId),
+    Gone,
+    /// It was a private part of someone else's code, which nobody could depend on by name.
+    Withdrawn,
+    Unreadable,
+}
+
+/// Why a pair no longer holds.
+enum Loss {
+    Problems(Vec<Problem>),
+    Cause(String),
+}
+
+fn line_of(index: &Index, cell: Cell) -> Line<'_> {
+    let name = |rank| FullName(&index.entry(rank).name);
+    Line { interface: name(cell.interface), ty: name(cell.ty), pointer: cell.pointer }
+}
+
+impl Inquiry<'_> {
+    pub(super) fn diff(&self, baseline: &str) -> Result<Listing<Change>, QueryError> {
+        let index = self.analysis.index();
+        let mut before: HashSet<Line<'_>> = baseline::parse(baseline)?.into_iter().collect();
+        let mut gained = self.cells();
+        gained.retain(|&cell| {
+            let line = line_of(index, cell);
+            // `*T` in place of `T` is that pair's loss, and no gain.
+            let weakened = line.pointer && before.contains(&Line { pointer: false, ..line });
+            let own = |rank| index.entry(rank).origin == Origin::Own;
+            !before.remove(&line) && !weakened && (own(cell.interface) || own(cell.ty))
+        });
+        let mut missing: Vec<Line<'_>> = before.into_iter().collect();
+        missing.sort_unstable();
+
+        let mut changes = self.losses(&missing);
+        changes.extend(self.pairs(gained).into_iter().map(|pair| Change {
+            change: ChangeKind::Gained,
+            pair,
+            problems: Vec::new(),
+            cause: None,
+        }));
+        Ok(self.listing(changes))
+    }
+
+    fn losses(&self, missing: &[Line<'_>]) -> Vec<Change> {
+        // Any declaration of a package tells which folder and module it is in.
+        let by_path = |decl| (Home::of(self.types, decl).import_path, decl);
+        let packages: HashMap<&str, &Decl> = self.types.decls().iter().map(by_path).collect();
+        let loaded: HashSet<&str> = self.types.packages().map(|(_, it)| &*it.path).collect();
+        let mut sides = HashMap::default();
+        let losses = missing.iter().filter_map(|&line| {
+            let [interface, ty] = [line.interface, line.ty].map(|name| {
+                let path = name.import_path();
+                let is_loaded = path.is_empty() || loaded.contains(path);
+                let neighbour = packages.get(path).copied();
+                *sides.entry(name).or_insert_with(|| self.side(name, is_loaded, neighbour))
+            });
+            let counts = (interface.own || ty.own) && interface.standing.keeps_pair(ty.standing);
+            let loss = counts.then(|| self.loss(line, ty.fate, interface.fate))??;
+            Some(lost(line, loss))
+        });
+        losses.collect()
+    }
+
+    fn side(&self, name: FullName<'_>, is_loaded: bool, neighbour: Option<&Decl>) -> Side {
+        let (program, import_path) = (self.analysis.program(), name.import_path());
+        let own = match neighbour.map(|decl| decl.package) {
+            Some(package) => package.is_some_and(|id| self.types.package(id).origin == Origin::Own),
+            None => program.project().owns(import_path),
+        };
+        let is_private = !is_exported(name.identifier())
+            || import_path.split('/').any(|part| part == "internal" || part == "vendor");
+        // Unless its package is loaded, the name could be read as a short name of another.
+        let fate = match is_loaded.then(|| program.resolve(self.types, name.0)) {
+            Some(Ok(ty)) => Fate::Exists(ty),
+            Some(Err(NameError::Unreadable { .. })) => Fate::Unreadable,
+            // The import that brought it in may be in the part that could not be read.
+            None if program.diagnostics().iter().any(|it| it.incomplete) => Fate::Unreadable,
+            _ if is_private && !own => Fate::Withdrawn,
+            _ => Fate::Gone,
+        };
+        let folder = program.project().folder_of(import_path);
+        let origin = if own { Origin::Own } else { Origin::Dependency };
+        let home = match (fate, neighbour) {
+            (Fate::Exists(ty), _) if let Some(decl) = self.types.decl(ty) => {
+                Home::of(self.types, decl)
+            }
+            (_, Some(decl)) => Home { generated: false, ..Home::of(self.types, decl) },
+            _ => Home { import_path, origin, folder: folder.as_deref(), generated: false },
+        };
+        Side { fate, own, standing: self.sieve.judge(home) }
+    }
+
+    /// Why `line` no longer holds, if that is certain. It may well hold and still be missing from
+    /// the matrix: `T` may have joined `*T`, or a side may have become an alias.
+    fn loss(&self, line: Line<'_>, ty: Fate, interface: Fate) -> Option<Loss> {
+        let gone = |name: FullName<'_>| Some(Loss::Cause(format!("{} is gone", name.0)));
+        let (ty, interface) = match (ty, interface) {
+            (Fate::Exists(ty), Fate::Exists(interface)) => (ty, interface),
+            (Fate::Withdrawn, _) | (_, Fate::Withdrawn) => return None,
+            (Fate::Gone, _) => return gone(line.ty),
+            (_, Fate::Gone) => return gone(line.interface),
+            _ => return None,
+        };
+        if let Some(generic) = [ty, interface].into_iter().find(|&it| self.types.is_generic(it)) {
+            return Some(Loss::Cause(format!("{} is now generic", self.spell(generic))));
+        }
+        let ty = if line.pointer { self.types.pointer(ty).ok()? } else { ty };
+        let Ok(outcome) = self.types.satisfies(ty, interface) else {
+            return Some(Loss::Cause(format!("{} is no longer an interface", line.interface.0)));
+        };
+        let fails = self.certainly(outcome.truth().map(|holds| !holds));
+        fails.then(|| Loss::Problems(self.problems(&self.subject(ty), interface)))
+    }
+}
+
+fn lost(line: Line<'_>, loss: Loss) -> Change {
+    let (problems, cause) = match loss {
+        Loss::Problems(problems) => (problems, None),
+        Loss::Cause(cause) => (Vec::new(), Some(cause)),
+    };
+    let pair = Pair {
+        interface: line.interface.0.into(),
+        ty: format!("{}{}", if line.pointer { "*" } else { "" }, line.ty.0).into(),
+        position: None,
+        bindings: None,
+    };
+    Change { change: ChangeKind::Lost, pair, problems, cause }
+}

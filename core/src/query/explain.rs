@@ -1,0 +1,281 @@
+//! Finds every reason why a type does not implement an interface.
+//!
+//! Where one method has several faults, the reason is the one that the compiler gives.
+
+use super::inquiry::Inquiry;
+use super::{Problem, Reason};
+use crate::types::{
+    Dialect, Interface, Member, MemberKind, Method, MethodSet, Name, Selectors, Type, TypeDisplay,
+    TypeId,
+};
+
+/// One method of an interface that a type certainly lacks.
+pub(super) struct Fault {
+    pub(super) want: Method,
+    pub(super) reason: Reason,
+    /// What the type has in its place.
+    pub(super) have: Option<Member>,
+}
+
+/// A type under examination.
+pub(super) struct Subject<'a> {
+    pub(super) ty: TypeId,
+    /// `T`, if the type is `*T`.
+    base: TypeId,
+    set: MethodSet<'a>,
+    pub(super) selectors: Selectors,
+}
+
+/// Whether two names differ at most in letter case.
+pub(super) fn same_letters(a: &str, b: &str) -> bool {
+    if a.is_ascii() && b.is_ascii() {
+        return a.eq_ignore_ascii_case(b);
+    }
+    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
+}
+
+pub(super) fn as_method(member: &Member) -> Option<Method> {
+    match member.kind {
+        MemberKind::Method { signature, .. } => Some(Method { name: member.name, signature }),
+        MemberKind::Field { .. } => None,
+    }
+}
+
+/// Spells two things so that they differ, if any spelling does.
+fn contrast(have: TypeDisplay<'_>, want: TypeDisplay<'_>) -> (String, String) {
+    let plain = (have.to_string(), want.to_string());
+    match plain.0 == plain.1 {
+        true => {
+            (have.dialect(Dialect::Exact).to_string(), want.dialect(Dialect::Exact).to_string())
+        }
+        false => plain,
+    }
+}
+
+impl<'a> Inquiry<'a> {
+    pub(super) fn subject(&self, ty: TypeId) -> Subject<'a> {
+        let base = self.types.strip_pointer(ty).0;
+        Subject { ty, base, set: self.types.method_set(ty), selectors: self.types.selectors(base) }
+    }
+
+    /// Every certain reason why `subject` fails `interface`.
+    pub(super) fn problems(&self, subject: &Subject<'_>, interface: TypeId) -> Vec<Problem> {
+        let Ok(Some(wanted)) = self.types.as_interface(interface) else { return Vec::new() };
+        if let Some(problem) = self.pointer_to_interface(subject.ty, interface, wanted) {
+            return vec![problem];
+        }
+        let faults = self.faults(subject, wanted.methods());
+        let by_pointer = self.types.pointer(subject.ty).ok().filter(|&pointer| {
+            faults.iter().any(|fault| fault.reason == Reason::PointerReceiver)
+                && self.satisfies(pointer, interface)
+        });
+        let methods = faults.iter().map(|fault| self.word(subject, interface, fault, by_pointer));
+        methods.chain(self.not_in_type_set(subject.ty, interface, wanted)).collect()
+    }
+
+    fn satisfies(&self, ty: TypeId, interface: TypeId) -> bool {
+        self.types.satisfies(ty, interface).is_ok_and(|outcome| outcome.truth() == Ok(true))
+    }
+
+    pub(super) fn faults(&self, subject: &Subject<'_>, wanted: &[Method]) -> Vec<Fault> {
+        let lacking = |want: &&Method| self.types.has_method(subject.set, **want) == Ok(false);
+        let mut lookalikes = None;
+        let classify = |&want: &Method| {
+            let (reason, have) = match subject.selectors.lookup(want.name).first() {
+                Some(&member) => (reason_for(subject, &member), Some(member)),
+                None => {
+                    let sorted = lookalikes.get_or_insert_with(|| self.by_letters(subject));
+                    self.lookalike(subject, sorted, want.name)
+                }
+            };
+            Fault { want, reason, have }
+        };
+        wanted.iter().filter(lacking).map(classify).collect()
+    }
+
+    /// The subject's methods, sorted by their names in lower case.
+    fn by_letters(&self, subject: &Subject<'_>) -> Vec<(String, Member)> {
+        let members = subject.selectors.members().iter();
+        let methods = members.filter(|member| !member.ambiguous && as_method(member).is_some());
+        let mut sorted: Vec<_> =
+            methods.map(|m| (self.types.name_text(m.name).to_lowercase(), *m)).collect();
+        sorted.sort_by(|a, b| a.0.cmp(&b.0));
+        sorted
+    }
+
+    /// A method whose name a reader might take for `want`.
+    fn lookalike(
+        &self,
+        subject: &Subject<'_>,
+        sorted: &[(String, Member)],
+        want: Name,
+    ) -> (Reason, Option<Member>) {
+        let letters = self.types.name_text(want).to_lowercase();
+        let rest = &sorted[sorted.partition_point(|entry| entry.0 < letters)..];
+        let alike = rest.iter().take_while(|entry| entry.0 == letters).map(|entry| entry.1);
+        let judge = |member: Member| match subject.set.get(member.name) {
+            None => (2, Reason::Missing, member),
+            Some(_) if member.name.text() == want.text() => (0, Reason::Unexported, member),
+            Some(_) => (1, Reason::WrongCase, member),
+        };
+        let best = alike.map(judge).min_by_key(|judged| judged.0);
+        best.map_or((Reason::Missing, None), |(_, reason, member)| (reason, Some(member)))
+    }
+
+    fn word(
+        &self,
+        subject: &Subject<'_>,
+        interface: TypeId,
+        fault: &Fault,
+        by_pointer: Option<TypeId>,
+    ) -> Problem {
+        let types = self.types;
+        let want = types.display_method(fault.want);
+        let (have, want) = match fault.have.filter(|_| fault.reason != Reason::Ambiguous) {
+            None => (None, want.to_string()),
+            Some(Member { name, kind: MemberKind::Field { ty, .. }, .. }) => {
+                (Some(format!("{} {}", types.name_text(name), types.display(ty))), want.to_string())
+            }
+            Some(Member { name, kind: MemberKind::Method { signature, .. }, .. }) => {
+                let have = types.display_method(Method { name, signature });
+                match (Method { name, signature }) == fault.want {
+                    true => (Some(have.to_string()), want.to_string()),
+                    false => {
+                        let (have, want) = contrast(have, want);
+                        (Some(have), want)
+                    }
+                }
+            }
+        };
+        let namesakes = fault.have.map_or(&[][..], |have| subject.selectors.lookup(have.name));
+        let position = fault.have.and_then(|have| self.member_position(&subject.selectors, &have));
+        let wanted_at = types.locate_member(interface, fault.want.name);
+        Problem {
+            method: Some(types.name_text(fault.want.name).into()),
+            reason: fault.reason,
+            position: position.or_else(|| self.declared_at(subject.ty)),
+            have,
+            want,
+            want_position: wanted_at.map(|(_, position)| self.position(position)),
+            via: namesakes.iter().flat_map(|have| self.ways_to(&subject.selectors, have)).collect(),
+            fix: self.fix(subject, fault, by_pointer),
+        }
+    }
+
+    pub(super) fn member_position(&self, selectors: &Selectors, member: &Member) -> Option<String> {
+        let (_, position) = self.types.locate_member(selectors.holder(member).ty, member.name)?;
+        Some(self.position(position))
+    }
+
+    /// The selectors that reach a promoted member, such as `Conn.Close`.
+    pub(super) fn ways_to(&self, selectors: &Selectors, member: &Member) -> Vec<String> {
+        let spell = |path: Vec<Name>| {
+            let names = path.into_iter().chain([member.name]).map(|n| self.types.name_text(n));
+            names.collect::<Vec<_>>().join(".")
+        };
+        selectors.routes(member).into_iter().filter(|path| !path.is_empty()).map(spell).collect()
+    }
+
+    fn fix(
+        &self,
+        subject: &Subject<'_>,
+        fault: &Fault,
+        by_pointer: Option<TypeId>,
+    ) -> Option<String> {
+        let types = self.types;
+        let (want, base) = (types.name_text(fault.want.name), types.display(subject.base));
+        let have = fault.have.as_ref().and_then(as_method);
+        let same_signature = have.is_some_and(|have| have.signature == fault.want.signature);
+        match (fault.reason, by_pointer) {
+            (Reason::PointerReceiver, Some(pointer)) => {
+                Some(format!("{} implements it", types.display(pointer)))
+            }
+            (Reason::PointerReceiver, None) if same_signature => {
+                Some(format!("*{base} has {want}"))
+            }
+            (Reason::WrongCase, _) if same_signature => {
+                Some(format!("rename {} to {want}", types.name_text(have?.name)))
+            }
+            (Reason::Missing, _) if same_signature => Some(format!(
+                "only *{base} has {}, in another letter case",
+                types.name_text(have?.name)
+            )),
+            (Reason::Unexported, _) => {
+                let package = &types.package(fault.want.name.package()?).path;
+                Some(format!("only {package} can declare this {want}: embed one of its types"))
+            }
+            (Reason::Ambiguous, _) => Some(format!("declare {want} on {base} to choose one")),
+            _ => None,
+        }
+    }
+
+    fn whole_type_problem(&self, ty: TypeId, interface: TypeId, reason: Reason) -> Problem {
+        Problem {
+            method: None,
+            reason,
+            position: self.declared_at(ty),
+            have: Some(self.types.spell(ty)),
+            want: self.types.spell(interface),
+            want_position: self.declared_at(interface),
+            via: Vec::new(),
+            fix: None,
+        }
+    }
+
+    fn pointer_to_interface(
+        &self,
+        ty: TypeId,
+        interface: TypeId,
+        wanted: &Interface,
+    ) -> Option<Problem> {
+        let Type::Pointer(elem) = *self.types.get(self.types.underlying(ty).ok()?) else {
+            return None;
+        };
+        wanted.methods().first().and(self.types.as_interface(elem).ok()?)?;
+        let fix = format!("{} implements it, without the pointer", self.types.display(elem));
+        Some(Problem {
+            fix: self.satisfies(elem, interface).then_some(fix),
+            ..self.whole_type_problem(ty, interface, Reason::PointerToInterface)
+        })
+    }
+
+    fn not_in_type_set(
+        &self,
+        ty: TypeId,
+        interface: TypeId,
+        wanted: &Interface,
+    ) -> Option<Problem> {
+        let types = self.types;
+        if types.in_type_set(ty, interface) != Ok(false) {
+            return None;
+        }
+        let mut problem = self.whole_type_problem(ty, interface, Reason::NotInTypeSet);
+        match types.terms(wanted) {
+            Ok(None) => problem.want = "comparable".into(),
+            Ok(Some(terms)) if terms.is_empty() => {
+                problem.want = "nothing: its type set is empty".into()
+            }
+            Ok(Some(terms)) => {
+                let tilde = |tilde| if tilde { "~" } else { "" };
+                let spelled =
+                    terms.iter().map(|t| format!("{}{}", tilde(t.tilde), types.display(t.ty)));
+                problem.want = spelled.collect::<Vec<_>>().join(" | ");
+                let exact = terms.iter().find(|t| !t.tilde && types.underlying(ty) == Ok(t.ty));
+                problem.fix =
+                    exact.map(|t| format!("the term ~{} would allow it", types.display(t.ty)));
+            }
+            Err(_) => {}
+        }
+        Some(problem)
+    }
+}
+
+/// Why `member`, which has the wanted name, does not count.
+fn reason_for(subject: &Subject<'_>, member: &Member) -> Reason {
+    match member.kind {
+        _ if member.ambiguous => Reason::Ambiguous,
+        MemberKind::Field { .. } => Reason::Field,
+        _ if subject.set.get(member.name).is_none() => Reason::PointerReceiver,
+        _ => Reason::WrongSignature,
+    }
+}

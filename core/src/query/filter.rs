@@ -1,0 +1,80 @@
+//! Applies `--only` and `--no-generated`.
+
+use std::path::Path;
+
+use super::Filter;
+use crate::source::Pattern;
+use crate::types::{Decl, Origin, TypeId, Types};
+
+/// A [`Filter`], ready to test types.
+pub(super) struct Sieve {
+    only: Vec<Pattern>,
+    no_generated: bool,
+}
+
+/// What a filter goes by.
+#[derive(Clone, Copy)]
+pub(super) struct Home<'a> {
+    pub(super) import_path: &'a str,
+    pub(super) origin: Origin,
+    pub(super) folder: Option<&'a Path>,
+    pub(super) generated: bool,
+}
+
+impl<'a> Home<'a> {
+    pub(super) fn of(types: &'a Types, decl: &Decl) -> Home<'a> {
+        let package = decl.package.map(|id| types.package(id));
+        let file = decl.position.map(|position| types.file(position.file));
+        Home {
+            import_path: package.map_or("", |package| &package.path),
+            origin: package.map_or(Origin::Standard, |package| package.origin),
+            folder: file.and_then(|file| file.path.parent()),
+            generated: file.is_some_and(|file| file.generated),
+        }
+    }
+
+    /// The home of predeclared and unnamed types.
+    const LANGUAGE: Home<'static> =
+        Home { import_path: "", origin: Origin::Standard, folder: None, generated: false };
+}
+
+impl Sieve {
+    pub(super) fn new(filter: &Filter, folder: &Path) -> Sieve {
+        let only =
+            filter.only.iter().map(|pattern| Pattern::new(pattern).relative_to(folder)).collect();
+        Sieve { only, no_generated: filter.no_generated }
+    }
+
+    pub(super) fn judge(&self, home: Home<'_>) -> Standing {
+        let matches = |it: &Pattern| it.matches_package(home.import_path, home.origin, home.folder);
+        Standing {
+            chosen: self.only.is_empty() || self.only.iter().any(matches),
+            banned: self.no_generated && home.generated,
+        }
+    }
+
+    pub(super) fn standing(&self, types: &Types, ty: TypeId) -> Standing {
+        let decl = types.decl(types.strip_pointer(ty).0);
+        self.judge(decl.map_or(Home::LANGUAGE, |decl| Home::of(types, decl)))
+    }
+
+    /// Whether a row about `ty` belongs in a listing.
+    pub(super) fn keeps(&self, types: &Types, ty: TypeId) -> bool {
+        let standing = self.standing(types, ty);
+        standing.keeps_pair(standing)
+    }
+}
+
+/// What a filter makes of one type.
+#[derive(Clone, Copy)]
+pub(super) struct Standing {
+    chosen: bool,
+    banned: bool,
+}
+
+impl Standing {
+    /// A pair counts if either side is chosen and neither is banned.
+    pub(super) fn keeps_pair(self, other: Standing) -> bool {
+        (self.chosen || other.chosen) && !(self.banned || other.banned)
+    }
+}

@@ -1,0 +1,85 @@
+//! Which types implement an interface?
+
+use std::sync::Arc;
+
+use super::index::{Entry, Role};
+use super::inquiry::Inquiry;
+use super::{Listing, Pair, QueryError};
+use crate::types::{Basic, Interface, TypeId};
+
+impl Inquiry<'_> {
+    pub(super) fn implementers(&self, interface: &str) -> Result<Listing<Pair>, QueryError> {
+        let interface = self.resolve_interface(interface)?;
+        let Ok(Some(wanted)) = self.types.as_interface(interface) else {
+            return Ok(self.listing(Vec::new()));
+        };
+        let name: Arc<str> = self.spell(interface).into();
+        let named = self.possible_implementers(interface, wanted).map(|entry| entry.ty);
+        let listed = named
+            .chain(self.unnamed_members(wanted))
+            .filter(|&ty| ty != interface && self.sieve.keeps(self.types, ty));
+        Ok(self.listing(listed.filter_map(|ty| self.implementer(ty, interface, &name)).collect()))
+    }
+
+    fn possible_implementers(
+        &self,
+        interface: TypeId,
+        wanted: &Interface,
+    ) -> impl Iterator<Item = &Entry> {
+        let index = self.analysis.index();
+        let mut ranks = index.namesakes(wanted.methods());
+        if wanted.methods().is_empty() {
+            ranks = (0..).take(index.entries.len()).collect();
+        } else if !self.types.is_generic(interface) {
+            let exact = index.candidates(self.types, wanted.methods());
+            ranks.retain(|&rank| index.entry(rank).generic);
+            ranks.extend(exact);
+            ranks.sort_unstable();
+            ranks.dedup();
+        }
+        let entries = ranks.into_iter().map(|rank| index.entry(rank));
+        entries.filter(|entry| entry.role != Role::Constraint)
+    }
+
+    /// The types without a declaration that may meet a constraint.
+    fn unnamed_members(&self, wanted: &Interface) -> Vec<TypeId> {
+        if !wanted.is_constraint() {
+            return Vec::new();
+        }
+        let terms = wanted.unions().iter().flatten().map(|term| term.ty);
+        let literals = terms.filter(|&ty| self.types.decl(ty).is_none_or(|decl| decl.ty != ty));
+        let mut members: Vec<TypeId> = Basic::ALL.iter().map(|basic| basic.id()).collect();
+        members.extend(literals.filter(|&ty| !self.types.has_params(ty)));
+        members.sort_by_cached_key(|&ty| self.types.spell(ty));
+        members.dedup();
+        members
+    }
+
+    fn implementer(&self, ty: TypeId, interface: TypeId, name: &Arc<str>) -> Option<Pair> {
+        let fit = self.fit_either(ty, interface)?;
+        let form = self.implementing_form(fit.ty, self.types.requirements(fit.interface).ok()?)?;
+        let unchanged = fit.interface == interface;
+        Some(Pair {
+            interface: if unchanged {
+                name.clone()
+            } else {
+                self.types.spell(fit.interface).into()
+            },
+            ty: self.types.spell(form).into(),
+            position: self.declared_at(ty),
+            bindings: fit.bindings,
+        })
+    }
+
+    /// A generic constraint such as `interface{ *T; Set(string) }` fits only the pointer.
+    fn fit_either(&self, ty: TypeId, interface: TypeId) -> Option<super::unify::Fit> {
+        let fit = self.fit(ty, interface).filter(|fit| fit.allowed)?;
+        if !self.types.is_generic(interface)
+            || self.types.in_type_set(fit.ty, fit.interface) != Ok(false)
+            || self.types.method_set(interface).iter().next().is_none()
+        {
+            return Some(fit);
+        }
+        self.fit(self.types.pointer(fit.ty).ok()?, interface).filter(|fit| fit.allowed)
+    }
+}

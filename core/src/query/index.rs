@@ -1,0 +1,146 @@
+//! Finds named types by their methods, so that no listing tries every pair.
+
+use std::sync::Arc;
+
+use foldhash::HashSet;
+
+use crate::types::{Decl, Doubt, Method, Name, Origin, TypeId, Types};
+
+/// What a named type can be in a listing.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Role {
+    Concrete,
+    Interface,
+    Constraint,
+}
+
+/// A named type.
+#[derive(Debug)]
+pub(super) struct Entry {
+    pub(super) ty: TypeId,
+    pub(super) name: Arc<str>,
+    pub(super) origin: Origin,
+    pub(super) role: Role,
+    pub(super) generic: bool,
+}
+
+/// An entry's place in [`Index::entries`].
+pub(super) type Rank = u32;
+
+#[derive(Debug)]
+pub(super) struct Index {
+    /// In the order of listings: the user's own first, then by name.
+    pub(super) entries: Vec<Entry>,
+    /// Each method of each type or its pointer, sorted.
+    postings: Vec<(Method, Rank)>,
+    /// Each interface under its rarest method's name, sorted. Whatever implements it has that name.
+    interfaces: Vec<(Name, Rank)>,
+    /// Why some types may have methods that are not listed here.
+    pub(super) doubts: HashSet<Doubt>,
+    bytes: usize,
+}
+
+impl Entry {
+    fn new(types: &Types, decl: &Decl) -> Entry {
+        let role = match types.as_interface(decl.ty) {
+            Ok(Some(interface)) if interface.is_constraint() => Role::Constraint,
+            Ok(Some(_)) => Role::Interface,
+            _ => Role::Concrete,
+        };
+        Entry {
+            ty: decl.ty,
+            name: types.spell(decl.ty).into(),
+            origin: decl.package.map_or(Origin::Standard, |id| types.package(id).origin),
+            role,
+            generic: !decl.params.is_empty(),
+        }
+    }
+}
+
+/// The run of a sorted list whose key is `wanted`.
+fn run<T, K: Ord>(sorted: &[T], wanted: K, key: impl Fn(&T) -> K) -> &[T] {
+    let rest = &sorted[sorted.partition_point(|item| key(item) < wanted)..];
+    &rest[..rest.partition_point(|item| key(item) == wanted)]
+}
+
+impl Index {
+    pub(super) fn new(types: &Types) -> Index {
+        let named = types.decls().iter().filter(|decl| types.text(decl.name) != "_");
+        let mut entries: Vec<Entry> = named.map(|decl| Entry::new(types, decl)).collect();
+        entries.sort_unstable_by(|a, b| (a.origin, &a.name).cmp(&(b.origin, &b.name)));
+
+        let (mut postings, mut doubts) = (Vec::new(), HashSet::default());
+        for (entry, rank) in entries.iter().zip(0..).filter(|(e, _)| e.role != Role::Constraint) {
+            let set = types.method_set(entry.ty);
+            postings.extend(set.on_either().iter().map(|selection| (selection.method, rank)));
+            doubts.extend(set.doubt());
+        }
+        postings.sort_by_key(|posting| posting.0);
+        postings.shrink_to_fit();
+
+        let mut index = Index { entries, postings, interfaces: Vec::new(), doubts, bytes: 0 };
+        index.interfaces = index.file_interfaces(types);
+        index.bytes = size_of_val(&*index.postings)
+            + size_of_val(&*index.interfaces)
+            + index.entries.iter().map(|e| size_of::<Entry>() + 32 + e.name.len()).sum::<usize>();
+        index
+    }
+
+    fn file_interfaces(&self, types: &Types) -> Vec<(Name, Rank)> {
+        let interfaces = self.entries.iter().zip(0..).filter(|(e, _)| e.role == Role::Interface);
+        let filed = interfaces.filter_map(|(entry, rank)| {
+            let names = types.method_set(entry.ty).iter().map(|selection| selection.method.name);
+            Some((names.min_by_key(|&name| self.named(name).len())?, rank))
+        });
+        let mut filed: Vec<_> = filed.collect();
+        filed.sort_unstable();
+        filed
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.bytes
+    }
+
+    pub(super) fn entry(&self, rank: Rank) -> &Entry {
+        &self.entries[rank as usize]
+    }
+
+    /// The methods called `name`, whatever their signature, and who has them.
+    pub(super) fn named(&self, name: Name) -> &[(Method, Rank)] {
+        run(&self.postings, name, |posting| posting.0.name)
+    }
+
+    /// Each distinct method name.
+    pub(super) fn names(&self) -> impl Iterator<Item = Name> {
+        self.postings.chunk_by(|a, b| a.0.name == b.0.name).map(|run| run[0].0.name)
+    }
+
+    /// The types, in listing order, that may have all of `methods` without any binding of type
+    /// parameters. With no methods to go by, that is none.
+    pub(super) fn candidates(&self, types: &Types, methods: &[Method]) -> Vec<Rank> {
+        rarest(methods.iter().map(|&method| match types.has_opaque(method.signature) {
+            true => self.named(method.name),
+            false => run(&self.postings, method, |posting| posting.0),
+        }))
+    }
+
+    /// Like [`Index::candidates`], going by names alone.
+    pub(super) fn namesakes(&self, methods: &[Method]) -> Vec<Rank> {
+        rarest(methods.iter().map(|method| self.named(method.name)))
+    }
+
+    /// The interfaces, in listing order, that a type with methods of these names may implement.
+    pub(super) fn interfaces_for(&self, names: impl Iterator<Item = Name>) -> Vec<Rank> {
+        let filed = names.flat_map(|name| run(&self.interfaces, name, |filed| filed.0));
+        let mut ranks: Vec<Rank> = filed.map(|filed| filed.1).collect();
+        ranks.sort_unstable();
+        ranks
+    }
+}
+
+fn rarest<'a>(lists: impl Iterator<Item = &'a [(Method, Rank)]>) -> Vec<Rank> {
+    let shortest = lists.min_by_key(|list| list.len()).unwrap_or_default();
+    let mut ranks: Vec<Rank> = shortest.iter().map(|posting| posting.1).collect();
+    ranks.sort_unstable();
+    ranks
+}

@@ -1,0 +1,151 @@
+//! What answering any one question needs: names in, positions and doubts out.
+
+use std::cell::RefCell;
+use std::path::Path;
+
+use foldhash::HashSet;
+
+use super::filter::Sieve;
+use super::{Analysis, Filter, Listing, QueryError};
+use crate::source::{NameError, seen_from};
+use crate::types::{Cause, Doubt, Position, Requirements, Truth, Type, TypeId, Types};
+
+/// A listing names at most this many causes of its being incomplete.
+const MAX_CAUSES: usize = 100;
+
+/// The state of one question while it is answered.
+pub(super) struct Inquiry<'a> {
+    pub(super) analysis: &'a Analysis,
+    pub(super) types: &'a Types,
+    pub(super) sieve: Sieve,
+    folder: &'a Path,
+    /// What kept rows out of the listing.
+    doubts: RefCell<HashSet<Doubt>>,
+}
+
+impl<'a> Inquiry<'a> {
+    pub(super) fn new(analysis: &'a Analysis, folder: Option<&'a Path>, filter: &Filter) -> Self {
+        let folder = folder.unwrap_or(analysis.program().project().dir());
+        let sieve = Sieve::new(filter, folder);
+        Inquiry { analysis, types: analysis.universe(), sieve, folder, doubts: RefCell::default() }
+    }
+
+    /// The type that `expression` denotes, which may be generic.
+    pub(super) fn resolve_generic(&self, expression: &str) -> Result<TypeId, QueryError> {
+        self.analysis.program().resolve(self.types, expression).map_err(|error| match error {
+            NameError::Invalid(message) => QueryError::Invalid(message),
+            NameError::Ambiguous { .. } => QueryError::Ambiguous(error.to_string()),
+            NameError::Unknown { name } => QueryError::NoType { name, suggestions: Vec::new() },
+            NameError::Unreadable { name, cause } => {
+                QueryError::Unknown(format!("{name} cannot be known: {}", self.cause_text(&cause)))
+            }
+        })
+    }
+
+    pub(super) fn resolve(&self, expression: &str) -> Result<TypeId, QueryError> {
+        let ty = self.resolve_generic(expression)?;
+        match self.types.is_generic(ty) {
+            true => Err(QueryError::Generic(self.spell(ty))),
+            false => Ok(ty),
+        }
+    }
+
+    /// Resolves the only argument of a question that is about an interface.
+    pub(super) fn resolve_interface(&self, expression: &str) -> Result<TypeId, QueryError> {
+        let interface = self.resolve_generic(expression)?;
+        match self.types.as_interface(interface) {
+            Ok(Some(_)) => Ok(interface),
+            Ok(None) => Err(QueryError::Invalid(format!(
+                "{} is not an interface; `interfaces` lists those that it implements",
+                self.spell(interface)
+            ))),
+            Err(doubt) => Err(QueryError::Unknown(self.doubt_text(doubt))),
+        }
+    }
+
+    /// The full name of a type, with the parameters of a generic one.
+    pub(super) fn spell(&self, ty: TypeId) -> String {
+        self.types.spell(self.with_own_params(ty))
+    }
+
+    /// `List[T]` for the generic type `List`; any other type as it is.
+    pub(super) fn with_own_params(&self, ty: TypeId) -> TypeId {
+        let params: Vec<TypeId> = self.params(ty).collect();
+        if params.is_empty() { ty } else { self.types.instantiate(ty, &params).unwrap_or(ty) }
+    }
+
+    /// The type parameters that `ty` still needs arguments for.
+    pub(super) fn params(&self, ty: TypeId) -> impl Iterator<Item = TypeId> + use<'a> {
+        let decl = self.types.decl(ty).filter(|_| matches!(self.types.get(ty), Type::Named(_)));
+        decl.into_iter().flat_map(|decl| decl.params.iter().map(|param| param.ty))
+    }
+
+    pub(super) fn position(&self, position: Position) -> String {
+        let path = seen_from(self.folder, &self.types.file(position.file).path);
+        format!("{}:{}:{}", path.display(), position.line, position.column)
+    }
+
+    /// Where the named type behind `ty` or `*ty` is declared.
+    pub(super) fn declared_at(&self, ty: TypeId) -> Option<String> {
+        Some(self.position(self.types.decl(self.types.strip_pointer(ty).0)?.position?))
+    }
+
+    fn cause_text(&self, cause: &Cause) -> String {
+        match cause.position {
+            Some(position) => format!("{}: {}", self.position(position), cause.message),
+            None => cause.message.clone(),
+        }
+    }
+
+    pub(super) fn doubt_text(&self, doubt: Doubt) -> String {
+        match doubt {
+            Doubt::Unreadable(cause) => self.cause_text(self.types.cause(cause)),
+            _ => self.types.describe_doubt(doubt),
+        }
+    }
+
+    /// Whether `truth` certainly holds. A doubt makes the listing incomplete.
+    pub(super) fn certainly(&self, truth: Truth) -> bool {
+        truth.unwrap_or_else(|doubt| {
+            self.doubts.borrow_mut().insert(doubt);
+            false
+        })
+    }
+
+    /// Whether `ty` certainly implements an interface. Listings never go through the table.
+    pub(super) fn implements(&self, ty: TypeId, wanted: &Requirements) -> bool {
+        self.certainly(self.types.match_methods(ty, wanted, |_, _| {}).truth())
+    }
+
+    /// `ty` if it implements the interface, else its pointer if that does.
+    pub(super) fn implementing_form(&self, ty: TypeId, wanted: &Requirements) -> Option<TypeId> {
+        if self.implements(ty, wanted) {
+            return Some(ty);
+        }
+        // Every pointer is comparable, which says nothing about `ty`.
+        if wanted.method_count() == 0 {
+            return None;
+        }
+        self.types.pointer(ty).ok().filter(|&pointer| self.implements(pointer, wanted))
+    }
+
+    /// A listing that searched the whole program, and so misses whatever could not be read.
+    pub(super) fn listing<T>(&self, items: Vec<T>) -> Listing<T> {
+        let diagnostics = self.analysis.program().diagnostics().iter();
+        let problems = diagnostics.filter(|diagnostic| diagnostic.incomplete);
+        let reported = problems.clone().next().is_some();
+        let mut doubts = self.doubts.take();
+        doubts.extend(&self.analysis.index().doubts);
+        doubts.retain(|doubt| !(reported && matches!(doubt, Doubt::Unreadable(_))));
+        let mut others: Vec<String> = doubts.into_iter().map(|d| self.doubt_text(d)).collect();
+        others.sort_unstable();
+
+        let total = problems.clone().count() + others.len();
+        let all = problems.map(|it| it.clone().relative_to(self.folder).to_string()).chain(others);
+        let mut causes: Vec<String> = all.take(MAX_CAUSES).collect();
+        if total > MAX_CAUSES {
+            causes.push(format!("{} more problems", total - MAX_CAUSES));
+        }
+        Listing { items, incomplete: total > 0, causes, notes: Vec::new() }
+    }
+}

@@ -1,0 +1,76 @@
+//! Which interfaces does a type implement, and which of those does its wrapper lose?
+
+use super::inquiry::Inquiry;
+use super::unify::Fit;
+use super::{Listing, Mismatch, Pair, QueryError};
+use crate::types::{Type, TypeId};
+
+impl Inquiry<'_> {
+    pub(super) fn interfaces(&self, ty: &str) -> Result<Listing<Pair>, QueryError> {
+        let ty = self.resolve_generic(ty)?;
+        let (mut pairs, mut pointer_only) = (Vec::new(), 0);
+        for (declared, fit, form) in self.implemented(ty) {
+            if form != fit.ty {
+                pointer_only += 1;
+            } else if declared != ty {
+                pairs.push(self.interface_row(fit.ty, fit));
+            }
+        }
+        let mut listing = self.listing(pairs);
+        if pointer_only > 0 {
+            listing.notes.push(format!("*{} implements {pointer_only} more", self.spell(ty)));
+        }
+        Ok(listing)
+    }
+
+    pub(super) fn lost(&self, wrapper: &str, inner: &str) -> Result<Listing<Mismatch>, QueryError> {
+        let (wrapper, inner) = (self.resolve(wrapper)?, self.resolve(inner)?);
+        let subject = self.subject(wrapper);
+        let lost = self.implemented(inner).filter(|(_, fit, form)| {
+            let kept = self.types.satisfies(wrapper, fit.interface).map(|outcome| outcome.truth());
+            *form == inner && kept.is_ok_and(|kept| self.certainly(kept.map(|kept| !kept)))
+        });
+        let rows = lost.map(|(_, fit, _)| Mismatch {
+            problems: self.problems(&subject, fit.interface),
+            pair: self.interface_row(wrapper, fit),
+        });
+        let mut listing = self.listing(rows.collect());
+        if self.holds(inner, wrapper) && !self.holds(wrapper, inner) {
+            let (wrapper, inner) = (self.spell(wrapper), self.spell(inner));
+            listing.notes.push(format!("{inner} wraps {wrapper}; are they swapped?"));
+        }
+        Ok(listing)
+    }
+
+    /// Each declared interface that `ty` or its pointer implements, how it fits, and which of
+    /// the two it takes.
+    fn implemented(&self, ty: TypeId) -> impl Iterator<Item = (TypeId, Fit, TypeId)> {
+        let (index, set) = (self.analysis.index(), self.types.method_set(ty));
+        self.certainly(set.doubt().map_or(Ok(true), Err));
+        let names = set.on_either().iter().map(|selection| selection.method.name);
+        let declared = index.interfaces_for(names).into_iter().map(|rank| index.entry(rank).ty);
+        declared.filter(|&it| self.sieve.keeps(self.types, it)).filter_map(move |declared| {
+            let fit = self.fit(ty, declared).filter(|fit| fit.allowed)?;
+            let form =
+                self.implementing_form(fit.ty, self.types.requirements(fit.interface).ok()?)?;
+            Some((declared, fit, form))
+        })
+    }
+
+    fn interface_row(&self, ty: TypeId, fit: Fit) -> Pair {
+        Pair {
+            interface: self.types.spell(fit.interface).into(),
+            ty: self.types.spell(ty).into(),
+            position: self.declared_at(fit.interface),
+            bindings: fit.bindings,
+        }
+    }
+
+    /// Whether the struct behind `outer` has a field for a value of `inner`.
+    fn holds(&self, outer: TypeId, inner: TypeId) -> bool {
+        let types = self.types;
+        let underlying = types.underlying(types.strip_pointer(outer).0);
+        let Ok(Type::Struct(fields)) = underlying.map(|ty| types.get(ty)) else { return false };
+        fields.iter().any(|field| types.strip_pointer(field.ty).0 == types.strip_pointer(inner).0)
+    }
+}

@@ -1,0 +1,138 @@
+//! Which types almost implement an interface?
+
+use super::explain::{Fault, as_method, same_letters};
+use super::index::{Rank, Role};
+use super::inquiry::Inquiry;
+use super::{Listing, Mismatch, Pair, QueryError, Reason};
+use crate::types::{Method, Origin, Type, TypeId};
+
+/// How far a type is from an interface. Fields are in order of weight.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Distance {
+    absent: usize,
+    faults: usize,
+    /// Faults that take more than one slip to explain.
+    grave: usize,
+    origin: Origin,
+    edits: usize,
+    rank: Rank,
+}
+
+impl Inquiry<'_> {
+    pub(super) fn near(&self, interface: &str) -> Result<Listing<Mismatch>, QueryError> {
+        let interface = self.resolve_interface(interface)?;
+        let wanted = self.types.method_set(interface).iter().map(|selection| selection.method);
+        let candidates = self.sharing_a_name(&wanted.collect::<Vec<_>>());
+        let mut rows: Vec<_> =
+            candidates.into_iter().filter_map(|rank| self.near_miss(rank, interface)).collect();
+        rows.sort_unstable_by(|a, b| a.0.cmp(&b.0));
+        Ok(self.listing(rows.into_iter().map(|row| row.1).collect()))
+    }
+
+    /// The types that have something under the names of at least half of `wanted`, in any letter
+    /// case, and those whose embedded fields may hide such names from the index.
+    fn sharing_a_name(&self, wanted: &[Method]) -> Vec<Rank> {
+        let (types, index) = (self.types, self.analysis.index());
+        let mut letters: Vec<String> =
+            wanted.iter().map(|want| types.name_text(want.name).to_lowercase()).collect();
+        letters.sort_unstable();
+        let is_wanted = |text: &str| match letters.len() {
+            ..8 => letters.iter().any(|want| same_letters(want, text)),
+            _ => letters.binary_search(&text.to_lowercase()).is_ok(),
+        };
+        let mut shared = vec![0; index.entries.len()];
+        for name in index.names().filter(|&name| is_wanted(types.name_text(name))) {
+            index.named(name).iter().for_each(|posting| shared[posting.1 as usize] += 1);
+        }
+        let enough = wanted.len().div_ceil(2).max(1);
+        let entries = index.entries.iter().zip(shared).zip(0..);
+        let promising =
+            entries.filter(|((entry, shared), _)| *shared >= enough || self.embeds(entry.ty));
+        promising.map(|(_, rank)| rank).collect()
+    }
+
+    fn embeds(&self, ty: TypeId) -> bool {
+        let underlying = self.types.underlying(ty).map(|ty| self.types.get(ty));
+        matches!(underlying, Ok(Type::Struct(fields)) if fields.iter().any(|field| field.embedded))
+    }
+
+    fn near_miss(&self, rank: Rank, interface: TypeId) -> Option<(Distance, Mismatch)> {
+        let (types, entry) = (self.types, self.analysis.index().entry(rank));
+        if entry.ty == interface || !self.sieve.keeps(types, entry.ty) {
+            return None;
+        }
+        let fit = self.fit(entry.ty, interface)?;
+        let wanted = types.as_interface(fit.interface).ok()??.methods();
+        let subject = self.subject(self.best_form(fit.ty, wanted));
+        let faults = self.faults(&subject, wanted);
+
+        let is_absent = |fault: &&Fault| matches!(fault.reason, Reason::Missing | Reason::Field);
+        let absent = faults.iter().filter(is_absent).count();
+        let slips = faults.iter().filter(|fault| self.is_slip(fault)).count();
+        let has_a_claim = faults.len() - slips < wanted.len() || absent == 0;
+        // A smaller interface is no attempt at a larger one.
+        let is_smaller = entry.role != Role::Concrete && absent > 0;
+        if faults.is_empty() || 2 * absent > wanted.len() || !has_a_claim || is_smaller {
+            return None;
+        }
+        let distance = Distance {
+            absent,
+            faults: faults.len(),
+            grave: faults.len() - absent - slips,
+            origin: entry.origin,
+            edits: faults.iter().map(|fault| self.edits(fault)).sum(),
+            rank,
+        };
+        let pair = Pair {
+            interface: types.spell(fit.interface).into(),
+            ty: types.spell(subject.ty).into(),
+            position: self.declared_at(entry.ty),
+            bindings: fit.bindings,
+        };
+        Some((distance, Mismatch { pair, problems: self.problems(&subject, fit.interface) }))
+    }
+
+    /// `*ty` if any method that bears on `wanted` needs the pointer, else `ty`.
+    fn best_form(&self, ty: TypeId, wanted: &[Method]) -> TypeId {
+        let types = self.types;
+        let pointer_only = types.method_set(ty).on_either().iter().any(|have| !have.on_value);
+        let needs_pointer = pointer_only
+            && self.faults(&self.subject(ty), wanted).iter().any(|fault| {
+                fault.have.is_some()
+                    && matches!(fault.reason, Reason::PointerReceiver | Reason::Missing)
+            });
+        types.pointer(ty).ok().filter(|_| needs_pointer).unwrap_or(ty)
+    }
+
+    /// Whether only one thing is wrong: the name, the parameters or the results.
+    fn is_slip(&self, fault: &Fault) -> bool {
+        let Some(have) = fault.have.as_ref().and_then(as_method) else { return false };
+        let (Type::Func(ours), Type::Func(theirs)) =
+            (self.types.get(have.signature), self.types.get(fault.want.signature))
+        else {
+            return false;
+        };
+        let wrong = [
+            fault.reason != Reason::WrongSignature,
+            (ours.params(), ours.is_variadic()) != (theirs.params(), theirs.is_variadic()),
+            ours.results() != theirs.results(),
+        ];
+        wrong.into_iter().filter(|&wrong| wrong).count() == 1
+    }
+
+    /// How many parameters and results would have to change. A method that is unexported on
+    /// one side only was most likely never meant for the other.
+    fn edits(&self, fault: &Fault) -> usize {
+        let Some(have) = fault.have.as_ref().and_then(as_method) else { return 0 };
+        let differing = |a: &[TypeId], b: &[TypeId]| {
+            a.len().abs_diff(b.len()) + a.iter().zip(b).filter(|(a, b)| a != b).count()
+        };
+        let visibility = 2 * usize::from(have.name.package() != fault.want.name.package());
+        match (self.types.get(have.signature), self.types.get(fault.want.signature)) {
+            (Type::Func(a), Type::Func(b)) => {
+                visibility + differing(a.params(), b.params()) + differing(a.results(), b.results())
+            }
+            _ => visibility,
+        }
+    }
+}
