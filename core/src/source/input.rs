@@ -51,4 +51,7 @@ pub(crate) enum Import {
     /// Nowhere. The resolver reports this message, which should name the path and the remedy,
     /// at the import declaration.
     Missing(String),
+    /// To a package that was not read, since no declaration here mentions it.
+    #[allow(dead_code)]
+    Unread,
 }

@@ -3,11 +3,13 @@
 //! Files are found and parsed, and their names are then resolved into a [`Program`]. Whatever
 //! cannot be read becomes a [`Diagnostic`] and an unknown type, and the rest still loads.
 
+mod constant;
 mod diagnostic;
 mod input;
 mod load;
 mod name_error;
 mod program;
+mod resolve;
 pub mod syntax;
 
 pub use diagnostic::Diagnostic;

@@ -41,6 +41,12 @@ impl Types {
         self.intern_checked(Type::Array { len, elem })
     }
 
+    /// An array whose length could not be read. `unknown` stands for all else about it, and takes
+    /// the place of its element type.
+    pub fn unknown_array(&self, unknown: TypeId) -> Result<TypeId, TypeError> {
+        self.array(Type::UNKNOWN_LEN, unknown)
+    }
+
     /// `map[key]value`
     pub fn map(&self, key: TypeId, value: TypeId) -> Result<TypeId, TypeError> {
         self.intern_checked(Type::Map { key, value })

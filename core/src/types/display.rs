@@ -126,6 +126,7 @@ impl Printer<'_> {
             Type::Basic(basic) => f.write_str(basic.name()),
             Type::Pointer(elem) => f.write_char('*').and_then(|()| self.ty(f, *elem)),
             Type::Slice(elem) => f.write_str("[]").and_then(|()| self.element(f, *elem)),
+            Type::Array { len: Type::UNKNOWN_LEN, elem } => self.ty(f, *elem),
             Type::Array { len, elem } => write!(f, "[{len}]").and_then(|()| self.element(f, *elem)),
             Type::Map { key, value } => {
                 f.write_str("map[")?;

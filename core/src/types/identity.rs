@@ -1,7 +1,7 @@
 //! Identity of types that mention something opaque, where equal ids are not the whole story.
 
 use super::error::all;
-use super::{Doubt, Interface, Truth, Type, TypeId, Types};
+use super::{CauseId, Doubt, Interface, Truth, Type, TypeId, Types};
 
 /// The names that cgo gives C's own numeric types.
 const C_NUMBERS: &[&str] = &[
@@ -40,9 +40,13 @@ impl Types {
 
     #[cold]
     fn compare_opaque(&self, a: TypeId, b: TypeId) -> Truth {
+        if let Some(cause) = self.unknown_cause(a).or(self.unknown_cause(b)) {
+            return Err(Doubt::Unreadable(cause));
+        }
         match (self.get(a), self.get(b)) {
-            (Type::Unknown { cause, .. }, _) | (_, Type::Unknown { cause, .. }) => {
-                Err(Doubt::Unreadable(*cause))
+            (Type::Array { len: Type::UNKNOWN_LEN, elem }, Type::Array { .. })
+            | (Type::Array { .. }, Type::Array { len: Type::UNKNOWN_LEN, elem }) => {
+                self.underlying(*elem).map(|_| false)
             }
             (Type::C { package: p, name: x }, Type::C { package: q, name: y }) if p == q => {
                 let typedef = [(a, x), (b, y)].into_iter().find(|c| is_c_typedef(self.text(*c.1)));
@@ -57,6 +61,15 @@ impl Types {
                 Some(pairs) => all(pairs.into_iter().map(|(x, y)| self.identical(x, y))),
                 None => Ok(false),
             },
+        }
+    }
+
+    /// Why `ty` is unknown, if it is an unknown type or an instance of one.
+    pub fn unknown_cause(&self, ty: TypeId) -> Option<CauseId> {
+        match *self.get(ty) {
+            Type::Unknown { cause, .. } => Some(cause),
+            Type::Instance { origin, .. } => self.unknown_cause(origin),
+            _ => None,
         }
     }
 

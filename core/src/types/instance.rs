@@ -6,10 +6,11 @@ use super::{Doubt, Interface, Kind, Limit, Type, TypeError, TypeId, Types};
 
 impl Types {
     /// `origin[args]`. The arguments are counted, but not checked against their constraints:
-    /// [`Types::unsatisfied_argument`] does that.
+    /// [`Types::unsatisfied_argument`] does that. An unknown type takes any number.
     pub fn instantiate(&self, origin: TypeId, args: &[TypeId]) -> Result<TypeId, TypeError> {
         let want = match (self.get(origin), self.decl(origin)) {
             (Type::Named(_), Some(decl)) => decl.params.len(),
+            (Type::Unknown { .. }, _) => args.len(),
             _ => 0,
         };
         if want == 0 || want != args.len() {
@@ -33,6 +34,12 @@ impl Types {
     pub fn is_generic(&self, id: TypeId) -> bool {
         matches!(self.get(id), Type::Named(_))
             && self.decl(id).is_some_and(|decl| !decl.params.is_empty())
+    }
+
+    /// A type parameter that no named type owns, for templates such as a generic alias. Its
+    /// owner reads as `any`.
+    pub fn placeholder(&self, index: u32) -> Result<TypeId, Limit> {
+        self.intern(Type::Param { owner: TypeId::ANY, index })
     }
 
     /// `ty` with each type parameter replaced by what `argument` gives for it, if anything.

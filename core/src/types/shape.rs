@@ -15,7 +15,7 @@ pub enum Type {
     Slice(TypeId),
     /// `[len]elem`
     Array {
-        /// The number of elements.
+        /// The number of elements, or [`Type::UNKNOWN_LEN`].
         len: u64,
         /// The element type.
         elem: TypeId,
@@ -44,7 +44,7 @@ pub enum Type {
     Named(DeclId),
     /// `origin[args]`
     Instance {
-        /// The generic named type.
+        /// The generic named type, or an unknown type.
         origin: TypeId,
         /// One argument for each of its parameters.
         args: Box<[TypeId]>,
@@ -78,6 +78,10 @@ pub enum Type {
 }
 
 impl Type {
+    /// The length of an array that [`Types::unknown_array`](super::Types::unknown_array) made.
+    /// No real array is this long.
+    pub const UNKNOWN_LEN: u64 = u64::MAX;
+
     /// Calls `visit` on each type that this one mentions, in source order.
     pub fn for_each_part(&self, mut visit: impl FnMut(TypeId)) {
         match self {

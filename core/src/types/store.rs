@@ -129,6 +129,11 @@ impl Types {
         self.entry(id).has_opaque
     }
 
+    /// How many parts the type has when written out, which [`Limit::PARTS`] bounds.
+    pub fn part_count(&self, id: TypeId) -> usize {
+        self.entry(id).parts as usize
+    }
+
     #[inline]
     pub(super) fn entry(&self, id: TypeId) -> &Entry {
         self.types.get(&self.base.types, id.index()).unwrap_or(&FOREIGN)
@@ -154,7 +159,10 @@ impl Types {
     fn measure(&self, ty: Type) -> Result<Entry, Limit> {
         let (mut parts, mut nesting) = (1usize, 1);
         let mut has_params = matches!(ty, Type::Param { .. });
-        let mut has_opaque = matches!(ty, Type::C { .. } | Type::Unknown { .. });
+        let mut has_opaque = match ty {
+            Type::Instance { origin, .. } => self.has_opaque(origin),
+            _ => matches!(ty, Type::C { .. } | Type::Unknown { .. }),
+        };
         ty.for_each_part(|part| {
             let part = self.entry(part);
             parts = parts.saturating_add(part.parts as usize);
@@ -186,6 +194,12 @@ impl Types {
         let Ok(index) =
             self.symbols.intern(&self.base.symbols, hash, text, |a, b| **a == **b, make);
         Symbol::from_index(index)
+    }
+
+    /// The symbol for `text`, if the finished declarations have one. This interns nothing.
+    pub fn declared_symbol(&self, text: &str) -> Option<Symbol> {
+        let hash = self.base.hasher.hash_one(text);
+        self.base.symbols.find(hash, |known| **known == *text).map(Symbol::from_index)
     }
 
     /// The string behind a symbol.

@@ -1,0 +1,44 @@
+//! Constant strings, which matter for their length and, rarely, their order.
+
+use std::cmp::Ordering;
+
+use super::{ConstantError, Result};
+
+/// A string. A long one keeps only its length, so that joining strings takes constant time.
+#[derive(Clone, Debug, PartialEq)]
+pub(super) enum Text {
+    Short(Box<[u8]>),
+    Long(u64),
+}
+
+impl Text {
+    pub const MAX_KEPT: usize = 1024;
+
+    pub fn new(bytes: &[u8]) -> Text {
+        match bytes.len() {
+            ..=Text::MAX_KEPT => Text::Short(bytes.into()),
+            len => Text::Long(len as u64),
+        }
+    }
+
+    pub fn len(&self) -> u64 {
+        match self {
+            Text::Short(bytes) => bytes.len() as u64,
+            Text::Long(len) => *len,
+        }
+    }
+
+    pub fn join(&self, other: &Text) -> Result<Text> {
+        match (self, other) {
+            (Text::Short(a), Text::Short(b)) => Ok(Text::new(&[&**a, b].concat())),
+            _ => self.len().checked_add(other.len()).map(Text::Long).ok_or(ConstantError::Overflow),
+        }
+    }
+
+    pub fn compare(&self, other: &Text) -> Result<Ordering> {
+        match (self, other) {
+            (Text::Short(a), Text::Short(b)) => Ok(a.cmp(b)),
+            _ => Err(ConstantError::HugeString),
+        }
+    }
+}

@@ -1,0 +1,175 @@
+//! The context in which an expression is evaluated, and how evaluation fails.
+
+use std::fmt::Display;
+
+use super::report::position;
+use super::scopes::Scopes;
+use super::session::{Session, Task};
+use crate::source::NameError;
+use crate::source::syntax::{Expr, ExprId, Ident, Tree};
+use crate::types::{Cause, CauseId, Doubt, FileId, Name, PackageId, Symbol, TypeId, Types};
+
+/// Why an expression has no meaning, or none yet.
+#[derive(Clone, Debug)]
+pub(super) enum Fault {
+    /// It needs declarations that have now been requested.
+    Waiting,
+    /// It depends on something that has been reported.
+    Unreadable(CauseId),
+    /// It is not valid Go, or is past a limit. A client's own text has no position.
+    Invalid(Box<Cause>),
+    /// It is valid, but only the C compiler knows what it means.
+    Foreign(Box<Cause>),
+    /// It is a client's request that is at fault, wherever that shows.
+    Name(Box<NameError>),
+}
+
+pub(super) type Outcome<T> = Result<T, Fault>;
+
+/// Gives meaning to the expressions of one tree.
+pub(super) struct Evaluator<'a> {
+    pub types: &'a Types,
+    pub scopes: &'a Scopes,
+    pub session: &'a mut Session,
+    pub tree: &'a Tree,
+    /// A client's text is in no file and no package.
+    pub file: Option<FileId>,
+    pub package: Option<PackageId>,
+    /// The type parameters in scope.
+    pub params: &'a [(Ident, TypeId)],
+    pub iota: Option<u32>,
+}
+
+impl<'a> Evaluator<'a> {
+    pub fn in_file(
+        types: &'a Types,
+        scopes: &'a Scopes,
+        session: &'a mut Session,
+        file: FileId,
+    ) -> Evaluator<'a> {
+        let scope = scopes.file(file);
+        let (tree, file, package) = (&scope.parsed.tree, Some(file), Some(scope.package));
+        Evaluator { types, scopes, session, tree, file, package, params: &[], iota: None }
+    }
+
+    pub fn with_params(self, params: &'a [(Ident, TypeId)]) -> Evaluator<'a> {
+        Evaluator { params, ..self }
+    }
+
+    /// The field or method name that `ident` is here. While a package is being linked, the text
+    /// of each identifier is hashed once for each file.
+    #[inline]
+    pub fn name(&mut self, ident: Ident) -> Name {
+        let intern = || self.types.name_of(self.package, self.types.symbol(&self.tree[ident]));
+        let names = self.file.and_then(|file| self.session.names.get_mut(file.index()));
+        match names.and_then(|names| names.get_mut(ident.index())) {
+            Some(known) => *known.get_or_insert_with(intern),
+            None => intern(),
+        }
+    }
+
+    #[inline]
+    pub fn symbol(&mut self, ident: Ident) -> Symbol {
+        self.name(ident).text()
+    }
+
+    fn cause(&self, at: ExprId, message: impl Display) -> Box<Cause> {
+        let position = self.file.map(|file| position(file, self.tree.pos(at)));
+        Box::new(Cause { message: message.to_string(), position })
+    }
+
+    #[cold]
+    pub fn invalid(&self, at: ExprId, message: impl Display) -> Fault {
+        Fault::Invalid(self.cause(at, message))
+    }
+
+    /// The fault of an [`Expr::Invalid`].
+    pub fn unparsed(&self, at: ExprId) -> Fault {
+        match self.file.and_then(|file| self.scopes.file(file).broken) {
+            Some(cause) => Fault::Unreadable(cause),
+            None => self.invalid(at, "cannot read this expression"),
+        }
+    }
+
+    /// Asks for `task`, which the expression `at` needs.
+    #[cold]
+    pub fn wait(&mut self, task: Task, at: ExprId) -> Fault {
+        if self.session.request(task) {
+            return Fault::Waiting;
+        }
+        let what = if matches!(task, Task::Value(_)) { "declaration" } else { "type" };
+        let name = sketch(self.tree, at);
+        self.invalid(at, format_args!("invalid recursive {what}: {name} depends on itself"))
+    }
+
+    /// The fault of an expression that needs what `doubt` leaves open.
+    #[cold]
+    pub fn doubted(&mut self, doubt: Doubt, at: ExprId) -> Fault {
+        match doubt {
+            Doubt::Undefined(named) => self.wait(Task::Define(named), at),
+            Doubt::Unreadable(cause) => Fault::Unreadable(cause),
+            Doubt::C(_) => Fault::Foreign(self.cause(at, self.types.describe_doubt(doubt))),
+            _ => self.invalid(at, self.types.describe_doubt(doubt)),
+        }
+    }
+
+    /// Applies `evaluate` to every item, even once one has to wait, so that all their needs are
+    /// found in one pass.
+    pub fn each<I, T>(
+        &mut self,
+        items: impl IntoIterator<Item = I>,
+        mut evaluate: impl FnMut(&mut Self, I) -> Outcome<T>,
+    ) -> Outcome<Vec<T>> {
+        let items = items.into_iter();
+        let (mut results, mut waiting) = (Vec::with_capacity(items.size_hint().0), false);
+        for item in items {
+            match evaluate(self, item) {
+                Ok(result) => results.push(result),
+                Err(Fault::Waiting) => waiting = true,
+                Err(fault) => return Err(fault),
+            }
+        }
+        if waiting { Err(Fault::Waiting) } else { Ok(results) }
+    }
+
+    /// While loading, reports `fault` and gives an unknown type for the expression `at`.
+    #[cold]
+    pub fn recover(&mut self, fault: Fault, at: ExprId) -> Outcome<TypeId> {
+        let Some(report) = &mut self.session.report else { return Err(fault) };
+        // Each mention gets a cause of its own, since no two are known to be identical.
+        let cause = match fault {
+            Fault::Unreadable(cause) => report.copy(cause),
+            Fault::Invalid(cause) => {
+                let reported = report.problem(cause.position, cause.message);
+                report.copy(reported)
+            }
+            Fault::Foreign(cause) => report.cause(*cause),
+            Fault::Waiting | Fault::Name(_) => return Err(fault),
+        };
+        let unknown = self.types.unknown(cause, &sketch(self.tree, at));
+        let is_name = matches!(self.tree[at], Expr::Name(_) | Expr::Qualified { .. });
+        let unknown = match self.params {
+            [_, ..] if !is_name => {
+                // It may mention any parameter, and so differs from one instance to the next.
+                let params: Vec<TypeId> = self.params.iter().map(|param| param.1).collect();
+                unknown.and_then(|unknown| self.types.instantiate(unknown, &params))
+            }
+            _ => unknown,
+        };
+        unknown.map_err(|error| self.invalid(at, error))
+    }
+}
+
+/// An outline of an expression, for messages and for the names of unknown types.
+pub(super) fn sketch(tree: &Tree, expr: ExprId) -> String {
+    match tree[expr] {
+        Expr::Name(name) => tree[name].to_owned(),
+        Expr::Qualified { qualifier, name, .. } => format!("{}.{}", &tree[qualifier], &tree[name]),
+        Expr::Select { base, name } => format!("{}.{}", sketch(tree, base), &tree[name]),
+        Expr::Star(elem) => format!("*{}", sketch(tree, elem)),
+        Expr::Slice(elem) => format!("[]{}", sketch(tree, elem)),
+        Expr::Array { len, elem } => format!("[{}]{}", sketch(tree, len), sketch(tree, elem)),
+        Expr::Index { base, .. } | Expr::ValueOf(base) => sketch(tree, base),
+        _ => "?".to_owned(),
+    }
+}

@@ -1,0 +1,137 @@
+//! Attaches each method to the named type that its receiver denotes.
+
+use super::evaluator::Fault;
+use super::link::{Linker, Waiting, recovered};
+use super::report::position;
+use super::scopes::TypeName;
+use super::session::Task;
+use crate::source::syntax::{self, Ident};
+use crate::types::{Cause, FileId, Method, MethodDecl, PackageId, Receiver, TypeError, TypeId};
+
+impl Linker<'_> {
+    pub fn add_methods_of(&mut self, package: PackageId) {
+        let files = || self.scopes.files_of(package);
+        let mut methods = Vec::with_capacity(files().map(|(_, parsed)| parsed.methods.len()).sum());
+        for (file, parsed) in files() {
+            for method in parsed.methods.iter().filter(|it| it.name.ident != Ident::BLANK) {
+                methods.extend(self.settle(|linker| linker.method(file, method)));
+            }
+        }
+        // In this order the builder appends each one, however many a type has.
+        methods.sort_unstable_by_key(|(named, it)| (*named, it.method.name, it.position));
+        for namesakes in methods.chunk_by(|a, b| (a.0, a.1.method.name) == (b.0, b.1.method.name)) {
+            let (named, mut method) = namesakes[0];
+            for (_, again) in &namesakes[1..] {
+                method = self.redeclared(named, method, again);
+            }
+            self.add_method(named, method);
+        }
+    }
+
+    pub fn add_early_method(&mut self, file: FileId, index: u32) -> Result<(), Waiting> {
+        let method = &self.scopes.file(file).parsed.methods[index as usize];
+        if let Some((named, method)) = self.method(file, method)? {
+            self.add_method(named, method);
+        }
+        Ok(())
+    }
+
+    /// A method that is there already was added early; real duplicates are found by sorting.
+    fn add_method(&mut self, named: TypeId, method: MethodDecl) {
+        match self.builder.add_method_decl(named, method) {
+            Ok(()) | Err(TypeError::DuplicateMethod(_)) => {}
+            Err(error) => drop(self.report().problem(method.position, error.to_string())),
+        }
+    }
+
+    /// What is known of a method that is declared twice: only what both declarations agree on.
+    #[cold]
+    fn redeclared(&mut self, named: TypeId, first: MethodDecl, again: &MethodDecl) -> MethodDecl {
+        let (owner, name) = (self.builder.spell(named), self.builder.name_text(first.method.name));
+        let message = format!("method {owner}.{name} is declared twice; remove or rename one");
+        let cause = self.report().problem(again.position, message);
+        if (first.method, first.receiver) == (again.method, again.receiver) {
+            return first;
+        }
+        let signature = self.builder.unknown(cause, "func(?)").unwrap_or(first.method.signature);
+        let receiver =
+            if first.receiver == again.receiver { first.receiver } else { Receiver::Value };
+        MethodDecl { method: Method { signature, ..first.method }, receiver, ..first }
+    }
+
+    fn method(
+        &mut self,
+        file: FileId,
+        syntax: &syntax::MethodDecl,
+    ) -> Result<Option<(TypeId, MethodDecl)>, Waiting> {
+        let Some((named, receiver)) = self.receiver(file, syntax.receiver)? else {
+            return Ok(None);
+        };
+        let renamed = &self.scopes.file(file).parsed.tree[syntax.receiver.params];
+        let want = self.builder.decl(named).map_or(0, |decl| decl.params.len());
+        let params = self.bind(named, renamed.iter().copied());
+        let mut evaluator = self.evaluator(file).with_params(&params);
+        let signature = recovered(if renamed.len() == want {
+            evaluator.ty(syntax.signature)
+        } else {
+            let message = format!("the receiver must name its type's {want} type parameters");
+            let position = Some(position(file, syntax.receiver.base.pos));
+            let fault = Fault::Invalid(Box::new(Cause { message, position }));
+            evaluator.recover(fault, syntax.signature)
+        })?;
+        let method = Method { name: evaluator.name(syntax.name.ident), signature };
+        let position = Some(position(file, syntax.name.pos));
+        Ok(Some((named, MethodDecl { method, receiver, position })))
+    }
+
+    /// The type that a method belongs to, or `None` once its lack of one has been reported.
+    fn receiver(
+        &mut self,
+        file: FileId,
+        receiver: syntax::Receiver,
+    ) -> Result<Option<(TypeId, Receiver)>, Waiting> {
+        let package = self.scopes.file(file).package;
+        let scope = self.scopes.package(package);
+        let mut evaluator = self.evaluator(file);
+        let (base, aliased_pointer) = match scope.types.get(&evaluator.symbol(receiver.base.ident))
+        {
+            Some(&TypeName::Defined(named)) => (Some(named), false),
+            Some(&TypeName::Alias(id)) => match evaluator.scopes.alias(id).target.get() {
+                Some(&target) => {
+                    let (base, pointer) = evaluator.types.strip_pointer(target);
+                    (Some(base), pointer)
+                }
+                None if evaluator.session.request(Task::Alias(id)) => return Err(Waiting),
+                None => return Ok(None),
+            },
+            None if scope.incomplete.is_some() => return Ok(None),
+            None => (None, false),
+        };
+        let is_local = |&base: &TypeId| {
+            self.builder.decl(base).is_some_and(|it| it.ty == base && it.package == Some(package))
+        };
+        match (base.filter(is_local), receiver.pointer, aliased_pointer) {
+            (Some(named), false, false) => Ok(Some((named, Receiver::Value))),
+            (Some(named), true, false) | (Some(named), false, true) => {
+                Ok(Some((named, Receiver::Pointer)))
+            }
+            _ => {
+                self.refuse_receiver(file, receiver, base);
+                Ok(None)
+            }
+        }
+    }
+
+    #[cold]
+    fn refuse_receiver(&mut self, file: FileId, receiver: syntax::Receiver, base: Option<TypeId>) {
+        let scope = self.scopes.file(file);
+        if let Some(cause) = base.and_then(|base| self.builder.unknown_cause(base)) {
+            // The alias may stand for any type of the package.
+            self.builder.mark_incomplete(scope.package, cause).expect("the package is declared");
+            return;
+        }
+        let name = &scope.parsed.tree[receiver.base.ident];
+        let message = format!("invalid receiver {name}: it is no type defined in this package");
+        self.report().problem(Some(position(file, receiver.base.pos)), message);
+    }
+}

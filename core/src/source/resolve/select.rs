@@ -1,0 +1,101 @@
+//! Evaluates `x.name`, the selection of a field or method, within an array length.
+
+use super::evaluator::{Evaluator, Fault, Outcome};
+use super::lookup::Expect;
+use super::session::Task;
+use super::values::Operand;
+use crate::source::syntax::{Expr, ExprId, Ident};
+use crate::types::{Member, MemberKind, Selectors, Type, TypeId};
+
+impl Evaluator<'_> {
+    /// Whether `expr` selects from a value, rather than from a package.
+    pub fn is_selection(&mut self, expr: ExprId) -> Outcome<bool> {
+        match self.tree[expr] {
+            Expr::Qualified { qualifier, .. } => {
+                Ok(self.declared(qualifier, Expect::Anything, expr)?.is_some())
+            }
+            other => Ok(matches!(other, Expr::Select { .. })),
+        }
+    }
+
+    pub fn selected_value(&mut self, expr: ExprId) -> Outcome<Operand> {
+        let (MemberKind::Field { ty, .. } | MemberKind::Method { signature: ty, .. }) =
+            self.select(expr)?.1.kind;
+        Ok(Operand::Value(ty))
+    }
+
+    /// `unsafe.Offsetof(expr)`
+    pub fn offset_of(&mut self, expr: ExprId) -> Outcome<u64> {
+        let (selectors, member, mut holder) = self.select(expr)?;
+        let path = selectors.path(&member);
+        let (MemberKind::Field { index: last, .. }, false) =
+            (member.kind, selectors.holder(&member).indirect)
+        else {
+            return Err(self.invalid(expr, "Offsetof needs a field that no pointer leads to"));
+        };
+        let steps = path.iter().filter_map(|step| Some((step.field?.0, step.ty)));
+        let mut offset = 0u64;
+        for (index, inner) in steps.chain([(last, holder)]) {
+            let offsets = self.measure(expr, |types| types.field_offsets(holder))?;
+            (offset, holder) = (offset.saturating_add(offsets[index]), inner);
+        }
+        Ok(offset)
+    }
+
+    /// The type of `x` in `x.name`, and the name.
+    fn selection_parts(&mut self, expr: ExprId) -> Outcome<(TypeId, Ident)> {
+        match self.tree[expr] {
+            Expr::Select { base, name } => Ok((self.value_type(base)?, name)),
+            Expr::Qualified { qualifier, name, .. } => {
+                let entity = self.declared(qualifier, Expect::Anything, expr)?;
+                let entity = entity.ok_or_else(|| self.unsupported(expr))?;
+                let operand = self.entity_operand(entity, expr)?;
+                Ok((self.type_of(&operand, expr)?, name))
+            }
+            _ => Err(self.invalid(expr, "expected the selection of a field")),
+        }
+    }
+
+    /// The member that `expr` selects, among those of the type that it is selected from.
+    fn select(&mut self, expr: ExprId) -> Outcome<(Selectors, Member, TypeId)> {
+        let (ty, ident) = self.selection_parts(expr)?;
+        let ty = match self.shape(ty, expr)? {
+            Type::Pointer(elem) => *elem,
+            _ => ty,
+        };
+        let (name, text) = (self.name(ident), &self.tree[ident]);
+        let is_own_field = match self.shape(ty, expr)? {
+            Type::Struct(fields) => fields.iter().any(|field| field.name == name),
+            _ => false,
+        };
+        if !is_own_field {
+            self.await_methods(text)?;
+        }
+        let selectors = self.types.selectors(ty);
+        if let Some(doubt) = selectors.may_be_hidden(name) {
+            return Err(self.doubted(doubt, expr));
+        }
+        // A client is in no package, and may name the unexported fields of any.
+        let named =
+            |it: &&Member| it.name == name || self.file.is_none() && it.name.text() == name.text();
+        match selectors.members().iter().filter(named).collect::<Vec<_>>()[..] {
+            [&member] if !member.ambiguous => Ok((selectors, member, ty)),
+            _ => Err(self.invalid(expr, format_args!("no single field or method named {text}"))),
+        }
+    }
+
+    /// A package's methods are declared after its types, so those of this name must come early.
+    fn await_methods(&mut self, name: &str) -> Outcome<()> {
+        let Some(package) = self.package.filter(|_| self.session.report.is_some()) else {
+            return Ok(());
+        };
+        let mut waiting = false;
+        for (file, parsed) in self.scopes.files_of(package) {
+            for (method, index) in parsed.methods.iter().zip(0..) {
+                waiting |= &parsed.tree[method.name.ident] == name
+                    && self.session.request(Task::Method(file, index));
+            }
+        }
+        if waiting { Err(Fault::Waiting) } else { Ok(()) }
+    }
+}

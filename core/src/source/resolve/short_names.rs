@@ -1,0 +1,127 @@
+//! What the names in a client's text refer to: full ones, and short ones where only one fits.
+
+use super::evaluator::{Evaluator, Fault, Outcome, sketch};
+use super::lookup::{Entity, Expect, Query};
+use super::scopes::{Imported, Scopes, TypeName};
+use crate::source::NameError;
+use crate::source::syntax::{ExprId, Ident};
+use crate::types::{PackageId, Symbol, Type};
+
+impl Scopes {
+    /// The packages that declare a type called `name`.
+    fn declaring(&self, name: Symbol) -> impl Iterator<Item = PackageId> {
+        let index = self.bare_names.get_or_init(|| {
+            let names = self.packages.iter().enumerate().flat_map(|(index, package)| {
+                package.types.keys().map(move |&name| (name, PackageId::from_index(index)))
+            });
+            let mut names: Box<[_]> = names.collect();
+            names.sort_unstable();
+            names
+        });
+        let rest = &index[index.partition_point(|entry| entry.0 < name)..];
+        rest.iter().take_while(move |entry| entry.0 == name).map(|entry| entry.1)
+    }
+}
+
+impl<'a> Evaluator<'a> {
+    /// A name that fits nothing is not interned, so that typing errors take up no memory.
+    fn client_query(&self, name: Ident, expect: Expect, at: ExprId) -> Query<'a> {
+        let text = &self.tree[name];
+        Query { text, symbol: self.types.declared_symbol(text), expect, at }
+    }
+
+    /// `Handler`: a predeclared name, or else a type of any package.
+    pub fn bare_name(&self, name: Ident, expect: Expect, at: ExprId) -> Outcome<Entity> {
+        let query = self.client_query(name, expect, at);
+        if let Some(entity) = self.predeclared(query) {
+            return Ok(entity);
+        }
+        let packages = query.symbol.into_iter().flat_map(|name| self.scopes.declaring(name));
+        self.only_fit(packages, query)?.ok_or_else(|| self.unknown_name(at))
+    }
+
+    /// `net/http.Handler`, or unless the qualifier is in quotes, `http.Handler`.
+    pub fn client_name(
+        &self,
+        qualifier: Ident,
+        quoted: bool,
+        name: Ident,
+        expect: Expect,
+        at: ExprId,
+    ) -> Outcome<Entity> {
+        let (qualifier, query) = (&self.tree[qualifier], self.client_query(name, expect, at));
+        let exact = match qualifier {
+            "unsafe" => Some(Imported::Unsafe),
+            path => self.scopes.by_path.get(path).copied(),
+        };
+        if let Some(exact) = exact {
+            if let Some(entity) = self.imported_member(exact, query)? {
+                return Ok(entity);
+            }
+            if let Some((path, cause)) = self.unread_part(exact) {
+                // If the source mentions it, it exists, though nothing is known of it.
+                return match self.types.declared_symbol(&format!("{path}.{}", query.text)) {
+                    Some(_) => self.unread_member(&[(path, cause)], query),
+                    None => Err(Fault::Unreadable(cause)),
+                };
+            }
+        }
+        let namesakes = self.scopes.by_name.get(qualifier).filter(|_| !quoted);
+        let namesakes = || namesakes.into_iter().flatten().copied();
+        self.only_fit(namesakes(), query)?.ok_or_else(|| {
+            let unread = namesakes().find_map(|package| self.scopes.package(package).incomplete);
+            unread.map_or_else(|| self.unknown_name(at), Fault::Unreadable)
+        })
+    }
+
+    fn unknown_name(&self, at: ExprId) -> Fault {
+        Fault::Name(Box::new(NameError::Unknown { name: sketch(self.tree, at) }))
+    }
+
+    /// What `packages` declare under a name, if they agree on it.
+    fn only_fit(
+        &self,
+        packages: impl Iterator<Item = PackageId>,
+        query: Query<'_>,
+    ) -> Outcome<Option<Entity>> {
+        let mut fits = Vec::new();
+        for package in packages {
+            let entity = self.member(package, query)?;
+            fits.extend(entity.map(|entity| (self.types.package(package), entity)));
+        }
+        let meaning = |entity| match entity {
+            Entity::Type(name) => Entity::Type(self.look_through(name)),
+            other => other,
+        };
+        match fits[..] {
+            [] => return Ok(None),
+            [(_, only)] => return Ok(Some(only)),
+            [(_, first), ..] if fits.iter().all(|fit| meaning(fit.1) == meaning(first)) => {
+                return Ok(Some(meaning(first)));
+            }
+            _ => fits.sort_by_key(|(package, _)| (package.origin, &package.path)),
+        }
+        let candidates = fits.iter().map(|(package, _)| format!("{}.{}", package.path, query.text));
+        let (name, candidates) = (sketch(self.tree, query.at), candidates.collect());
+        Err(Fault::Name(Box::new(NameError::Ambiguous { name, candidates })))
+    }
+
+    /// The type that an alias stands for. A generic alias stands for one only if it just passes
+    /// its parameters on, as `type A[K, V any] = T[K, V]` does.
+    pub fn look_through(&self, name: TypeName) -> TypeName {
+        let TypeName::Alias(id) = name else { return name };
+        let alias = self.scopes.alias(id);
+        let (Some(&target), count) = (alias.target.get(), alias.declaration.syntax.params.len())
+        else {
+            return name;
+        };
+        let own_params = (0..count as u32).map(|index| self.types.placeholder(index).ok());
+        match self.types.get(target) {
+            _ if count == 0 => TypeName::Defined(target),
+            Type::Instance { origin, args } if args.iter().copied().map(Some).eq(own_params) => {
+                TypeName::Defined(*origin)
+            }
+            _ => name,
+        }
+    }
+}

@@ -1,0 +1,326 @@
+//! Evaluates the expressions in array lengths: constants exactly, other values for their type.
+
+use super::builtins::Builtin;
+use super::evaluator::{Evaluator, Fault, Outcome, sketch};
+use super::lookup::{Entity, Expect};
+use super::scopes::{ValueId, ValueKind};
+use super::session::Task;
+use crate::source::NameError;
+use crate::source::constant::{Constant, ConstantError, ConstantType};
+use crate::source::syntax::{
+    BinaryOp, ConstDecl, Expr, ExprId, List, Operation, ParsedFile, Run, UnaryOp, VarType,
+};
+use crate::types::{Basic, Doubt, Type, TypeId};
+
+/// How much work one client's request may spend on values. An operand counts one, and an
+/// operation on large numbers counts more.
+const MAX_EFFORT: u64 = 1 << 16;
+
+/// What an expression turns out to be.
+#[derive(Clone, Debug)]
+pub(super) enum Operand {
+    Constant(Constant),
+    /// A value that is known only by its type.
+    Value(TypeId),
+    Type(TypeId),
+    Builtin(Builtin),
+}
+
+impl<'a> Evaluator<'a> {
+    /// The length of an array, or an index into one.
+    pub fn length(&mut self, expr: ExprId) -> Outcome<u64> {
+        let length = self.constant(expr)?.length(self.types.target());
+        length.map_err(|error| self.invalid(expr, format_args!("invalid array length: {error}")))
+    }
+
+    /// Works out a package-level value of `file`, the file being evaluated.
+    pub fn declared_value(mut self, file: &ParsedFile, id: ValueId) -> Outcome<Operand> {
+        let index = id.index as usize;
+        match id.kind {
+            ValueKind::Const => self.declared_constant(file.consts[index]).map(Operand::Constant),
+            ValueKind::Var => Ok(Operand::Value(match file.vars[index].ty {
+                VarType::Written(ty) => self.ty(ty)?,
+                VarType::Of(value) => self.value_type(value)?,
+                VarType::OfResult { value, index } => self.result_type(value, index as usize)?,
+            })),
+            ValueKind::Func => {
+                let params = self.placeholders(file.funcs[index].params);
+                self.with_params(&params).ty(file.funcs[index].signature).map(Operand::Value)
+            }
+        }
+    }
+
+    fn declared_constant(&mut self, decl: ConstDecl) -> Outcome<Constant> {
+        self.iota = Some(decl.iota);
+        let constant = self.constant(decl.value)?;
+        let Some(written) = decl.ty else { return Ok(constant) };
+        let ty = self.ty(written)?;
+        match self.constant_type(ty, written)? {
+            Some(ty) => self.computed(constant.assign(ty), decl.value),
+            None => Err(self.invalid(written, "invalid type for a constant")),
+        }
+    }
+
+    fn constant(&mut self, expr: ExprId) -> Outcome<Constant> {
+        match self.value(expr)? {
+            Operand::Constant(constant) => Ok(constant),
+            _ => Err(self.invalid(expr, "the expression is not constant")),
+        }
+    }
+
+    /// The type of a variable that is initialised with `expr`.
+    pub fn value_type(&mut self, expr: ExprId) -> Outcome<TypeId> {
+        let operand = self.operand(expr)?;
+        self.type_of(&operand, expr)
+    }
+
+    pub fn type_of(&mut self, operand: &Operand, at: ExprId) -> Outcome<TypeId> {
+        match *operand {
+            Operand::Constant(ref constant) => Ok(constant.default_type()),
+            Operand::Value(ty) => Ok(ty),
+            Operand::Builtin(_) => Err(self.invalid(at, "a built-in function must be called")),
+            Operand::Type(ty) => Err(match *self.types.get(ty) {
+                // A name that could not be looked up is taken for a type until it is used.
+                Type::Unknown { cause, .. } => Fault::Unreadable(cause),
+                Type::C { .. } => self.doubted(Doubt::C(ty), at),
+                _ => self.invalid(at, format_args!("{} is not a value", sketch(self.tree, at))),
+            }),
+        }
+    }
+
+    /// An operand that is a constant or a value.
+    pub fn value(&mut self, expr: ExprId) -> Outcome<Operand> {
+        let operand = self.operand(expr)?;
+        self.type_of(&operand, expr).map(|_| operand)
+    }
+
+    pub fn operand(&mut self, expr: ExprId) -> Outcome<Operand> {
+        self.spend(1)?;
+        match self.tree[expr] {
+            Expr::Number { .. } | Expr::Rune(_) | Expr::String(_) => self.literal(expr),
+            Expr::Name(_) | Expr::Qualified { .. } => self.named(expr),
+            Expr::Unary { op, operand } => self.unary(op, operand),
+            Expr::Binary { first, rest } => self.binary(first, rest),
+            Expr::Call { callee, args } => self.call(callee, args, expr),
+            Expr::Star(inner) => self.star(inner, expr),
+            Expr::Index { base, args } => self.index(base, args, expr),
+            Expr::Select { .. } => self.selected_value(expr),
+            Expr::Sliced(base) => self.sliced(base).map(Operand::Value),
+            Expr::ValueOf(ty) => self.ty(ty).map(Operand::Value),
+            Expr::CountedArray { elem, runs } => self.counted_array(elem, runs, expr),
+            Expr::Invalid => Err(self.unparsed(expr)),
+            _ => self.ty(expr).map(Operand::Type),
+        }
+    }
+
+    fn spend(&mut self, effort: u64) -> Outcome<()> {
+        self.session.effort += effort;
+        if self.session.report.is_none() && self.session.effort > MAX_EFFORT {
+            let message = "an array length takes too much work to evaluate".to_owned();
+            return Err(Fault::Name(Box::new(NameError::Invalid(message))));
+        }
+        Ok(())
+    }
+
+    /// Takes the result of an operation on constants. Reducing a fraction is quadratic.
+    pub fn computed(
+        &mut self,
+        result: Result<Constant, ConstantError>,
+        at: ExprId,
+    ) -> Outcome<Constant> {
+        let constant = result.map_err(|error| self.invalid(at, error))?;
+        self.spend((constant.bits() / 64).pow(2))?;
+        Ok(constant)
+    }
+
+    fn literal(&mut self, expr: ExprId) -> Outcome<Operand> {
+        let constant = match self.tree[expr] {
+            Expr::Number { kind, text } => Constant::literal(kind, &self.tree[text]),
+            Expr::Rune(value) => Ok(Constant::rune(value)),
+            Expr::String(bytes) => Ok(Constant::string(&self.tree[bytes])),
+            _ => Err(ConstantError::Undefined),
+        };
+        self.computed(constant, expr).map(Operand::Constant)
+    }
+
+    fn named(&mut self, expr: ExprId) -> Outcome<Operand> {
+        if self.is_selection(expr)? {
+            return self.selected_value(expr);
+        }
+        let entity = self.entity(expr, Expect::Anything)?;
+        self.entity_operand(entity, expr)
+    }
+
+    pub fn entity_operand(&mut self, entity: Entity, at: ExprId) -> Outcome<Operand> {
+        match entity {
+            Entity::Type(name) => self.plain_type(name, at).map(Operand::Type),
+            Entity::Builtin(builtin) => self.builtin_operand(builtin, at),
+            Entity::Value(id) => match self.session.values.get(&id) {
+                Some(known) => known.clone().and_then(|operand| match operand {
+                    Operand::Constant(it) => self.computed(Ok(it), at).map(Operand::Constant),
+                    other => Ok(other),
+                }),
+                None => Err(self.wait(Task::Value(id), at)),
+            },
+        }
+    }
+
+    /// The structure of the underlying type of `ty`.
+    pub fn shape(&mut self, ty: TypeId, at: ExprId) -> Outcome<&'a Type> {
+        let underlying = self.types.underlying(ty).map_err(|doubt| self.doubted(doubt, at))?;
+        match self.types.get(underlying) {
+            Type::C { .. } => Err(self.doubted(Doubt::C(underlying), at)),
+            shape => Ok(shape),
+        }
+    }
+
+    /// Like [`Evaluator::shape`], but through a pointer, as `p[i]` and `len(p)` look at arrays.
+    pub fn container(&mut self, ty: TypeId, at: ExprId) -> Outcome<&'a Type> {
+        match self.shape(ty, at)? {
+            Type::Pointer(elem) => self.shape(*elem, at),
+            shape => Ok(shape),
+        }
+    }
+
+    fn constant_type(&mut self, ty: TypeId, at: ExprId) -> Outcome<Option<ConstantType>> {
+        Ok(match *self.shape(ty, at)? {
+            Type::Basic(basic) => ConstantType::new(ty, basic, self.types.target()),
+            _ => None,
+        })
+    }
+
+    #[cold]
+    pub fn unsupported(&self, at: ExprId) -> Fault {
+        self.invalid(at, "cannot work out the type of this expression, which an array length needs")
+    }
+
+    fn unary(&mut self, op: UnaryOp, inner: ExprId) -> Outcome<Operand> {
+        let operand = self.value(inner)?;
+        let ty = self.type_of(&operand, inner)?;
+        match (op, operand) {
+            (UnaryOp::Address, _) => self.accept(self.types.pointer(ty), inner).map(Operand::Value),
+            (UnaryOp::Receive, _) => match self.shape(ty, inner)? {
+                Type::Chan { elem, .. } => Ok(Operand::Value(*elem)),
+                _ => Err(self.unsupported(inner)),
+            },
+            (_, Operand::Constant(it)) => self.computed(it.unary(op), inner).map(Operand::Constant),
+            (_, value) => Ok(value),
+        }
+    }
+
+    fn binary(&mut self, first: ExprId, rest: List<Operation>) -> Outcome<Operand> {
+        let rest = &self.tree[rest];
+        let exprs = [first].into_iter().chain(rest.iter().map(|step| step.operand));
+        let mut operands = self.each(exprs, Self::value)?.into_iter();
+        let leftmost = operands.next().ok_or_else(|| self.unsupported(first))?;
+        operands
+            .zip(rest)
+            .try_fold(leftmost, |left, (right, step)| self.operate(left, *step, right))
+    }
+
+    fn operate(&mut self, left: Operand, step: Operation, right: Operand) -> Outcome<Operand> {
+        use BinaryOp::{Equal, Greater, GreaterEqual, Less, LessEqual, NotEqual, Shl, Shr};
+        Ok(match (left, step.op, right) {
+            (Operand::Constant(x), op, Operand::Constant(y)) => {
+                Operand::Constant(self.computed(x.binary(op, y), step.operand)?)
+            }
+            (_, Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual, _) => {
+                Operand::Value(TypeId::BOOL)
+            }
+            // An untyped constant that is shifted by a variable takes its type from the context.
+            (Operand::Constant(x), Shl | Shr, _) => {
+                Operand::Value(x.declared_type().ok_or_else(|| self.unsupported(step.operand))?)
+            }
+            (Operand::Constant(_), _, value) | (value, _, _) => value,
+        })
+    }
+
+    fn call(&mut self, callee: ExprId, args: List<ExprId>, at: ExprId) -> Outcome<Operand> {
+        match (self.operand(callee)?, &self.tree[args]) {
+            (Operand::Builtin(builtin), args) => self.call_builtin(builtin, args, at),
+            (Operand::Type(ty), &[arg]) => self.conversion(ty, arg, callee),
+            (function, _) => {
+                let function = self.type_of(&function, callee)?;
+                self.call_result(function, 0, callee).map(Operand::Value)
+            }
+        }
+    }
+
+    fn conversion(&mut self, ty: TypeId, arg: ExprId, at: ExprId) -> Outcome<Operand> {
+        let Some(target) = self.constant_type(ty, at)? else { return Ok(Operand::Value(ty)) };
+        match self.value(arg)? {
+            Operand::Constant(it) => self.computed(it.convert(target), arg).map(Operand::Constant),
+            _ => Ok(Operand::Value(ty)),
+        }
+    }
+
+    /// Type arguments are not inferred, so a result that needs them is refused.
+    fn call_result(&mut self, function: TypeId, index: usize, at: ExprId) -> Outcome<TypeId> {
+        let Type::Func(signature) = self.shape(function, at)? else {
+            return Err(self.unsupported(at));
+        };
+        let result = signature.results().get(index).filter(|&&ty| !self.types.has_params(ty));
+        result.copied().ok_or_else(|| self.unsupported(at))
+    }
+
+    /// The type of one of the variables in `var a, b = value`.
+    fn result_type(&mut self, value: ExprId, index: usize) -> Outcome<TypeId> {
+        match self.tree[value] {
+            Expr::Call { callee, .. } => {
+                let function = self.value_type(callee)?;
+                self.call_result(function, index, callee)
+            }
+            _ if index == 0 => self.value_type(value),
+            _ => Ok(TypeId::BOOL),
+        }
+    }
+
+    fn star(&mut self, inner: ExprId, at: ExprId) -> Outcome<Operand> {
+        match self.operand(inner)? {
+            Operand::Type(elem) => self.accept(self.types.pointer(elem), at).map(Operand::Type),
+            operand => {
+                let pointer = self.type_of(&operand, inner)?;
+                match self.shape(pointer, inner)? {
+                    Type::Pointer(elem) => Ok(Operand::Value(*elem)),
+                    _ => Err(self.unsupported(at)),
+                }
+            }
+        }
+    }
+
+    fn index(&mut self, base: ExprId, args: List<ExprId>, at: ExprId) -> Outcome<Operand> {
+        let is_name = matches!(self.tree[base], Expr::Name(_) | Expr::Qualified { .. });
+        if is_name
+            && !self.is_selection(base)?
+            && matches!(self.entity(base, Expect::Anything)?, Entity::Type(_))
+        {
+            return self.ty(at).map(Operand::Type);
+        }
+        let ty = self.value_type(base)?;
+        Ok(Operand::Value(match *self.container(ty, base)? {
+            Type::Array { elem, .. } | Type::Slice(elem) | Type::Map { value: elem, .. } => elem,
+            Type::Basic(Basic::String) => TypeId::BYTE,
+            Type::Func(_) => {
+                let args = self.each(&self.tree[args], |this, &arg| this.ty(arg))?;
+                self.fill_placeholders(ty, &args).map_err(|error| self.invalid(at, error))?
+            }
+            _ => return Err(self.unsupported(at)),
+        }))
+    }
+
+    fn sliced(&mut self, base: ExprId) -> Outcome<TypeId> {
+        let ty = self.value_type(base)?;
+        match *self.container(ty, base)? {
+            Type::Array { elem, .. } => self.accept(self.types.slice(elem), base),
+            _ => Ok(ty),
+        }
+    }
+
+    fn counted_array(&mut self, elem: ExprId, runs: List<Run>, at: ExprId) -> Outcome<Operand> {
+        let ends = self.each(&self.tree[runs], |this, run| {
+            Ok(run.key.map_or(Ok(0), |key| this.length(key))? + u64::from(run.count))
+        })?;
+        let (len, elem) = (ends.into_iter().max().unwrap_or(0), self.ty(elem)?);
+        self.accept(self.types.array(len, elem), at).map(Operand::Value)
+    }
+}
