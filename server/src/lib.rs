@@ -3,3 +3,4 @@
 pub mod client;
 pub mod question;
 pub mod resp;
+pub mod service;

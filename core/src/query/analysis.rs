@@ -51,10 +51,11 @@ impl Analysis {
 
     /// Answers a question.
     pub fn answer(&self, question: &Question) -> Result<Answer, QueryError> {
-        self.dispatch(question).map_err(|error| self.with_suggestions(error))
+        self.answer_plainly(question).map_err(|error| self.with_suggestions(error))
     }
 
-    fn dispatch(&self, question: &Question) -> Result<Answer, QueryError> {
+    /// Like [`Analysis::answer`], but suggests nothing for an unknown name.
+    pub fn answer_plainly(&self, question: &Question) -> Result<Answer, QueryError> {
         let inquiry = Inquiry::new(self, question.folder.as_deref(), &question.filter);
         Ok(match &question.ask {
             Ask::Check { ty, interface } => Answer::Check(inquiry.check(ty, interface)?),

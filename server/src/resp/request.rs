@@ -15,15 +15,15 @@ const MAX_DIGITS: usize = 10;
 pub struct RequestLimits {
     /// Arguments in a request, the command's name included.
     pub arguments: usize,
-    /// Bytes in one argument, and in the line of an inline command.
-    pub argument_bytes: usize,
+    /// Bytes in the line of an inline command.
+    pub line_bytes: usize,
     /// Bytes in a whole request.
     pub request_bytes: usize,
 }
 
 impl Default for RequestLimits {
     fn default() -> Self {
-        RequestLimits { arguments: 1 << 16, argument_bytes: 1 << 20, request_bytes: 16 << 20 }
+        RequestLimits { arguments: 1 << 16, line_bytes: 64 << 10, request_bytes: 32 << 20 }
     }
 }
 
@@ -48,9 +48,9 @@ pub enum ProtocolError {
     /// Past [`RequestLimits::arguments`].
     #[error("more than {0} arguments")]
     TooManyArguments(usize),
-    /// Past [`RequestLimits::argument_bytes`].
-    #[error("argument or line longer than {0} bytes")]
-    ArgumentTooLong(usize),
+    /// Past [`RequestLimits::line_bytes`].
+    #[error("inline command longer than {0} bytes")]
+    LineTooLong(usize),
     /// Past [`RequestLimits::request_bytes`].
     #[error("request longer than {0} bytes")]
     RequestTooLong(usize),
@@ -165,11 +165,11 @@ impl RequestParser {
         progress: &mut Progress,
         limits: &RequestLimits,
     ) -> Result<Option<usize>, ProtocolError> {
-        let allowed = &input[..input.len().min(limits.argument_bytes)];
+        let allowed = &input[..input.len().min(limits.line_bytes)];
         let unchecked = allowed.get(progress.checked..).unwrap_or_default();
         let Some(offset) = memchr::memchr(b'\n', unchecked) else {
-            if allowed.len() == limits.argument_bytes {
-                return Err(ProtocolError::ArgumentTooLong(limits.argument_bytes));
+            if allowed.len() == limits.line_bytes {
+                return Err(ProtocolError::LineTooLong(limits.line_bytes));
             }
             progress.checked = allowed.len();
             return Ok(None);
@@ -216,13 +216,10 @@ fn scan(
         }
         let header = number(input, at.checked + 1, ProtocolError::InvalidLength)?;
         let Some((length, start)) = header else { break };
-        if length > limits.argument_bytes {
-            return Err(ProtocolError::ArgumentTooLong(limits.argument_bytes));
-        }
-        let end = start + length;
-        if end + 2 > limits.request_bytes {
+        if length.saturating_add(start + 2) > limits.request_bytes {
             return Err(ProtocolError::RequestTooLong(limits.request_bytes));
         }
+        let end = start + length;
         match input.get(end..end + 2) {
             Some(b"\r\n") => found(start..end),
             Some(_) => return Err(ProtocolError::ExpectedLineEnd),

@@ -2,6 +2,9 @@
 
 use std::fmt::{self, Write};
 
+/// Where a simple string or an error is cut short.
+const MAX_LINE: usize = 16 << 10;
+
 /// The version of RESP that a connection speaks.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
 pub enum Protocol {
@@ -52,7 +55,8 @@ impl<'a> ReplyWriter<'a> {
         self.line(b'+', text);
     }
 
-    /// An error, whose first word is its code. Control characters are escaped.
+    /// An error, whose first word is its code. Control characters are escaped, and text past
+    /// 16 KiB gives way to `...`.
     pub fn error(&mut self, text: impl fmt::Display) {
         self.line(b'-', text);
     }
@@ -124,22 +128,29 @@ impl<'a> ReplyWriter<'a> {
 
     fn line(&mut self, marker: u8, text: impl fmt::Display) {
         self.out.push(marker);
-        // Only a faulty `Display` fails, and the line is well formed even then.
-        let _ = write!(OneLine(self.out), "{text}");
+        let end = self.out.len() + MAX_LINE;
+        if write!(OneLine { out: self.out, end }, "{text}").is_err() {
+            self.encoded(b"...");
+        }
         self.encoded(b"\r\n");
     }
 }
 
-/// Escapes whatever could end a line or steer a terminal.
-struct OneLine<'a>(&'a mut Vec<u8>);
+/// Escapes whatever could end a line or steer a terminal, and fails once `out` reaches `end`.
+struct OneLine<'a> {
+    out: &'a mut Vec<u8>,
+    end: usize,
+}
 
 impl Write for OneLine<'_> {
     fn write_str(&mut self, text: &str) -> fmt::Result {
         for character in text.chars() {
-            if character.is_control() || matches!(character, '\u{2028}' | '\u{2029}') {
-                self.0.extend(character.escape_default().map(|ascii| ascii as u8));
+            if self.out.len() >= self.end {
+                return Err(fmt::Error);
+            } else if character.is_control() || matches!(character, '\u{2028}' | '\u{2029}') {
+                self.out.extend(character.escape_default().map(|ascii| ascii as u8));
             } else {
-                self.0.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
+                self.out.extend_from_slice(character.encode_utf8(&mut [0; 4]).as_bytes());
             }
         }
         Ok(())

@@ -1,1 +1,4 @@
 //! Tests of the `itab` program and service, in one binary so that they link once.
+
+mod resp;
+mod service;

@@ -1,0 +1,159 @@
+//! The commands that go through the table: `IMPLEMENTS`, `MIMPLEMENTS` and `ITAB`.
+
+use itab_core::itab::{NoItab, Reader, Verdict};
+use itab_core::types::{NotInterface, TypeId};
+
+use super::Lane;
+use super::turn::{Halt, Turn};
+use crate::resp::{ReplyWriter, Request};
+use crate::service::counters::Count;
+use crate::service::generation::Generation;
+
+/// How many pipelined lookups are held back to be probed together.
+const BATCH: usize = 64;
+
+impl Turn<'_> {
+    #[inline(always)]
+    pub(super) fn implements(&mut self, request: &Request) -> Result<(), Halt> {
+        let pair = (self.resolve(request.argument(1))?, self.resolve(request.argument(2))?);
+        self.look_up(pair);
+        Ok(())
+    }
+
+    #[inline(always)]
+    fn look_up(&mut self, pair: (TypeId, TypeId)) {
+        self.pairs.push(pair);
+        if self.pairs.len() >= BATCH {
+            self.answer_pairs();
+        }
+    }
+
+    pub(super) fn mimplements(&mut self, request: &Request) -> Result<(), Halt> {
+        self.require(Lane::for_size(request.len(), request.wire_length()))?;
+        self.answer_pairs();
+        let ty = self.resolve(request.argument(1))?;
+        if self.lane != Lane::Inline {
+            return self.mimplements_one_by_one(ty, request);
+        }
+        for spelling in request.arguments(2) {
+            let Ok(interface) = self.resolve(spelling) else {
+                self.pairs.clear();
+                return Err(Halt::Needs(Lane::Short));
+            };
+            self.pairs.push((ty, interface));
+        }
+        ReplyWriter::new(self.output, self.protocol).array(self.pairs.len());
+        Ok(())
+    }
+
+    /// Copes with errors among the elements, and with expressions that together fill the memory.
+    fn mimplements_one_by_one(&mut self, ty: TypeId, request: &Request) -> Result<(), Halt> {
+        let start = self.output.len();
+        self.reply().array(request.len() - 2);
+        let mut known = Some(ty);
+        for spelling in request.arguments(2) {
+            let ty = known.map_or_else(|| self.resolve(request.argument(1)), Ok);
+            known = ty.as_ref().ok().copied();
+            match ty.and_then(|ty| Ok((ty, self.resolve(spelling)?))) {
+                Ok(pair) => self.look_up(pair),
+                Err(halt) => self.reply_error(halt),
+            }
+            if self.worked && self.make_room() {
+                known = None;
+            }
+            self.limit_reply(start)?;
+        }
+        Ok(())
+    }
+
+    /// Writes the error of a command that is in the lane that it needs.
+    pub(super) fn reply_error(&mut self, halt: Halt) {
+        match halt {
+            Halt::Error(text) => self.reply().error(text),
+            Halt::Needs(lane) => self.reply().error(format_args!("ERR misplaced {lane:?} work")),
+        }
+    }
+
+    /// Writes the replies to the lookups that were held back.
+    #[inline]
+    pub(super) fn answer_pairs(&mut self) {
+        if !self.pairs.is_empty() {
+            self.answer_batch();
+        }
+    }
+
+    fn answer_batch(&mut self) {
+        let generation = &**self.generation;
+        let mut reply = ReplyWriter::new(self.output, self.protocol);
+        let mut pairs = self.pairs.iter();
+        let counts = self.reader.with(generation.analysis.universe(), |reader| {
+            reader.implements_batch(self.pairs, |answer| match (answer, pairs.next()) {
+                (Ok(verdict @ (Verdict::Yes | Verdict::No)), _) => {
+                    reply.bit(verdict == Verdict::Yes)
+                }
+                (answer, Some(&pair)) => explain(generation, pair, answer, &mut reply),
+                (_, None) => {}
+            });
+            reader.take_counts()
+        });
+        self.pairs.clear();
+        self.count(counts);
+    }
+
+    #[inline]
+    fn count(&mut self, counts: itab_core::itab::Counts) {
+        self.tally.add(Count::Hits, counts.hits);
+        self.tally.add(Count::Misses, counts.misses);
+        self.worked |= counts.misses > 0;
+    }
+
+    /// Runs `answer` with the table and the writer of the next reply, and counts its lookups.
+    pub(super) fn with_reader(
+        &mut self,
+        answer: impl FnOnce(&Generation, &mut Reader, &mut ReplyWriter) -> Result<(), Halt>,
+    ) -> Result<(), Halt> {
+        self.answer_pairs();
+        let generation = &**self.generation;
+        let mut reply = ReplyWriter::new(self.output, self.protocol);
+        let (outcome, counts) = self.reader.with(generation.analysis.universe(), |reader| {
+            (answer(generation, reader, &mut reply), reader.take_counts())
+        });
+        self.count(counts);
+        outcome
+    }
+
+    pub(super) fn itab(&mut self, request: &Request) -> Result<(), Halt> {
+        let (ty, interface) =
+            (self.resolve(request.argument(1))?, self.resolve(request.argument(2))?);
+        self.with_reader(|Generation { analysis, .. }, reader, reply| {
+            match reader.getitab(ty, interface) {
+                Ok(itab) => {
+                    reply.array(itab.methods().count());
+                    for selection in itab.methods() {
+                        reply.bulk(analysis.universe().name_text(selection.method.name).as_bytes());
+                    }
+                }
+                Err(NoItab::Missing(_) | NoItab::NotInTypeSet) => reply.null(),
+                Err(NoItab::Unknown(_)) => return Err(analysis.unknown(ty, interface).into()),
+                Err(NoItab::NotInterface(_)) => {
+                    return Err(analysis.not_interface(ty, interface).into());
+                }
+            }
+            Ok(())
+        })
+    }
+}
+
+#[cold]
+fn explain(
+    Generation { analysis, .. }: &Generation,
+    (ty, interface): (TypeId, TypeId),
+    answer: Result<Verdict, NotInterface>,
+    reply: &mut ReplyWriter,
+) {
+    let error = match answer {
+        Ok(_) => analysis.unknown(ty, interface),
+        Err(_) => analysis.not_interface(ty, interface),
+    };
+    reply.error(format_args!("{} {error}", error.code()));
+}

@@ -1,0 +1,62 @@
+//! From a request's bytes to a type.
+
+use itab_core::types::TypeId;
+
+use super::Lane;
+use super::turn::{Halt, Turn};
+use crate::service::counters::Count;
+
+const MAX_PLAIN_NAME: usize = 256;
+
+impl Turn<'_> {
+    /// A spelling seen before costs one probe, with no lock and no parsing.
+    #[inline(always)]
+    pub(super) fn resolve(&mut self, spelling: &[u8]) -> Result<TypeId, Halt> {
+        match self.generation.names.get(spelling) {
+            Some(&ty) => Ok(ty),
+            None => self.resolve_new(spelling),
+        }
+    }
+
+    #[cold]
+    fn resolve_new(&mut self, spelling: &[u8]) -> Result<TypeId, Halt> {
+        self.worked = true;
+        let generation = &**self.generation;
+        if let Some(refusal) = generation.refusals.get(spelling) {
+            return Err(Halt::error(String::from_utf8_lossy(refusal)));
+        }
+        if !is_plain(spelling) {
+            self.require(Lane::Short)?;
+        }
+        let text = str::from_utf8(spelling).map_err(|_| Halt::error("ERR a type must be UTF-8"))?;
+        let error = match generation.analysis.resolve(text) {
+            Ok(ty) => {
+                if self.lane != Lane::Inline {
+                    // Whoever first uses an expression pays for all that is costly about it.
+                    generation.analysis.universe().method_set(ty);
+                    let _ = generation.analysis.universe().requirements(ty);
+                }
+                generation.names.insert(spelling, ty, 0);
+                self.tally.add(Count::NamesParsed, 1);
+                return Ok(ty);
+            }
+            Err(error) => error,
+        };
+        self.require(Lane::Short)?;
+        let suggested =
+            self.state.if_suggesting(|| generation.analysis.with_suggestions(error.clone()));
+        let Some(suggested) = suggested else { return Err(error.into()) };
+        let halt = Halt::from(suggested);
+        if let Halt::Error(text) = &halt {
+            generation.refusals.offer(spelling, text.as_bytes());
+        }
+        Err(halt)
+    }
+}
+
+/// Whether it is a declared type or a pointer to one, which is cheap whatever the client sends.
+fn is_plain(spelling: &[u8]) -> bool {
+    let name = spelling.strip_prefix(b"*").unwrap_or(spelling);
+    let in_name = |byte: &u8| byte.is_ascii_alphanumeric() || b"./_-~\"".contains(byte);
+    name.len() <= MAX_PLAIN_NAME && name.iter().all(in_name)
+}

@@ -1,0 +1,156 @@
+//! Starting a service's threads, and stopping them in order.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+use std::thread::{self, JoinHandle};
+use std::{fmt, io};
+
+use itab_core::source::Config;
+use rlimit::Resource;
+use tokio::sync::oneshot;
+
+use super::generation::Succession;
+use super::net::{Acceptor, Bound, WorkerHandle};
+use super::reload::{self, Reloads, Source};
+use super::state::State;
+use super::upkeep::{self, Bell};
+use super::{Options, ServeError, metrics};
+
+/// Descriptors that clients may not take, so that a reload can open files and run `go`.
+const RESERVED_DESCRIPTORS: usize = 48;
+const RESERVED_FOR_EACH_CORE: usize = 6;
+
+/// As much as a program's main thread has, for loading and for deep types.
+pub(super) const STACK_BYTES: usize = 8 << 20;
+
+/// A running service, on threads of its own. Dropping it is the same as [`Service::shutdown`].
+///
+/// It logs through `tracing`, and leaves signals and the process's limits alone.
+pub struct Service {
+    address: SocketAddr,
+    state: Arc<State>,
+    front: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
+    background: Vec<(Bell, JoinHandle<()>)>,
+}
+
+impl Service {
+    /// Loads the source, and returns once the service answers.
+    pub fn start(mut options: Options, config: Config) -> Result<Service, ServeError> {
+        options.check()?;
+        let socket = Bound::new(options.listen)?;
+        let metrics = options.metrics.map(Bound::new).transpose()?;
+        options.metrics = metrics.as_ref().map(Bound::address);
+        options.max_clients = options.max_clients.min(descriptors_for_clients(&options)?);
+
+        let [(reload, reload_rung), (growth, growth_rung), (garbage, garbage_rung)] =
+            std::array::from_fn(|_| Bell::new());
+        let mut source = Source::new(config, !options.no_watch, reload.clone());
+        let program = source.load()?;
+        reload::log_diagnostics(&program);
+        let generations = Succession::new(program, &options, growth.clone(), garbage.clone());
+        let reloads = Reloads::new(reload.clone(), source.status(None));
+        let state = Arc::new(State::new(options, generations, reloads));
+
+        let mut service =
+            Service { address: socket.address(), state, front: None, background: Vec::new() };
+        service
+            .spawn("itab-reload", reload, move |it| source.reload_when_asked(it, &reload_rung))?;
+        service.spawn("itab-grow", growth, move |it| upkeep::grow_when_due(it, &growth_rung))?;
+        service
+            .spawn("itab-free", garbage, move |it| upkeep::free_when_unused(it, &garbage_rung))?;
+        service.open(socket, metrics)?;
+        Ok(service)
+    }
+
+    /// Where it listens, with the real port if 0 was asked for.
+    pub fn address(&self) -> SocketAddr {
+        self.address
+    }
+
+    /// Where it serves metrics, if it does.
+    pub fn metrics_address(&self) -> Option<SocketAddr> {
+        self.state.options.metrics
+    }
+
+    /// Has the source read again, and does not wait for that.
+    pub fn request_reload(&self) {
+        drop(self.state.reloads.reload());
+    }
+
+    /// Stops accepting, finishes the requests in hand, and waits for the threads to end.
+    pub fn shutdown(self) {}
+
+    pub(super) fn options(&self) -> &Options {
+        &self.state.options
+    }
+
+    fn spawn(
+        &mut self,
+        name: &str,
+        bell: Bell,
+        work: impl FnOnce(&State) + Send + 'static,
+    ) -> io::Result<()> {
+        let state = self.state.clone();
+        let thread = thread::Builder::new().name(name.into()).stack_size(STACK_BYTES);
+        self.background.push((bell, thread.spawn(move || work(&state))?));
+        Ok(())
+    }
+
+    /// Starts the request threads, and the one that accepts for them and then waits for them.
+    fn open(&mut self, socket: Bound, metrics: Option<Bound>) -> Result<(), ServeError> {
+        let state = self.state.clone();
+        let workers =
+            (0..state.counters.workers.len()).map(|i| WorkerHandle::spawn(state.clone(), i));
+        let workers = workers.collect::<io::Result<Vec<_>>>()?;
+        let (stop, stopped) = oneshot::channel();
+        let (report, started) = std::sync::mpsc::channel::<ServeError>();
+        let accept = move || {
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
+            let outcome = runtime.map_err(ServeError::from).and_then(|runtime| {
+                let _inside = runtime.enter();
+                if let Some(metrics) = metrics {
+                    runtime.spawn(metrics::serve(metrics.listen()?, state.clone()));
+                }
+                Ok((socket.listen()?, runtime))
+            });
+            let (listener, runtime) = match outcome {
+                Ok(listening) => listening,
+                Err(error) => return drop(report.send(error)),
+            };
+            drop(report);
+            runtime.block_on(Acceptor { state: &state, workers: &workers }.run(listener, stopped));
+            let draining = Vec::from_iter(workers.into_iter().map(WorkerHandle::drain));
+            draining.into_iter().for_each(|thread| drop(thread.join()));
+        };
+        self.front = Some((stop, thread::Builder::new().name("itab-accept".into()).spawn(accept)?));
+        started.recv().map_or(Ok(()), Err)
+    }
+}
+
+impl Drop for Service {
+    fn drop(&mut self) {
+        if let Some((stop, thread)) = self.front.take() {
+            drop(stop);
+            let _ = thread.join();
+        }
+        self.state.stop();
+        for (bell, thread) in self.background.drain(..) {
+            bell.ring();
+            let _ = thread.join();
+        }
+    }
+}
+
+impl fmt::Debug for Service {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.debug_struct("Service").field("address", &self.address).finish_non_exhaustive()
+    }
+}
+
+fn descriptors_for_clients(options: &Options) -> io::Result<usize> {
+    let limit = usize::try_from(Resource::NOFILE.get_soft()?).unwrap_or(usize::MAX);
+    let cores = thread::available_parallelism()?
+        .max(options.threads.unwrap_or(std::num::NonZero::<usize>::MIN));
+    let reserved = RESERVED_DESCRIPTORS + RESERVED_FOR_EACH_CORE * cores.get();
+    Ok(limit.saturating_sub(reserved).max(limit / 4))
+}

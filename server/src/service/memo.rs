@@ -1,0 +1,109 @@
+//! A map from bytes to values that many threads read and extend.
+//!
+//! It is a hash trie under a wide root. An entry never moves, so there is no rehash to wait for,
+//! and a lookup takes no lock and writes nothing. Nothing is removed: the whole map goes with its
+//! generation.
+
+use std::hash::{BuildHasher, Hasher};
+use std::sync::OnceLock;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+
+use crossbeam_utils::CachePadded;
+use foldhash::fast::RandomState;
+
+const BRANCH_BITS: u32 = 2;
+const BRANCHES: usize = 1 << BRANCH_BITS;
+
+/// An allowance for the allocator's header and rounding, on a node, its key and its value.
+const ALLOCATION_OVERHEAD: usize = 48;
+
+type Link<V> = OnceLock<Box<Node<V>>>;
+
+#[repr(C)]
+struct Node<V> {
+    hash: u64,
+    key: Box<[u8]>,
+    value: V,
+    below: [Link<V>; BRANCHES],
+}
+
+pub(super) struct Memo<V> {
+    /// Seeded at random, so that a client cannot choose keys that collide.
+    hasher: RandomState,
+    roots: Box<[Link<V>]>,
+    bytes: CachePadded<AtomicUsize>,
+}
+
+impl<V> Memo<V> {
+    /// An empty map whose root takes at most about `bytes`.
+    pub(super) fn with_root_bytes(bytes: usize) -> Self {
+        let count = 1 << (bytes / size_of::<Link<V>>()).max(1).ilog2();
+        let roots: Box<[_]> = (0..count).map(|_| OnceLock::new()).collect();
+        let bytes = CachePadded::new(AtomicUsize::new(size_of_val(&*roots)));
+        Memo { hasher: RandomState::default(), roots, bytes }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        self.bytes.load(Relaxed)
+    }
+
+    #[inline]
+    pub(super) fn get(&self, key: &[u8]) -> Option<&V> {
+        Some(&self.find(self.hash(key), key).get()?.value)
+    }
+
+    /// Adds `value`, which owns `value_bytes` of heap, unless `key` has one already.
+    pub(super) fn insert(&self, key: &[u8], value: V, value_bytes: usize) {
+        let hash = self.hash(key);
+        let mut node = Box::new(Node { hash, key: key.into(), value, below: Default::default() });
+        while let Err(unplaced) = self.find(hash, key).set(node) {
+            if self.get(key).is_some() {
+                return;
+            }
+            node = unplaced;
+        }
+        let bytes = size_of::<Node<V>>() + key.len() + value_bytes + ALLOCATION_OVERHEAD;
+        self.bytes.fetch_add(bytes, Relaxed);
+    }
+
+    /// The link that holds `key`, or else the empty one where it belongs.
+    #[inline]
+    fn find(&self, hash: u64, key: &[u8]) -> &Link<V> {
+        let mut link = &self.roots[hash as usize & (self.roots.len() - 1)];
+        let mut path = hash;
+        while let Some(node) = link.get()
+            && (node.hash != hash || *node.key != *key)
+        {
+            path = path.rotate_left(BRANCH_BITS);
+            link = &node.below[path as usize % BRANCHES];
+        }
+        link
+    }
+
+    #[inline]
+    fn hash(&self, key: &[u8]) -> u64 {
+        let mut hasher = self.hasher.build_hasher();
+        hasher.write(key);
+        hasher.finish()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn racing_threads_keep_each_key_once() {
+        let (memo, alone) = (Memo::with_root_bytes(0), Memo::with_root_bytes(0));
+        let fill = |memo: &Memo<u32>| {
+            for number in 0..5000u32 {
+                memo.insert(number.to_string().as_bytes(), number, 0);
+                assert_eq!(memo.get(number.to_string().as_bytes()), Some(&number));
+            }
+        };
+        std::thread::scope(|scope| drop([(); 4].map(|()| scope.spawn(|| fill(&memo)))));
+        fill(&alone);
+        assert_eq!(memo.bytes(), alone.bytes());
+        assert_eq!(memo.get(b"5000"), None);
+    }
+}

@@ -1,0 +1,11 @@
+//! The service, through its sockets. The modules import no standard package, so need no Go.
+
+mod bounds;
+mod commands;
+mod fairness;
+mod harness;
+mod memory;
+mod process;
+mod reload;
+mod safety;
+mod standard;
