@@ -1,3 +1,6 @@
 //! The library's tests, in one binary so that they link once.
 #[cfg(feature = "source")]
 mod syntax;
+
+#[cfg(feature = "source")]
+mod loading;

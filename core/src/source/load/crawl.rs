@@ -32,6 +32,17 @@ impl Request {
     }
 }
 
+/// Which imports a crawl follows.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Reach {
+    /// All that a build needs.
+    Build,
+    /// Those that files spell out.
+    Written,
+    /// Those too of the test files of every package on the way.
+    WrittenWithTests,
+}
+
 pub(super) struct Crawler<'a> {
     pub finder: &'a Finder,
     pub tags: &'a Tags,
@@ -62,8 +73,8 @@ struct Folder {
 pub(super) struct Crawled(Vec<Folder>);
 
 impl Crawler<'_> {
-    /// Reads `roots` and all that they import, the latter with test files if `every_test`.
-    pub fn crawl(&mut self, roots: Vec<Request>, every_test: bool) -> Crawled {
+    /// Reads `roots` and what they import.
+    pub fn crawl(&mut self, roots: Vec<Request>, reach: Reach) -> Crawled {
         let mut seen = HashSet::default();
         let mut wave = roots;
         wave.retain(|request| seen.insert(request.location.path.clone()));
@@ -73,12 +84,14 @@ impl Crawler<'_> {
             let imported: Vec<Location> = read
                 .par_iter_mut()
                 .flat_map_iter(|folder| {
-                    let imported = self.follow(folder).into_iter();
+                    let imported = self.follow(folder, reach).into_iter();
                     imported.filter(|location| !seen.contains(&location.path))
                 })
                 .collect();
             let new = imported.into_iter().filter(|location| seen.insert(location.path.clone()));
-            wave = new.map(|location| Request::new(location, every_test)).collect();
+            wave = new
+                .map(|location| Request::new(location, reach == Reach::WrittenWithTests))
+                .collect();
             folders.append(&mut read);
         }
         folders.sort_unstable_by(|a, b| a.location.path.cmp(&b.location.path));
@@ -126,7 +139,7 @@ impl Crawler<'_> {
     }
 
     /// Finds what the folder's files import, and gives those packages.
-    fn follow(&self, folder: &mut Folder) -> Vec<Location> {
+    fn follow(&self, folder: &mut Folder, reach: Reach) -> Vec<Location> {
         let from = &folder.location;
         let mut imported = Vec::new();
         for unit in [&mut folder.package, &mut folder.external_tests] {
@@ -138,6 +151,9 @@ impl Crawler<'_> {
                     found.as_ref().map(|location| location.path.clone()).map_err(Clone::clone);
                 unit.imports.push((path.to_owned(), target));
                 imported.extend(found);
+            }
+            if reach != Reach::Build {
+                continue;
             }
             let implied =
                 self.implied_imports(from, written.contains("C"), unit.name() == Some("main"));

@@ -1,7 +1,7 @@
 //! Why a load, or the search for one package, failed.
 
 use std::io;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 /// The source cannot be read at all. Lesser faults are a program's
 /// [`diagnostics`](crate::source::Program::diagnostics).
@@ -77,6 +77,8 @@ pub(super) enum NotFound {
     Ambiguous(String, String),
     #[error("cannot read {}: {}", .0.display(), .1)]
     Unreadable(PathBuf, io::ErrorKind),
+    #[error("there is no folder {}", .0.display())]
+    NoFolder(PathBuf),
     #[error("there are no Go files in {}", .0.display())]
     NoGoFiles(PathBuf),
     #[error("build constraints exclude all Go files in {}", .0.display())]
@@ -89,6 +91,16 @@ pub(super) enum NotFound {
     OutsideWorkspace(PathBuf),
     #[error("it names a file; name the file's folder instead")]
     File,
-    #[error("nothing with Go files for this target fits it")]
+    #[error("no folder that fits it has Go files for this target")]
     NoMatch,
+}
+
+impl NotFound {
+    /// The failure to list `dir`.
+    pub fn listing(dir: &Path, kind: io::ErrorKind) -> NotFound {
+        match kind {
+            io::ErrorKind::NotFound => NotFound::NoFolder(dir.into()),
+            _ => NotFound::Unreadable(dir.into(), kind),
+        }
+    }
 }

@@ -100,7 +100,7 @@ impl Folders {
         match self.list(dir) {
             Ok(listing) if listing.go_files.is_empty() => Err(NotFound::NoGoFiles(dir.into())),
             Ok(_) => Ok(()),
-            Err(kind) => Err(NotFound::Unreadable(dir.into(), kind)),
+            Err(kind) => Err(NotFound::listing(dir, kind)),
         }
     }
 

@@ -27,6 +27,7 @@ mod version;
 mod watch;
 mod workspace;
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
 pub use config::Config;
@@ -36,9 +37,9 @@ pub use pattern::Pattern;
 pub use project::Project;
 pub use watch::Watch;
 
-use super::Program;
 use super::input::Sources;
-use crawl::Crawler;
+use super::{Diagnostic, Program};
+use crawl::{Crawler, Reach};
 use files::Files;
 use finder::Finder;
 use roots::Roots;
@@ -87,7 +88,15 @@ impl Loader {
         if !roots.add_named(&finder, &self.config) {
             return Ok(None);
         }
-        Ok(Some(Program::new(self.crawl(toolchain, &finder, roots)?)))
+        Ok(Some(Program::new(self.crawl(toolchain, &finder, roots, Reach::Build)?)))
+    }
+
+    /// The import path and the files of each package that [`Loader::load`] would read.
+    pub fn list(&mut self) -> Result<BTreeMap<String, Vec<PathBuf>>, LoadError> {
+        let packages = self.read()?.packages.into_iter().map(|package| {
+            (package.path, package.files.into_iter().map(|file| file.path).collect())
+        });
+        Ok(packages.collect())
     }
 
     /// A counter that another thread can read while this loader works.
@@ -105,7 +114,7 @@ impl Loader {
         let (toolchain, finder) = self.prepare()?;
         let mut roots = Roots::matching(&finder, &self.config)?;
         roots.add_named(&finder, &self.config);
-        let sources = self.crawl(toolchain, &finder, roots)?;
+        let sources = self.crawl(toolchain, &finder, roots, Reach::Build)?;
         self.scope = Scope::new(&finder, &sources);
         Ok(sources)
     }
@@ -126,17 +135,23 @@ impl Loader {
         mut toolchain: Toolchain,
         finder: &Finder,
         mut roots: Roots,
+        reach: Reach,
     ) -> Result<Sources, LoadError> {
         let target = toolchain.settings.target()?;
         let tags = toolchain.tags(&self.config)?;
         self.files.begin(&tags);
         let mut crawler = Crawler { finder, tags: &tags, files: &mut self.files };
         roots.close_all(&mut crawler, self.config.tests);
-        let crawled = crawler.crawl(roots.requests(), false);
+        let crawled = crawler.crawl(roots.requests(), reach);
         self.files.end();
         roots.check_matched(&crawled)?;
 
         let mut diagnostics = toolchain.notes;
+        if toolchain.settings.flag("overlay").is_some_and(|file| !file.is_empty()) {
+            diagnostics.push(Diagnostic::problem(
+                "-overlay in GOFLAGS is not supported; files are read as they are on disk",
+            ));
+        }
         diagnostics.extend(finder.diagnostics());
         diagnostics.extend(roots.diagnostics);
         Ok(Sources { target, project: Project::new(finder), packages: crawled.link(), diagnostics })

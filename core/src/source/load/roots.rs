@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::crawl::{Crawled, Crawler, Request};
+use super::crawl::{Crawled, Crawler, Reach, Request};
 use super::error::NotFound;
 use super::finder::{Finder, Location, Mode};
 use super::pattern::{Form, Pattern};
@@ -96,7 +96,8 @@ impl Roots {
             let tests = every_test || location.origin == Origin::Own;
             Request::new(location, tests)
         });
-        for location in crawler.crawl(start.collect(), every_test).locations() {
+        let reach = if every_test { Reach::WrittenWithTests } else { Reach::Written };
+        for location in crawler.crawl(start.collect(), reach).locations() {
             self.add(Request::new(location, tests));
         }
     }

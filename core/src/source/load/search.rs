@@ -172,7 +172,7 @@ impl Search<'_> {
             self.found.push(finder.locate(&base)?);
             return Ok(());
         };
-        finder.folders.list(&base).map_err(|kind| NotFound::Unreadable(base.clone(), kind))?;
+        finder.folders.list(&base).map_err(|kind| NotFound::listing(&base, kind))?;
         if written.file_name().is_some_and(is_skipped) {
             return Err(NotFound::NoMatch);
         }

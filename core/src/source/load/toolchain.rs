@@ -227,7 +227,14 @@ fn ask_tags(
     config: &Config,
     dir: &Path,
 ) -> Result<Running, LoadError> {
-    let arguments = ["-f", "{{context.ToolTags}} {{context.ReleaseTags}}", "unsafe"];
+    // The first two undo flags in `GOFLAGS` that this command would refuse.
+    let arguments = [
+        "-json=false",
+        "-modfile=",
+        "-f",
+        "{{context.ToolTags}} {{context.ReleaseTags}}",
+        "unsafe",
+    ];
     Running::start(go, "list", &arguments, &[env, &[("GO111MODULE", "off")]].concat(), config, dir)
 }
 

@@ -1,0 +1,94 @@
+//! What users are told when something cannot be found or read.
+
+use expect_test::expect;
+
+use super::tree::{Tree, World};
+
+#[test]
+fn patterns_that_match_nothing_are_errors() {
+    let tree = Tree::new(
+        World::WithoutGo,
+        "m/go.mod: module example.com/m | go 1.21 | require x.io/a v1.0.0
+        m/m.go\n m/win/w_windows.go\n m/text/a.txt\n m/testdata/t.go\n other/o.go",
+    );
+    let patterns = "./gone ./gone/... ./text ./text/... ./win ./testdata/... ../other ../other/... \
+        m.go example.com/m/gone x.io/a/... y.io/b std io";
+    let errors = patterns.split_whitespace().map(|pattern| tree.error("m", pattern) + "\n");
+    expect![[r#""#]].assert_eq(&errors.collect::<String>());
+    assert!(tree.error("gone", "").starts_with("cannot read gone: "));
+    assert!(tree.error("other", "").starts_with("nothing to load: other is in no Go module"));
+    assert_eq!(tree.error("m", "GOARCH=z80"), r#"unsupported GOARCH "z80""#);
+}
+
+#[test]
+fn a_broken_go_mod_is_an_error_with_its_line() {
+    let tree = Tree::new(World::WithoutGo, "m/m.go");
+    for (text, expected) in [
+        ("module m\n\nrequire x.io/a\n", "m/go.mod:3: malformed require directive"),
+        ("module m\nrequire (\n", "m/go.mod:2: the require block is not closed"),
+        ("module m\nreplace a => b\n", "m/go.mod:2: malformed replace directive"),
+        ("module m\ngo one\n", "m/go.mod:2: malformed go directive"),
+        ("module m\n<<<<<<< HEAD\n", r#"m/go.mod:2: unknown directive "<<<<<<<""#),
+        ("", "m/go.mod:1: no module directive; add one, such as `module example.com/m`"),
+    ] {
+        tree.write("m/go.mod", text);
+        assert_eq!(tree.error("m", ""), expected);
+    }
+    tree.write("m/go.mod", "\u{feff}module example.com/m // é\r\ngo 1.99\r\nnovelty x");
+    tree.check("m", "", "m/m.go");
+}
+
+#[test]
+fn missing_imports_name_the_place_and_the_remedy() {
+    let imports = "x.io/absent/p x.io/half x.io/moved y.io/other x.io/both/p example.com/m/win \
+        example.com/m/tested example.com/m/nested ./relative x.io/../up io";
+    let specs: String =
+        imports.split_whitespace().map(|path| format!(" | import _ {path:?}")).collect();
+    let tree = Tree::new(World::WithoutGo, &format!("
+        m/go.mod: module example.com/m | go 1.21 | require ( | x.io/absent v1.0.0 | x.io/half v1.0.0 | x.io/moved v1.0.0 | x.io/both v1.0.0 | x.io/both/p v1.0.0 | ) | replace x.io/moved => ../moved
+        m/m.go: package m{specs}
+        m/win/w_windows.go\n m/tested/t_test.go\n m/nested/go.mod: module other\n m/nested/n.go
+        cache/cache/download/x.io/half/@v/v1.0.0.partial"));
+    tree.publish("x.io/half@v1.0.0", "go 1.21", "h.go");
+    tree.publish("x.io/both@v1.0.0", "go 1.21", "p/p.go");
+    tree.publish("x.io/both/p@v1.0.0", "go 1.21", "p.go");
+    expect![[r#""#]].assert_eq(&tree.diagnostics("m", ""));
+}
+
+#[test]
+fn faulty_files_are_reported_and_the_rest_loads() {
+    let tree = Tree::new(
+        World::WithoutGo,
+        "m/go.mod: module example.com/m
+        m/good.go
+        m/syntax.go: //go:build linux && | | package p
+        m/twice.go: //go:build linux | //go:build amd64 | | package p",
+    );
+    tree.write("m/deep.go", &format!("//go:build {}\n\npackage p", "(".repeat(100_000)));
+    tree.link("m/dangling.go", "nowhere");
+    tree.check("m", "", "m/good.go");
+    expect![[r#""#]].assert_eq(&tree.diagnostics("m", ""));
+}
+
+#[test]
+fn doubts_about_the_module_setup_are_reported() {
+    let tree = Tree::new(
+        World::WithoutGo,
+        r#"stale/go.mod: module example.com/m | go 1.23 | require x.io/a v1.1.0
+        stale/m.go: package m | import _ "x.io/a/unlisted"
+        stale/vendor/modules.txt: # x.io/a v1.0.0 | ## explicit | x.io/a
+        stale/vendor/x.io/a/unlisted/u.go
+        old/go.mod: module example.com/m | go 1.16 | require x.io/a v1.0.0 | require x.io/b v1.0.0
+        old/m.go: package m | import _ "x.io/a"
+        w/go.work: go 1.21 | use ./in
+        w/in/go.mod: module example.com/in
+        w/out/go.mod: module example.com/out
+        w/out/o.go
+        loose/l.go
+        go/src/io/io.go"#,
+    );
+    tree.publish("x.io/a@v1.0.0", "", "a.go");
+    let reports =
+        ["stale", "old", "w/out", "loose"].map(|dir| tree.diagnostics(dir, "GOROOT=$ROOT/go"));
+    expect![[r#""#]].assert_eq(&reports.concat());
+}

@@ -1,0 +1,31 @@
+//! Finding packages and choosing files.
+
+/// Runs each scenario twice: with no Go, and with Go, where `go list` must also agree.
+macro_rules! scenarios {
+    ($(fn $name:ident($world:ident) $body:block)*) => {$(
+        mod $name {
+            use super::*;
+
+            fn scenario($world: World) $body
+
+            #[test]
+            fn without_go() {
+                scenario(World::WithoutGo);
+            }
+
+            #[test]
+            #[ignore = "needs Go"]
+            fn as_go_lists() {
+                scenario(World::WithGo);
+            }
+        }
+    )*};
+}
+
+mod faults;
+mod files;
+mod installed;
+mod modules;
+mod patterns;
+mod reload;
+mod tree;

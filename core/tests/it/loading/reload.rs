@@ -1,0 +1,124 @@
+//! Loading again, loading only what is named, and what to watch.
+
+use std::time::{Duration, Instant};
+
+use itab_core::source::{Config, Loader, Program};
+use itab_core::types::Types;
+
+use super::tree::{Tree, World};
+
+fn project() -> Tree {
+    Tree::new(
+        World::WithoutGo,
+        r#"m/go.mod: module example.com/m | go 1.21 | require x.io/r v1.0.0 | replace x.io/r => ../r
+        m/a/a.go: package a | import "example.com/m/b" | type A b.B
+        m/b/b.go: package b | type B int
+        m/c/c.go: package c | type C int
+        m/c/c_test.go: package c_test | type Fake int
+        m/testdata/t.go
+        r/go.mod: module x.io/r
+        r/r.go: package r | type R int"#,
+    )
+}
+
+/// The names of the program's own types.
+fn names(program: &Program) -> String {
+    let types = Types::new(program.declarations().clone());
+    let declared = types.decls().iter().filter(|decl| decl.package.is_some());
+    let mut names: Vec<_> = declared.map(|decl| types.text(decl.name)).collect();
+    names.sort_unstable();
+    names.join(" ")
+}
+
+/// Loads until no file is so recent that it must be read again.
+fn settle(loader: &mut Loader) {
+    let start = Instant::now();
+    while loader.list().is_ok() && loader.progress().parsed() > 0 {
+        assert!(start.elapsed() < Duration::from_secs(60), "unchanged files are still parsed");
+        std::thread::sleep(Duration::from_millis(20));
+    }
+}
+
+#[test]
+fn a_reload_parses_only_what_changed() {
+    let tree = project();
+    let mut loader = Loader::new(tree.config("m", ""));
+    settle(&mut loader);
+    tree.write("m/b/b.go", "package b\ntype B int\ntype New int\n");
+    std::fs::remove_dir_all(tree.root.join("m/c")).unwrap();
+    assert_eq!(names(&loader.load().unwrap()), "A B New");
+    assert_eq!((loader.progress().files(), loader.progress().parsed()), (2, 1));
+}
+
+#[test]
+fn quick_edits_of_the_same_size_and_date_are_seen() {
+    let tree = project();
+    let mut loader = Loader::new(tree.config("m", "./c"));
+    settle(&mut loader);
+    let path = tree.root.join("m/c/c.go");
+    let date = path.metadata().unwrap().modified().unwrap();
+    for name in 'D'..='Z' {
+        tree.write("m/c/c.go", &format!("package c\ntype {name} int\n"));
+        std::fs::File::open(&path).unwrap().set_modified(date).unwrap();
+        assert_eq!(names(&loader.load().unwrap()), name.to_string());
+    }
+}
+
+#[test]
+fn a_file_that_leaves_the_program_is_forgotten() {
+    let tree = project();
+    let mut loader = Loader::new(tree.config("m", "./a"));
+    settle(&mut loader);
+    let importing = std::fs::read_to_string(tree.root.join("m/a/a.go")).unwrap();
+    tree.write("m/a/a.go", "package a");
+    loader.list().unwrap();
+    tree.write("m/a/a.go", &importing);
+    loader.list().unwrap();
+    assert_eq!(loader.progress().parsed(), 2);
+}
+
+#[test]
+fn a_failed_load_is_followed_by_a_good_one() {
+    let tree = project();
+    let mut loader = Loader::new(tree.config("m", ""));
+    loader.load().unwrap();
+    tree.write("m/go.mod", "nonsense");
+    assert!(loader.load().is_err());
+    assert!(loader.watch().concerns(&tree.root.join("m/go.mod")));
+    tree.write("m/go.mod", "module example.com/m");
+    assert_eq!(names(&loader.load().unwrap()), "A B C");
+}
+
+#[test]
+fn named_packages_load_alone_or_beside_the_patterns() {
+    let tree = project();
+    let loader = |words: &str, also: &[&str]| {
+        let also = also.iter().map(|&path| path.to_owned()).collect();
+        Loader::new(Config { also, ..tree.config("m", words) })
+    };
+    let alone = |words, also| loader(words, also).load_named().unwrap().as_ref().map(names);
+    assert_eq!(alone("", &["example.com/m/a"]).unwrap(), "A B");
+    assert_eq!(alone("--tests", &["example.com/m/c_test"]).unwrap(), "C Fake");
+    assert_eq!(alone("", &["example.com/m/a", "c"]), None);
+    assert_eq!(alone("", &[]), None);
+    assert_eq!(names(&loader("./c", &["x.io/r", "c"]).load().unwrap()), "C R");
+}
+
+#[test]
+fn the_watch_covers_own_and_replacing_modules() {
+    let tree = project();
+    let mut loader = Loader::new(tree.config("m/a", ""));
+    loader.load().unwrap();
+    let watch = loader.watch();
+    let paths = |list: &str| list.split(' ').map(|path| tree.root.join(path)).collect::<Vec<_>>();
+    assert_eq!(watch.roots, paths("m r"));
+    assert_eq!(Vec::from_iter(watch.folders.clone()), paths("m m/a m/b m/c r"));
+    tree.write("m/new/n.go", "package n");
+    tree.write("m/.git/x.go", "");
+    for path in paths("m/a/new.go m/c m/new m/go.mod m/go.work m/b/go.mod r/r.go") {
+        assert!(watch.concerns(&path), "{path:?}");
+    }
+    for path in paths("m/README.md m/a/.a.go.swp m/a/_a.go m/.git m/.git/x.go m/testdata/t.go") {
+        assert!(!watch.concerns(&path), "{path:?}");
+    }
+}
