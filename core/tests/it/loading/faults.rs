@@ -14,7 +14,22 @@ fn patterns_that_match_nothing_are_errors() {
     let patterns = "./gone ./gone/... ./text ./text/... ./win ./testdata/... ../other ../other/... \
         m.go example.com/m/gone x.io/a/... y.io/b std io";
     let errors = patterns.split_whitespace().map(|pattern| tree.error("m", pattern) + "\n");
-    expect![[r#""#]].assert_eq(&errors.collect::<String>());
+    expect![[r#"
+        pattern ./gone matches no package: there is no folder m/gone
+        pattern ./gone/... matches no package: there is no folder m/gone
+        pattern ./text matches no package: there are no Go files in m/text
+        pattern ./text/... matches no package: no folder that fits it has Go files for this target
+        pattern ./win matches no package: build constraints exclude all Go files in m/win
+        pattern ./testdata/... matches no package: no folder that fits it has Go files for this target
+        pattern ../other matches no package: other is outside the main module and its dependencies
+        pattern ../other/... matches no package: other is outside the main module and its dependencies
+        pattern m.go matches no package: it names a file; name the file's folder instead
+        pattern example.com/m/gone matches no package: there is no folder m/gone
+        pattern x.io/a/... matches no package: module x.io/a@v1.0.0 is not downloaded; run `go mod download`
+        pattern y.io/b matches no package: no required module provides it; run `go get y.io/b`
+        pattern std matches no package: the standard library is not available; install Go, and put `go` on PATH
+        pattern io matches no package: the standard library is not available; install Go, and put `go` on PATH
+    "#]].assert_eq(&errors.collect::<String>());
     assert!(tree.error("gone", "").starts_with("cannot read gone: "));
     assert!(tree.error("other", "").starts_with("nothing to load: other is in no Go module"));
     assert_eq!(tree.error("m", "GOARCH=z80"), r#"unsupported GOARCH "z80""#);

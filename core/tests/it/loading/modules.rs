@@ -96,7 +96,7 @@ scenarios! {
 
     fn vendoring(world) {
         let tree = main_module(world, "go 1.23 | require x.io/a v1.0.0", "a");
-        tree.publish("x.io/a@v1.0.0", "go 1.21", "a.go");
+        tree.publish("x.io/a@v1.0.0", "go 1.13", "a.go");
         tree.write_sums("m");
         tree.write("m/vendor/modules.txt", "# x.io/a v1.0.0\n## explicit; go 1.21\nx.io/a\n");
         tree.write("m/vendor/x.io/a/a.go", "package a");
