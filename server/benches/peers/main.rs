@@ -1,0 +1,21 @@
+//! The program beside its peers, each measured in turn in one run.
+//!
+//! Arguments select sections by name.
+
+#[path = "../../tests/it/oracle/corpus.rs"]
+mod corpus;
+#[path = "../../../core/benches/peers/row.rs"]
+mod row;
+mod source;
+
+type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
+type Section = (&'static str, fn() -> Result);
+
+const SECTIONS: &[Section] = &[("matrix", source::matrix), ("check", source::check)];
+
+fn main() -> Result {
+    let names: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();
+    let selected = |name: &str| names.is_empty() || names.iter().any(|wanted| wanted == name);
+    println!("{}", row::HEADER);
+    SECTIONS.iter().filter(|(name, _)| selected(name)).try_for_each(|(_, run)| run())
+}

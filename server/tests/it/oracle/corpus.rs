@@ -1,0 +1,62 @@
+//! The real code that itab and the oracle both read, and the commands that make them.
+
+use std::path::{Path, PathBuf};
+use std::process::Command;
+use std::sync::LazyLock;
+
+/// Built once, by the `go` on `PATH`.
+static ORACLE: LazyLock<PathBuf> = LazyLock::new(|| {
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("oracle");
+    let mut go = Command::new("go");
+    go.args(["build", "-buildvcs=false", "-o"]).arg(&program);
+    go.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../core/peers/oracle"));
+    assert!(go.status().expect("`go` must be on PATH").success(), "cannot build the oracle");
+    program
+});
+
+pub fn variable(name: &str) -> String {
+    std::env::var(name).unwrap_or_else(|_| panic!("{name} must be set"))
+}
+
+/// Patterns, and the environment to read them in.
+pub struct Corpus {
+    patterns: &'static [&'static str],
+    env: Vec<(&'static str, String)>,
+}
+
+impl Corpus {
+    /// For linux/amd64 without cgo.
+    pub fn new(patterns: &'static [&'static str]) -> Corpus {
+        let corpus = Corpus { patterns, env: Vec::new() };
+        corpus.with("GOOS", "linux").with("GOARCH", "amd64").with("CGO_ENABLED", "0")
+    }
+
+    pub fn aws_sdk() -> Corpus {
+        Corpus::new(&["github.com/aws/aws-sdk-go/..."])
+            .with("GO111MODULE", "off")
+            .with("GOPATH", variable("CORPUS_GOPATH"))
+    }
+
+    pub fn with(mut self, name: &'static str, value: impl Into<String>) -> Corpus {
+        self.env.push((name, value.into()));
+        self
+    }
+
+    pub fn oracle(&self, subcommand: &str) -> Command {
+        let mut command = self.command(&ORACLE);
+        command.arg(subcommand).args(self.patterns);
+        command
+    }
+
+    pub fn itab(&self, arguments: &[&str]) -> Command {
+        let mut command = self.command(Path::new(env!("CARGO_BIN_EXE_itab")));
+        command.args(arguments).args(self.patterns.iter().flat_map(|pattern| ["-p", pattern]));
+        command
+    }
+
+    fn command(&self, program: &Path) -> Command {
+        let mut command = Command::new(program);
+        command.current_dir(env!("CARGO_TARGET_TMPDIR")).envs(self.env.iter().cloned());
+        command
+    }
+}
