@@ -3,7 +3,7 @@
 //! A wave reads all the files of its packages in parallel, and their imports make the next one.
 //! So no thread waits on another's package, and the result does not depend on timing.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
@@ -13,8 +13,10 @@ use super::constraint::Tags;
 use super::error::NotFound;
 use super::files::{Files, Outcome};
 use super::finder::{Finder, Location};
+use super::mentions::needed_imports;
 use crate::source::Diagnostic;
 use crate::source::input::{Import, SourceFile, SourcePackage};
+use crate::types::Origin;
 
 /// A package to read.
 #[derive(Debug)]
@@ -37,6 +39,9 @@ impl Request {
 pub(super) enum Reach {
     /// All that a build needs.
     Build,
+    /// Those that declarations mention, and all within the user's own code, where they may form
+    /// a cycle.
+    Declarations,
     /// Those that files spell out.
     Written,
     /// Those too of the test files of every package on the way.
@@ -145,13 +150,17 @@ impl Crawler<'_> {
         for unit in [&mut folder.package, &mut folder.external_tests] {
             let written: BTreeSet<&str> =
                 unit.files.iter().flat_map(|f| f.parsed.import_paths()).collect();
-            for &path in written.iter().filter(|&&path| path != "C") {
-                let found = self.finder.import(path, Some(from));
-                let target =
-                    found.as_ref().map(|location| location.path.clone()).map_err(Clone::clone);
+            let paths = written.iter().filter(|&&path| path != "C");
+            let mut found: BTreeMap<_, _> =
+                paths.map(|&path| (path, self.finder.import(path, Some(from)))).collect();
+            for (&path, location) in &found {
+                let target = location.as_ref().map(|at| at.path.clone()).map_err(Clone::clone);
                 unit.imports.push((path.to_owned(), target));
-                imported.extend(found);
             }
+            if reach == Reach::Declarations {
+                keep_mentioned(&unit.files, &mut found);
+            }
+            imported.extend(found.into_values().flatten());
             if reach != Reach::Build {
                 continue;
             }
@@ -187,6 +196,16 @@ impl Crawler<'_> {
         ];
         implied.into_iter().filter(|(_, needed)| *needed).map(|(path, _)| path)
     }
+}
+
+fn keep_mentioned(files: &[SourceFile], found: &mut BTreeMap<&str, Result<Location, NotFound>>) {
+    let has_origin =
+        |found: &Result<Location, _>, origin| found.as_ref().is_ok_and(|at| at.origin == origin);
+    let is_standard =
+        |path: &str| found.get(path).is_none_or(|at| has_origin(at, Origin::Standard));
+    let needed: HashSet<&str> =
+        files.iter().flat_map(|file| needed_imports(&file.parsed, is_standard)).collect();
+    found.retain(|path, at| needed.contains(path) || has_origin(at, Origin::Own));
 }
 
 fn is_test(path: &Path) -> bool {
@@ -266,8 +285,9 @@ impl Crawled {
         }
         let packages = units.into_iter().chain(tests).map(|(path, origin, unit)| {
             let imports = unit.imports.into_iter().map(|(written, target)| {
-                let import = match target.and_then(|path| targets[&path].clone()) {
-                    Ok(index) => Import::Package(index),
+                let import = match target.and_then(|path| targets.get(&path).cloned().transpose()) {
+                    Ok(Some(index)) => Import::Package(index),
+                    Ok(None) => Import::Unread,
                     Err(why) => Import::Missing(format!("cannot import {written:?}: {why}")),
                 };
                 (written, import)

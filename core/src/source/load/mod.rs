@@ -13,6 +13,7 @@ mod finder;
 mod folders;
 mod go_command;
 mod gopath;
+mod mentions;
 mod mod_file;
 mod module_cache;
 mod modules;
@@ -77,18 +78,20 @@ impl Loader {
         Ok(Program::new(sources))
     }
 
-    /// Reads only the packages of [`Config::also`] and what they import. Gives `None` if there
-    /// are none, or one is not the import path of a package: such a name needs [`Loader::load`].
+    /// Reads only the packages of [`Config::also`] and what their declarations depend on. Gives
+    /// `None` if there are none, or one is not the import path of a package: such a name needs
+    /// [`Loader::load`].
     pub fn load_named(&mut self) -> Result<Option<Program>, LoadError> {
         if self.config.also.is_empty() {
             return Ok(None);
         }
         let (toolchain, finder) = self.prepare()?;
         let mut roots = Roots::default();
+        roots::check_patterns(&finder, &self.config)?;
         if !roots.add_named(&finder, &self.config) {
             return Ok(None);
         }
-        Ok(Some(Program::new(self.crawl(toolchain, &finder, roots, Reach::Build)?)))
+        Ok(Some(Program::new(self.crawl(toolchain, &finder, roots, Reach::Declarations)?)))
     }
 
     /// The import path and the files of each package that [`Loader::load`] would read.

@@ -138,6 +138,23 @@ impl Roots {
     }
 }
 
+/// Catches a mistyped pattern where the packages that it matches are not needed.
+pub(super) fn check_patterns(finder: &Finder, config: &Config) -> Result<(), LoadError> {
+    for text in &config.patterns {
+        let Pattern(form) = Pattern::new(text);
+        let plausible = match &form {
+            Form::Paths(_) | Form::Folders { .. } => {
+                Roots::default().search(finder, &form).map(|found| !found.is_empty())
+            }
+            _ => Ok(true),
+        };
+        if !plausible.map_err(|why| unmatched(text, &why))? {
+            return Err(unmatched(text, &NotFound::NoMatch));
+        }
+    }
+    Ok(())
+}
+
 fn unmatched(pattern: &str, why: &NotFound) -> LoadError {
     LoadError::Pattern { pattern: pattern.into(), reason: why.to_string() }
 }

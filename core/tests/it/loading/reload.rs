@@ -122,3 +122,45 @@ fn the_watch_covers_own_and_replacing_modules() {
         assert!(!watch.concerns(&path), "{path:?}");
     }
 }
+
+#[test]
+fn named_packages_bring_only_the_imports_that_declarations_mention() {
+    let tree = Tree::new(
+        World::WithoutGo,
+        r#"m/go.mod: module example.com/m | go 1.21 | require x.io/d v1.0.0
+        m/a.go: package m | import ("used"; "body"; "rand/v2"; . "dot"; _ "blank") | type A struct{ used.Used; rand.Rand; Dot } | func f() { body.F() }
+        m/b.go: package m | import ("used"; "x.io/d/body"; _ "example.com/m/own") | var b used.Used
+        m/c.go: package m | import ("x.io/d/odd"; other "body") | const c = named.Size
+        m/own/o.go: package own | type Own int
+        go/src/used/u.go: package used | type Used int
+        go/src/body/b.go: package body | type Body int
+        go/src/rand/v2/r.go: package rand | type Rand int
+        go/src/dot/d.go: package dot | type Dot int
+        go/src/blank/b.go: package blank | type Blank int"#,
+    );
+    tree.publish(
+        "x.io/d@v1.0.0",
+        "go 1.21",
+        "body/b.go: package body | type Unused int
+        odd/o.go: package named | type Odd int | const Size = 1",
+    );
+    let config = |words| Config { also: vec!["example.com/m".into()], ..tree.config("m", words) };
+    let program = Loader::new(config("GOROOT=$ROOT/go")).load_named().unwrap().unwrap();
+    assert_eq!(
+        (names(&program).as_str(), program.diagnostics()),
+        ("A Dot Odd Own Rand Used", &[][..])
+    );
+    assert!(Loader::new(config("./typo/...")).load_named().is_err());
+}
+
+#[test]
+fn import_paths_are_the_users_by_their_innermost_module() {
+    let tree =
+        Tree::new(World::WithoutGo, "m/go.mod: module x.io/m | require x.io/m/api v1.0.0\n m/m.go");
+    let program = Loader::new(tree.config("m", "")).load().unwrap();
+    let paths = ["x.io/m", "x.io/m/gone", "x.io/m_test", "x.io/m/api/v", "x.io/more", "io"];
+    assert_eq!(
+        paths.map(|path| program.project().owns(path)),
+        [true, true, true, false, false, false]
+    );
+}
