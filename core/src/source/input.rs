@@ -52,6 +52,5 @@ pub(crate) enum Import {
     /// at the import declaration.
     Missing(String),
     /// To a package that was not read, since no declaration here mentions it.
-    #[allow(dead_code)]
     Unread,
 }

@@ -67,7 +67,19 @@ fn missing_imports_name_the_place_and_the_remedy() {
     tree.publish("x.io/half@v1.0.0", "go 1.21", "h.go");
     tree.publish("x.io/both@v1.0.0", "go 1.21", "p/p.go");
     tree.publish("x.io/both/p@v1.0.0", "go 1.21", "p.go");
-    expect![[r#""#]].assert_eq(&tree.diagnostics("m", ""));
+    expect![[r#"
+        m/m.go:2:10: cannot import "x.io/absent/p": module x.io/absent@v1.0.0 is not downloaded; run `go mod download`
+        m/m.go:3:10: cannot import "x.io/half": module x.io/half@v1.0.0 is not downloaded; run `go mod download`
+        m/m.go:4:10: cannot import "x.io/moved": module x.io/moved is replaced by moved, which does not exist
+        m/m.go:5:10: cannot import "y.io/other": no required module provides it; run `go get y.io/other`
+        m/m.go:6:10: cannot import "x.io/both/p": it is ambiguous: both x.io/both/p@v1.0.0 and x.io/both@v1.0.0 provide it
+        m/m.go:7:10: cannot import "example.com/m/win": build constraints exclude all Go files in m/win
+        m/m.go:8:10: cannot import "example.com/m/tested": there are only test files in m/tested
+        m/m.go:9:10: cannot import "example.com/m/nested": no required module provides it; run `go get example.com/m/nested`
+        m/m.go:10:10: cannot import "./relative": relative imports work only outside modules and GOPATH
+        m/m.go:11:10: cannot import "x.io/../up": the import path is malformed
+        m/m.go:12:10: cannot import "io": the standard library is not available; install Go, and put `go` on PATH
+    "#]].assert_eq(&tree.diagnostics("m", ""));
 }
 
 #[test]
@@ -82,7 +94,13 @@ fn faulty_files_are_reported_and_the_rest_loads() {
     tree.write("m/deep.go", &format!("//go:build {}\n\npackage p", "(".repeat(100_000)));
     tree.link("m/dangling.go", "nowhere");
     tree.check("m", "", "m/good.go");
-    expect![[r#""#]].assert_eq(&tree.diagnostics("m", ""));
+    expect![[r#"
+        m/dangling.go: cannot read the file: No such file or directory (os error 2)
+        m/deep.go:1:1: the //go:build line nests more than 100 deep
+        m/syntax.go:1:1: malformed //go:build line
+        m/twice.go:2:1: a second //go:build line
+    "#]]
+    .assert_eq(&tree.diagnostics("m", ""));
 }
 
 #[test]
@@ -105,5 +123,11 @@ fn doubts_about_the_module_setup_are_reported() {
     tree.publish("x.io/a@v1.0.0", "", "a.go");
     let reports =
         ["stale", "old", "w/out", "loose"].map(|dir| tree.diagnostics(dir, "GOROOT=$ROOT/go"));
-    expect![[r#""#]].assert_eq(&reports.concat());
+    expect![[r#"
+        stale/m.go:2:10: cannot import "x.io/a/unlisted": it is not vendored; run `go mod vendor`
+        stale/vendor/modules.txt: go.mod requires x.io/a@v1.1.0, but v1.0.0 is vendored; run `go mod vendor`
+        old/go.mod: the go.mod of x.io/b@v1.0.0 is missing, and could select other versions; run `go mod download`
+        w/out: the Go files here are not loaded: w/out is outside the modules that go.work lists; run `go work use`
+        loose: the Go files here are not loaded: there is no go.mod in this folder or above it; run `go mod init`
+    "#]].assert_eq(&reports.concat());
 }
