@@ -30,13 +30,22 @@ pub fn matrix() -> Result {
         ("aws-sdk-go", Corpus::aws_sdk(), 3),
     ];
     for (name, corpus, runs) in corpora {
-        let [oracle, itab] = in_turn([corpus.oracle("matrix"), corpus.itab(&["matrix"])], "", runs)?;
+        let [oracle, itab] =
+            in_turn([corpus.oracle("matrix"), corpus.itab(&["matrix"])], "", runs)?;
         if itab.output != oracle.output {
             return Err(format!("the matrices of {name} differ").into());
         }
         let work = &format!("matrix on {name}");
-        let cpu = Row { work, peer: PEER, theirs: oracle.cpu_ms, ours: itab.cpu_ms, unit: "CPU ms", target: 10.0 };
-        let memory = Row { theirs: oracle.peak_mb, ours: itab.peak_mb, unit: "peak MB", target: 4.0, ..cpu };
+        let cpu = Row {
+            work,
+            peer: PEER,
+            theirs: oracle.cpu_ms,
+            ours: itab.cpu_ms,
+            unit: "CPU ms",
+            target: 10.0,
+        };
+        let memory =
+            Row { theirs: oracle.peak_mb, ours: itab.peak_mb, unit: "peak MB", target: 4.0, ..cpu };
         println!("{cpu}\n{memory}");
     }
     Ok(())
@@ -48,7 +57,10 @@ pub fn check() -> Result {
         (&["net/http", "io"], "*net/http.Server", "io.Closer"),
     ];
     for (packages, ty, interface) in checks {
-        let commands = [Corpus::new(packages).oracle("check"), Corpus::new(&[]).itab(&["check", ty, interface])];
+        let commands = [
+            Corpus::new(packages).oracle("check"),
+            Corpus::new(&[]).itab(&["check", ty, interface]),
+        ];
         // itab says yes by its exit status.
         let [oracle, itab] = in_turn(commands, &format!("{ty}\t{interface}\n"), 11)?;
         if oracle.output != digest(format!("{ty}\t{interface}\tyes\n").as_bytes())? {

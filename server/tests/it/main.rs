@@ -1,4 +1,5 @@
 //! Tests of the `itab` program and service, in one binary so that they link once.
 
+mod oracle;
 mod resp;
 mod service;

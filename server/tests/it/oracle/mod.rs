@@ -18,7 +18,8 @@ fn printed(mut command: Command) -> String {
 #[track_caller]
 fn assert_same(ours: &str, theirs: &str) {
     assert!(theirs.lines().count() > 1000, "the oracle found next to nothing");
-    let (our_lines, their_lines) = (BTreeSet::from_iter(ours.lines()), BTreeSet::from_iter(theirs.lines()));
+    let (our_lines, their_lines) =
+        (BTreeSet::from_iter(ours.lines()), BTreeSet::from_iter(theirs.lines()));
     let extra: Vec<_> = our_lines.difference(&their_lines).take(20).collect();
     let missing: Vec<_> = their_lines.difference(&our_lines).take(20).collect();
     assert!(ours == theirs, "extra: {extra:#?}\nmissing: {missing:#?}");
@@ -27,7 +28,8 @@ fn assert_same(ours: &str, theirs: &str) {
 /// `types --json` in the form of `oracle layout`, which has no generic types and no constraints.
 fn layouts(corpus: &Corpus) -> String {
     let listing = printed(corpus.itab(&["types", "--json"]));
-    let types = listing.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+    let types =
+        listing.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
     let lines = types.filter(|ty| ty["generic"] != true && ty["constraint"] != true).map(|ty| {
         let comparable = u8::from(ty["comparable"].as_bool().unwrap());
         format!("{}\t{}\t{}\t{comparable}\n", ty["type"].as_str().unwrap(), ty["size"], ty["align"])
@@ -72,5 +74,7 @@ fn the_standard_library_of_other_targets() {
 #[ignore = "needs Go, and Go 1.19 in OLD_GOROOT"]
 fn an_older_release() {
     let root = variable("OLD_GOROOT");
-    agree_on(&Corpus::new(&["std", "cmd"]).with("PATH", format!("{root}/bin")).with("GOROOT", root));
+    agree_on(
+        &Corpus::new(&["std", "cmd"]).with("PATH", format!("{root}/bin")).with("GOROOT", root),
+    );
 }
