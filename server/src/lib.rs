@@ -1,5 +1,6 @@
 //! The itab service, its client and the command line.
 
+pub mod cli;
 pub mod client;
 pub mod question;
 pub mod resp;

@@ -1,1 +1,7 @@
-fn main() {}
+//! The `itab` program.
+
+use std::process::ExitCode;
+
+fn main() -> ExitCode {
+    itab::cli::main()
+}

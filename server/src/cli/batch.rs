@@ -1,0 +1,105 @@
+//! `itab check -`: many pairs in one run.
+
+use std::collections::HashSet;
+
+use itab_core::query::{Answer, Ask};
+use serde_json::json;
+
+use super::args::Common;
+use super::backend::{Backend, Refusal};
+use super::load::Needs;
+use super::output::{self, Output};
+use super::{Error, Status};
+
+/// A line of input that is not blank.
+struct Line<'a> {
+    number: usize,
+    text: &'a str,
+    pair: Option<(&'a str, &'a str)>,
+}
+
+impl<'a> Line<'a> {
+    fn new(text: &'a str, number: usize) -> Line<'a> {
+        let pair = text.trim().split_once('\t').filter(|(_, rest)| !rest.contains('\t'));
+        Line { number, text, pair }
+    }
+
+    fn malformed() -> Refusal {
+        Refusal { unknown: false, message: "expected TYPE<TAB>INTERFACE".into() }
+    }
+
+    fn report(&self, refusal: &Refusal) {
+        let label = if refusal.unknown { "unknown" } else { "error" };
+        output::report(label, &format!("line {}: {}", self.number, refusal.message));
+    }
+}
+
+pub fn check(input: &str, common: Common) -> Result<Status, Error> {
+    let lines = input.lines().zip(1..).filter(|(text, _)| !text.trim().is_empty());
+    let lines: Vec<Line<'_>> = lines.map(|(text, number)| Line::new(text, number)).collect();
+    let pairs: Vec<(&str, &str)> = lines.iter().filter_map(|line| line.pair).collect();
+    let distinct: HashSet<&str> =
+        pairs.iter().flat_map(|&(ty, interface)| [ty, interface]).collect();
+
+    let (json, mut output) = (common.json, Output::new(common.json));
+    let needs = Needs { expressions: distinct.into_iter().collect(), searches: false };
+    let mut backend = Backend::open(common, needs, &mut output)?;
+    let worst = match json {
+        true => explain_each(&lines, &mut backend, &mut output)?,
+        false => add_column(&lines, backend.verdicts(&pairs)?, &mut output)?,
+    };
+    output.flush()?;
+    Ok(worst)
+}
+
+fn add_column(
+    lines: &[Line<'_>],
+    verdicts: Vec<Result<bool, Refusal>>,
+    output: &mut Output,
+) -> Result<Status, Error> {
+    let (mut verdicts, mut worst) = (verdicts.into_iter(), Status::Yes);
+    for line in lines {
+        let verdict =
+            line.pair.and_then(|_| verdicts.next()).unwrap_or_else(|| Err(Line::malformed()));
+        let word = match &verdict {
+            Ok(true) => "yes",
+            Ok(false) => "no",
+            Err(Refusal { unknown: true, .. }) => "unknown",
+            Err(_) => "error",
+        };
+        worst = worst.max(verdict.inspect_err(|refusal| line.report(refusal)).ok().into());
+        output.line(format_args!("{}\t{word}", line.text))?;
+    }
+    Ok(worst)
+}
+
+fn explain_each(
+    lines: &[Line<'_>],
+    backend: &mut Backend,
+    output: &mut Output,
+) -> Result<Status, Error> {
+    let mut worst = Status::Yes;
+    for line in lines {
+        let ask = |(ty, interface): (&str, &str)| Ask::Check {
+            ty: ty.into(),
+            interface: interface.into(),
+        };
+        let refusal = match line.pair.map(|pair| backend.answer(ask(pair).into())) {
+            Some(Ok(Answer::Check(check))) => {
+                worst = worst.max(check.implements.into());
+                output.json(&check)?;
+                continue;
+            }
+            Some(Err(error)) => error.try_into()?,
+            _ => Line::malformed(),
+        };
+        worst = Status::Trouble;
+        line.report(&refusal);
+        let (ty, interface) = line.pair.unwrap_or((line.text, ""));
+        let key = if refusal.unknown { "cause" } else { "error" };
+        output.json(&json!({
+            "type": ty, "interface": interface, "implements": null, "problems": [], key: refusal.message,
+        }))?;
+    }
+    Ok(worst)
+}

@@ -1,0 +1,76 @@
+//! Loads as much source as a command needs, with a spinner if that takes a while.
+
+use std::sync::mpsc::{self, RecvTimeoutError};
+use std::thread;
+use std::time::Duration;
+
+use indicatif::ProgressBar;
+use itab_core::query::Ask;
+use itab_core::source::{
+    Config, LoadError, Loader, Program, Progress, has_bare_names, packages_named,
+};
+
+/// Work that ends sooner than this shows no progress.
+const PATIENCE: Duration = Duration::from_millis(500);
+const TICK: Duration = Duration::from_millis(80);
+
+/// What a command's answer depends on.
+pub struct Needs<'a> {
+    /// The type expressions among its arguments.
+    pub expressions: Vec<&'a str>,
+    /// Whether it searches all types.
+    pub searches: bool,
+}
+
+impl Needs<'_> {
+    pub fn of(ask: &Ask) -> Needs<'_> {
+        let (expressions, searches): (&[&String], _) = match ask {
+            Ask::Check { ty, interface } => (&[ty, interface], false),
+            Ask::Describe(ty) | Ask::Methods(ty) => (&[ty], false),
+            Ask::Implementers(it) | Ask::Interfaces(it) | Ask::Near(it) => (&[it], true),
+            Ask::Lost { wrapper, inner } => (&[wrapper, inner], true),
+            Ask::Types { .. } | Ask::Matrix | Ask::Diff(_) => (&[], true),
+        };
+        Needs { expressions: expressions.iter().map(|text| text.as_str()).collect(), searches }
+    }
+}
+
+pub fn load(mut config: Config, needs: &Needs<'_>) -> Result<Program, LoadError> {
+    config.also = needs.expressions.iter().flat_map(|text| packages_named(text)).collect();
+    config.also.sort_unstable();
+    config.also.dedup();
+    // Short names are only known to be unique among all packages, and only the patterns say
+    // whose test files count.
+    let needs_all =
+        needs.searches || config.tests || needs.expressions.iter().any(|text| has_bare_names(text));
+
+    let mut loader = Loader::new(config);
+    let progress = loader.progress();
+    let program = with_spinner(progress, || match needs_all {
+        true => loader.load(),
+        false => loader.load_named()?.map_or_else(|| loader.load(), Ok),
+    });
+    // Freeing the parses one by one takes longer than most questions.
+    std::mem::forget(loader);
+    program
+}
+
+fn with_spinner<T>(progress: Progress, work: impl FnOnce() -> T) -> T {
+    let (working, finished) = mpsc::channel::<()>();
+    let still_working = move |wait| finished.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
+    thread::scope(|scope| {
+        scope.spawn(move || {
+            if still_working(PATIENCE) {
+                let spinner = ProgressBar::new_spinner();
+                while still_working(TICK) {
+                    spinner.set_message(format!("reading Go source: {} files", progress.files()));
+                    spinner.tick();
+                }
+                spinner.finish_and_clear();
+            }
+        });
+        let result = work();
+        drop(working);
+        result
+    })
+}

@@ -1,0 +1,260 @@
+//! Answers as people read them.
+
+use std::borrow::Cow;
+use std::fmt::{self, Display};
+use std::io::{self, Write};
+
+use anstyle::{AnsiColor, Style};
+use itab_core::query::{
+    Answer, Ask, Change, ChangeKind, Check, Descriptor, MethodRow, Mismatch, Pair, Problem, Reason,
+};
+
+use super::table::{self, Row};
+
+const PLAIN: Style = Style::new();
+
+/// Text from source or from a server, with control characters escaped so that it stays text.
+pub struct Printable<'a>(pub &'a str);
+
+impl Display for Printable<'_> {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let mut rest = self.0;
+        while let Some((at, control)) = rest.char_indices().find(|(_, c)| c.is_control()) {
+            write!(f, "{}{}", &rest[..at], control.escape_default())?;
+            rest = &rest[at + control.len_utf8()..];
+        }
+        f.write_str(rest)
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+struct Palette {
+    good: Style,
+    bad: Style,
+    doubtful: Style,
+    name: Style,
+    place: Style,
+}
+
+impl Palette {
+    const COLOURED: Palette = Palette {
+        good: AnsiColor::Green.on_default().bold(),
+        bad: AnsiColor::Red.on_default().bold(),
+        doubtful: AnsiColor::Yellow.on_default().bold(),
+        name: Style::new().bold(),
+        place: AnsiColor::Magenta.on_default(),
+    };
+}
+
+pub struct Text<W> {
+    out: W,
+    palette: Palette,
+    aligned: bool,
+}
+
+/// The side of a pair that a listing is a list of.
+type Side = fn(&Pair) -> &str;
+
+fn or_unknown(value: Option<impl Display>) -> Cow<'static, str> {
+    value.map_or("?".into(), |value| value.to_string().into())
+}
+
+fn or_empty(text: &Option<String>) -> Cow<'_, str> {
+    text.as_deref().unwrap_or_default().into()
+}
+
+fn yes_or_no(fact: Option<bool>) -> Cow<'static, str> {
+    or_unknown(fact.map(|yes| if yes { "yes" } else { "no" }))
+}
+
+fn bindings(pair: &Pair) -> String {
+    let each = pair.bindings.iter().flatten().map(|(param, arg)| format!("{param} = {arg}"));
+    each.collect::<Vec<_>>().join(", ")
+}
+
+fn complaint(problem: &Problem) -> String {
+    let method = problem.method.as_deref().unwrap_or_default();
+    match problem.reason {
+        Reason::Missing => format!("missing method {method}"),
+        Reason::WrongCase => format!("{method} is spelled in another letter case"),
+        Reason::Unexported => format!("{method} is unexported, and belongs to another package"),
+        Reason::WrongSignature => format!("{method} has another signature"),
+        Reason::PointerReceiver => format!("{method} has a pointer receiver"),
+        Reason::Ambiguous => format!("{method} is ambiguous"),
+        Reason::Field => format!("{method} is a field, not a method"),
+        Reason::PointerToInterface => "a pointer to an interface has no methods".into(),
+        Reason::NotInTypeSet => "the type is not in the constraint's type set".into(),
+    }
+}
+
+impl<W: Write> Text<W> {
+    pub fn new(out: W, coloured: bool, aligned: bool) -> Text<W> {
+        Text {
+            out,
+            palette: if coloured { Palette::COLOURED } else { Palette::default() },
+            aligned,
+        }
+    }
+
+    pub fn answer(&mut self, ask: &Ask, answer: &Answer) -> io::Result<()> {
+        let side: Side = match ask {
+            Ask::Interfaces(_) | Ask::Lost { .. } => |pair| &pair.interface,
+            _ => |pair| &pair.ty,
+        };
+        match answer {
+            Answer::Check(check) => self.check(check),
+            Answer::Descriptor(descriptor) => self.descriptor(descriptor),
+            Answer::Types(listing) => self.types(&listing.items),
+            Answer::Pairs(listing) if *ask == Ask::Matrix => self.matrix(&listing.items),
+            Answer::Pairs(listing) => self.pairs(&listing.items, side),
+            Answer::Mismatches(listing) => {
+                listing.items.iter().try_for_each(|it| self.mismatch(it, side))
+            }
+            Answer::Methods(listing) => self.methods(&listing.items),
+            Answer::Changes(listing) => listing.items.iter().try_for_each(|it| self.change(it)),
+        }
+    }
+
+    /// Writes one line of styled pieces.
+    fn line(&mut self, pieces: &[(Style, &str)]) -> io::Result<()> {
+        for (style, text) in pieces {
+            write!(self.out, "{style}{}{style:#}", Printable(text))?;
+        }
+        writeln!(self.out)
+    }
+
+    fn check(&mut self, check: &Check) -> io::Result<()> {
+        let Palette { good, bad, doubtful, name, .. } = self.palette;
+        let (verdict, verb) = match check.implements {
+            Some(true) => ((good, "yes"), " implements "),
+            Some(false) => ((bad, "no"), " does not implement "),
+            None => ((doubtful, "unknown"), " may or may not implement "),
+        };
+        self.line(&[
+            verdict,
+            (PLAIN, ": "),
+            (name, &check.ty),
+            (PLAIN, verb),
+            (name, &check.interface),
+        ])?;
+        self.reasons(&check.problems, check.cause.as_deref())
+    }
+
+    fn reasons(&mut self, problems: &[Problem], cause: Option<&str>) -> io::Result<()> {
+        problems.iter().try_for_each(|problem| self.problem(problem))?;
+        cause.map_or(Ok(()), |cause| self.line(&[(PLAIN, "  "), (PLAIN, cause)]))
+    }
+
+    fn problem(&mut self, problem: &Problem) -> io::Result<()> {
+        let Palette { good, bad, place, .. } = self.palette;
+        let position = problem.position.as_ref().map(|it| format!("{it}: ")).unwrap_or_default();
+        let (complaint, reason) = (complaint(problem), format!(" [{}]", problem.reason));
+        self.line(&[(PLAIN, "  "), (place, &position), (PLAIN, &complaint), (bad, &reason)])?;
+
+        let mut detail =
+            |label, style, text| self.line(&[(PLAIN, "      "), (PLAIN, label), (style, text)]);
+        if problem.have.as_ref() != Some(&problem.want) {
+            problem.have.iter().try_for_each(|have| detail("have ", PLAIN, have))?;
+            detail("want ", PLAIN, &problem.want)?;
+        }
+        problem.via.iter().try_for_each(|via| detail("via  ", PLAIN, via))?;
+        problem.fix.iter().try_for_each(|fix| detail("fix  ", good, fix))
+    }
+
+    fn table<'a, const N: usize>(
+        &mut self,
+        rows: impl Iterator<Item = Row<'a, N>> + Clone,
+        styles: [Style; N],
+    ) -> io::Result<()> {
+        table::write(&mut self.out, rows, styles, self.aligned)
+    }
+
+    /// Always bare, since it is a file format.
+    fn matrix(&mut self, pairs: &[Pair]) -> io::Result<()> {
+        let mut pieces = pairs.iter().flat_map(|pair| [&pair.interface, "\t", &pair.ty, "\n"]);
+        pieces.try_for_each(|piece| self.out.write_all(piece.as_bytes()))
+    }
+
+    fn pairs(&mut self, pairs: &[Pair], side: Side) -> io::Result<()> {
+        let rows =
+            pairs.iter().map(|it| [side(it).into(), or_empty(&it.position), bindings(it).into()]);
+        self.table(rows, [self.palette.name, self.palette.place, PLAIN])
+    }
+
+    fn mismatch(&mut self, mismatch: &Mismatch, side: Side) -> io::Result<()> {
+        self.pairs(std::slice::from_ref(&mismatch.pair), side)?;
+        self.reasons(&mismatch.problems, None)
+    }
+
+    fn change(&mut self, change: &Change) -> io::Result<()> {
+        let Palette { good, bad, name, .. } = self.palette;
+        let (label, verb) = match change.change {
+            ChangeKind::Lost => ((bad, "lost"), " no longer implements "),
+            ChangeKind::Gained => ((good, "gained"), " implements "),
+        };
+        let Pair { ty, interface, .. } = &change.pair;
+        self.line(&[label, (PLAIN, ": "), (name, ty), (PLAIN, verb), (name, interface)])?;
+        self.reasons(&change.problems, change.cause.as_deref())
+    }
+
+    fn methods(&mut self, methods: &[MethodRow]) -> io::Result<()> {
+        let rows = methods.iter().map(|it| {
+            let remarks = [
+                it.promoted_from.as_ref().map(|from| format!("from {from}")),
+                it.via.as_ref().map(|via| format!("via {via}")),
+                it.pointer_only.then(|| format!("only on {}", it.ty)),
+            ];
+            let remarks: Vec<String> = remarks.into_iter().flatten().collect();
+            [it.signature.as_str().into(), or_empty(&it.position), remarks.join(", ").into()]
+        });
+        self.table(rows, [self.palette.name, self.palette.place, PLAIN])
+    }
+
+    fn types(&mut self, types: &[Descriptor]) -> io::Result<()> {
+        let rows = types.iter().map(|it| {
+            let fact = |label, value| format!("{label}={value}").into();
+            [
+                it.ty.as_str().into(),
+                or_unknown(it.kind.as_ref()),
+                fact("size", or_unknown(it.size)),
+                fact("align", or_unknown(it.align)),
+                fact("ptrdata", or_unknown(it.ptrdata)),
+                fact("comparable", yes_or_no(it.comparable)),
+                fact("direct", yes_or_no(it.direct)),
+            ]
+        });
+        self.table(rows, [self.palette.name, PLAIN, PLAIN, PLAIN, PLAIN, PLAIN, PLAIN])
+    }
+
+    fn descriptor(&mut self, it: &Descriptor) -> io::Result<()> {
+        self.line(&[(self.palette.name, &it.ty)])?;
+        let facts = [
+            ("declared", or_empty(&it.position)),
+            ("kind", or_unknown(it.kind.as_ref())),
+            ("size", or_unknown(it.size)),
+            ("align", or_unknown(it.align)),
+            ("ptrdata", or_unknown(it.ptrdata)),
+            ("pointer mask", or_unknown(it.pointer_mask.as_ref())),
+            ("comparable", yes_or_no(it.comparable)),
+            ("direct", yes_or_no(it.direct)),
+            ("methods", it.methods.to_string().into()),
+            ("unknown", or_empty(&it.cause)),
+        ];
+        let facts = facts.into_iter().filter(|(_, value)| !value.is_empty());
+        let facts = facts.map(|(label, value)| [format!("  {label}").into(), value]);
+        table::write(&mut self.out, facts, [PLAIN; 2], true)?;
+
+        let heading =
+            it.fields.first().map(|_| ["  offset", "size", "field", "type"].map(Cow::from));
+        let fields = it.fields.iter().map(|field| {
+            let offset = format!("  {}", or_unknown(field.offset));
+            [
+                offset.into(),
+                or_unknown(field.size),
+                field.name.as_str().into(),
+                field.ty.as_str().into(),
+            ]
+        });
+        table::write(&mut self.out, heading.into_iter().chain(fields), [PLAIN; 4], true)
+    }
+}
