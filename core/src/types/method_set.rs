@@ -25,6 +25,7 @@ pub(super) struct Methods {
     doubtful: Option<Box<Selectors>>,
     /// False for interfaces and type parameters, whose pointers have no methods.
     reach_pointer: bool,
+    vacuous: bool,
 }
 
 /// The methods that values of one type have.
@@ -33,6 +34,8 @@ pub struct MethodSet<'a> {
     pub(super) selections: &'a [Selection],
     pub(super) doubtful: Option<&'a Selectors>,
     pub(super) through_pointer: bool,
+    /// Whether the type is a constraint that no type meets, which satisfies every interface.
+    pub(super) vacuous: bool,
 }
 
 impl<'a> MethodSet<'a> {
@@ -75,8 +78,13 @@ impl Types {
         match self.strip_pointer(ty) {
             (elem, true) => self.pointer_method_set(elem),
             (_, false) => {
-                let Methods { selections, doubtful, .. } = self.methods(ty);
-                MethodSet { selections, doubtful: doubtful.as_deref(), through_pointer: false }
+                let &Methods { ref selections, ref doubtful, vacuous, .. } = self.methods(ty);
+                MethodSet {
+                    selections,
+                    doubtful: doubtful.as_deref(),
+                    through_pointer: false,
+                    vacuous,
+                }
             }
         }
     }
@@ -85,10 +93,15 @@ impl Types {
     #[inline]
     pub fn pointer_method_set(&self, ty: TypeId) -> MethodSet<'_> {
         match self.methods(ty) {
-            Methods { selections, doubtful, reach_pointer: true } => {
-                MethodSet { selections, doubtful: doubtful.as_deref(), through_pointer: true }
+            Methods { selections, doubtful, reach_pointer: true, .. } => MethodSet {
+                selections,
+                doubtful: doubtful.as_deref(),
+                through_pointer: true,
+                vacuous: false,
+            },
+            _ => {
+                MethodSet { selections: &[], doubtful: None, through_pointer: true, vacuous: false }
             }
-            _ => MethodSet { selections: &[], doubtful: None, through_pointer: true },
         }
     }
 
@@ -109,7 +122,8 @@ impl Types {
         let kept = doubtful.as_ref().map_or(0, |kept| size_of::<Selectors>() + kept.heap_bytes());
         self.count_allocation(size_of_val(&*selections) + kept);
         let is_abstract = matches!(self.as_interface(ty), Ok(Some(_)) | Err(Doubt::Param(_)));
-        Methods { selections, doubtful, reach_pointer: !is_abstract }
+        let vacuous = is_abstract && self.has_empty_type_set(ty);
+        Methods { selections, doubtful, reach_pointer: !is_abstract, vacuous }
     }
 
     /// The declaration of `ty`, in the common case that it lists all the type's methods.

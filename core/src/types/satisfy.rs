@@ -115,6 +115,7 @@ impl Types {
             }
         }
         let outcome = match (missing, doubt) {
+            _ if set.vacuous => return Outcome::Satisfied,
             (Some(slot), _) => Outcome::Missing(slot),
             (None, Some(doubt)) => Outcome::Unknown(doubt),
             (None, None) => Outcome::Satisfied,
@@ -143,7 +144,7 @@ impl Types {
 
     #[cold]
     fn beyond_methods(&self, ty: TypeId, wanted: &Requirements, methods: Outcome) -> Outcome {
-        if ty == wanted.interface || self.has_empty_type_set(ty) {
+        if ty == wanted.interface {
             return Outcome::Satisfied;
         }
         match (methods, self.in_type_set(ty, wanted.interface)) {

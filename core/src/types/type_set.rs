@@ -12,6 +12,7 @@ impl Types {
             (false, _) => Ok(true),
             (true, true) => self.is_comparable(ty),
             // Beside terms, `comparable` keeps only those whose comparison cannot panic.
+            (true, false) if self.abstract_type(ty).is_some() => self.terms_are_comparable(ty),
             (true, false) => self.is_strictly_comparable(ty),
         };
         let readable = self.all_readable(wanted).map(|()| true);
@@ -112,7 +113,7 @@ impl Types {
             if strict { &self.derived.strictly_comparable } else { &self.derived.comparable };
         self.fold_by_value(cache, ty, |ty, part| {
             if self.constraint(ty).is_some() {
-                return self.param_is_comparable(ty);
+                return self.terms_are_comparable(ty);
             }
             let underlying = self.underlying(ty)?;
             match self.get(underlying) {
@@ -126,8 +127,10 @@ impl Types {
         })
     }
 
-    /// Terms that mention type parameters are not followed, since they may lead back here.
-    fn param_is_comparable(&self, param: TypeId) -> Truth {
+    /// Whether all the types that a type parameter or a constraint stands for are strictly
+    /// comparable. Terms that mention type parameters are not followed, since they may lead
+    /// back here.
+    fn terms_are_comparable(&self, param: TypeId) -> Truth {
         let constraint = self.abstract_type(param).ok_or(Doubt::Param(param))?;
         if constraint.comparable {
             return Ok(true);

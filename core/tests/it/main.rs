@@ -4,3 +4,5 @@ mod syntax;
 
 #[cfg(feature = "source")]
 mod loading;
+#[cfg(feature = "source")]
+mod random_programs;

@@ -28,4 +28,4 @@ mod installed;
 mod modules;
 mod patterns;
 mod reload;
-mod tree;
+pub mod tree;

@@ -1,0 +1,42 @@
+//! Seeded random programs, judged by `go/types` and by the runtime of a compiled program.
+
+mod found;
+mod generator;
+mod oracle;
+mod runtime;
+mod shapes;
+
+use std::sync::Arc;
+
+use itab_core::itab::Universe;
+use itab_core::query::Analysis;
+use itab_core::source::{Config, Loader};
+
+/// The seeds to try. `ITAB_TEST_PROGRAMS` asks for a longer run.
+fn seeds(usual: u64) -> std::ops::Range<u64> {
+    0..std::env::var("ITAB_TEST_PROGRAMS").map_or(usual, |count| count.parse().unwrap())
+}
+
+/// Loads a program that Go accepts.
+fn load(config: &Config) -> Analysis {
+    let program = Loader::new(config.clone()).load().unwrap();
+    assert_eq!(program.diagnostics(), [], "in {}", config.dir.display());
+    let universe = Universe::new(program.declarations().clone());
+    Analysis::new(Arc::new(program), universe)
+}
+
+/// Compares two sets of lines, and shows the program if they differ.
+#[track_caller]
+fn assert_same_lines(ours: &str, theirs: &str, program: &generator::GoProgram) {
+    let only = |a: &str, b: &str| -> Vec<String> {
+        let b: std::collections::HashSet<_> = b.lines().collect();
+        a.lines().filter(|line| !b.contains(line)).take(5).map(String::from).collect()
+    };
+    assert!(
+        ours == theirs,
+        "{}\nonly ours: {:?}\nonly Go's: {:?}",
+        program.packages.join("\n"),
+        only(ours, theirs),
+        only(theirs, ours)
+    );
+}
