@@ -2,6 +2,7 @@
 //!
 //! Arguments select sections by name.
 
+mod assertions;
 mod go;
 mod row;
 #[path = "../support/mod.rs"]
@@ -13,7 +14,8 @@ use support::{Result, is_selected};
 
 type Section = (&'static str, fn() -> Result);
 
-const SECTIONS: &[Section] = &[("hits", table::hits), ("misses", table::misses)];
+const SECTIONS: &[Section] =
+    &[("hits", table::hits), ("misses", table::misses), ("assertions", assertions::cached)];
 
 fn main() -> Result {
     if measure_if_asked()? {
