@@ -6,7 +6,6 @@
 
 #![allow(unsafe_code)]
 
-use std::rc::Rc;
 use std::sync::atomic::Ordering;
 use std::sync::{Arc, LazyLock};
 
@@ -26,9 +25,9 @@ static EPOCHS: LazyLock<Epochs> = LazyLock::new(|| unsafe { Epochs::new() });
 
 /// Pins the current thread.
 pub(super) fn pin() -> Pin<'static> {
-    thread_local!(static THREAD: Rc<LocalHandle> = EPOCHS.register());
+    thread_local!(static THREAD: Thread<'static> = EPOCHS.register());
     // The destructor of another thread-local may come here after this one's.
-    EPOCHS.pin(THREAD.try_with(Rc::clone).unwrap_or_else(|_| EPOCHS.register()))
+    THREAD.try_with(Thread::pin).unwrap_or_else(|_| EPOCHS.register().pin())
 }
 
 /// How many outgrown call-site caches, of all runtimes, wait to be freed. It is zero whenever no
@@ -39,19 +38,19 @@ pub fn retired_caches() -> u64 {
 
 impl Epochs {
     /// # Safety
-    /// Each cache must be used with the pins of one `Epochs` only, made from its own handles.
+    /// Each cache must be used with the pins of one `Epochs` only.
     pub(super) unsafe fn new() -> Epochs {
         let retired = Arc::new(AtomicU64::new(0));
         Epochs { collector: Collector::new(), pins: AtomicU64::new(0), retired }
     }
 
-    pub(super) fn register(&self) -> Rc<LocalHandle> {
-        Rc::new(self.collector.register())
+    pub(super) fn register(&self) -> Thread<'_> {
+        Thread { epochs: self, handle: Some(self.collector.register()) }
     }
 
-    pub(super) fn pin(&self, thread: Rc<LocalHandle>) -> Pin<'_> {
+    fn count(&self) -> Counted<'_> {
         self.pins.fetch_add(1, Ordering::Relaxed);
-        Pin { guard: thread.pin(), counted: Counted { epochs: self, thread } }
+        Counted(self)
     }
 
     /// Gives up a pin, and says whether it was the last and left garbage. The last sees all that
@@ -61,27 +60,47 @@ impl Epochs {
     }
 }
 
-/// While this lives, no table that the thread has seen is freed.
-pub(super) struct Pin<'e> {
-    /// Dropped first, so that the thread is out of its epoch before it stops being counted.
-    guard: Guard,
-    counted: Counted<'e>,
-}
-
-struct Counted<'e> {
-    epochs: &'e Epochs,
-    thread: Rc<LocalHandle>,
-}
+/// One pin in the count.
+struct Counted<'e>(&'e Epochs);
 
 impl Drop for Counted<'_> {
     /// Each round counts as a pin. If another thread pins meanwhile, the job passes to it, so
     /// nobody waits for a reader.
     fn drop(&mut self) {
-        while self.epochs.leaves_garbage() {
-            self.epochs.pins.fetch_add(1, Ordering::Relaxed);
-            self.thread.pin().flush();
+        while self.0.leaves_garbage() {
+            self.0.pins.fetch_add(1, Ordering::Relaxed);
+            self.0.collector.register().pin().flush();
         }
     }
+}
+
+/// A thread's registration with the collector.
+pub(super) struct Thread<'e> {
+    epochs: &'e Epochs,
+    /// Taken only by `drop`.
+    handle: Option<LocalHandle>,
+}
+
+impl<'e> Thread<'e> {
+    pub(super) fn pin(&self) -> Pin<'e> {
+        let counted = self.epochs.count();
+        Pin { guard: self.handle.as_ref().expect("the thread is registered").pin(), counted }
+    }
+}
+
+impl Drop for Thread<'_> {
+    /// A handle pins once more as it goes.
+    fn drop(&mut self) {
+        let _counted = self.epochs.count();
+        self.handle = None;
+    }
+}
+
+/// While this lives, no table that the thread has seen is freed.
+pub(super) struct Pin<'e> {
+    /// Dropped first, so that the thread is out of its epoch before it stops being counted.
+    guard: Guard,
+    counted: Counted<'e>,
 }
 
 impl Pin<'_> {
@@ -93,7 +112,7 @@ impl Pin<'_> {
     /// # Safety
     /// No thread that pins from now on may be able to reach `table`, and it is retired only once.
     pub(super) unsafe fn retire<T: Send + 'static>(&self, table: Shared<'_, T>) {
-        let retired = Arc::clone(&self.counted.epochs.retired);
+        let retired = Arc::clone(&self.counted.0.retired);
         retired.fetch_add(1, Ordering::Relaxed);
         // SAFETY: this runs once every thread that could have reached the table has unpinned, and
         // all that it captures may go to another thread.

@@ -54,10 +54,18 @@ fn spawn<R: Send + 'static>(work: impl FnOnce() -> R + Send + 'static) -> JoinHa
 /// The distinct values that `model` returns, in order. Asserting on them shows that the race a
 /// model is about did happen.
 pub fn explore<O: Ord + Send + 'static>(model: fn(Schedule) -> O) -> Vec<O> {
+    explore_within(PREEMPTIONS, model)
+}
+
+/// Like [`explore`], with another bound on preemptions.
+pub fn explore_within<O: Ord + Send + 'static>(
+    preemptions: usize,
+    model: fn(Schedule) -> O,
+) -> Vec<O> {
     let outcomes = Arc::new(Mutex::new(BTreeSet::new()));
     for reversed in [false, true] {
         let mut builder = loom::model::Builder::new();
-        builder.preemption_bound.get_or_insert(PREEMPTIONS);
+        builder.preemption_bound.get_or_insert(preemptions);
         builder.max_branches = 10_000;
         let outcomes = Arc::clone(&outcomes);
         builder.check(move || {
