@@ -6,3 +6,5 @@ mod syntax;
 mod loading;
 #[cfg(feature = "source")]
 mod random_programs;
+#[cfg(feature = "source")]
+mod values;
