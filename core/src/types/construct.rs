@@ -1,5 +1,7 @@
 //! Builds composite types in their one canonical form.
 
+use smallvec::SmallVec;
+
 use super::{
     CauseId, ChanDir, Doubt, Field, Interface, Limit, Method, Name, PackageId, Signature, Term,
     Type, TypeError, TypeId, Types,
@@ -80,7 +82,9 @@ impl Types {
         results: &[TypeId],
         variadic: bool,
     ) -> Result<TypeId, TypeError> {
-        let types = [params, results].concat().into();
+        let mut types = SmallVec::with_capacity(params.len() + results.len());
+        types.extend_from_slice(params);
+        types.extend_from_slice(results);
         let params = u32::try_from(params.len()).map_err(|_| Limit::Parts)?;
         self.intern_checked(Type::Func(Signature { types, params, variadic }))
     }
@@ -98,7 +102,7 @@ impl Types {
         if fields.len() < 2 {
             return None;
         }
-        let mut names: Vec<Name> = fields.iter().map(|field| field.name).collect();
+        let mut names: SmallVec<[Name; 32]> = fields.iter().map(|field| field.name).collect();
         names.sort_unstable();
         let mut repeats = names.windows(2).filter(|pair| pair[0] == pair[1]).map(|pair| pair[0]);
         repeats.find(|&name| self.name_text(name) != "_")

@@ -264,7 +264,12 @@ impl Printer<'_> {
 
     fn field(self, f: &mut Formatter<'_>, field: &Field) -> fmt::Result {
         let for_linker = self.dialect == Dialect::RuntimeArgument;
-        if !field.embedded || for_linker && !self.is_named_after_its_type(field) {
+        let renamed = || match self.dialect {
+            Dialect::RuntimeArgument => !self.is_named_after_its_type(field),
+            Dialect::Runtime => false,
+            _ => !self.spells_its_own_name(field),
+        };
+        if !field.embedded || renamed() {
             self.qualifier(f, field.name.package.filter(|_| for_linker))?;
             f.write_str(self.types.name_text(field.name))?;
             f.write_str(if field.embedded { " = " } else { " " })?;
@@ -282,6 +287,18 @@ impl Printer<'_> {
         let (ty, _) = self.types.strip_pointer(field.ty);
         let decl = self.types.decl(ty).filter(|decl| decl.ty == ty);
         decl.is_some_and(|decl| self.types.name_of(decl.package, decl.name) == field.name)
+    }
+
+    /// Whether writing the type of an embedded field gives that field back, as it does unless
+    /// it was embedded through an alias.
+    fn spells_its_own_name(self, field: &Field) -> bool {
+        let (ty, _) = self.types.strip_pointer(field.ty);
+        let name = self.types.name_text(field.name);
+        match (self.types.decl(ty), self.types.get(ty)) {
+            (Some(decl), _) => decl.name == field.name.text,
+            (_, Type::Basic(basic)) => basic.name() == name,
+            _ => ty == TypeId::ANY && name == "any" || self.types.unknown_cause(ty).is_some(),
+        }
     }
 
     fn interface(self, f: &mut Formatter<'_>, interface: &Interface) -> fmt::Result {

@@ -7,14 +7,15 @@ use foldhash::fast::RandomState;
 pub(super) struct Interner<T> {
     first: usize,
     values: boxcar::Vec<T>,
-    /// Keyed by hash so that each value is stored once. A collision moves on to the next key.
-    index: DashMap<u64, u32, RandomState>,
+    /// Keyed by half a hash, so that each value is stored once and the table is small. A collision
+    /// moves on to the next key.
+    index: DashMap<u32, u32, RandomState>,
 }
 
 impl<T> Interner<T> {
     /// What the interner itself spends on each value, with its tables half full.
     pub(super) const BYTES_PER_VALUE: usize =
-        2 * (size_of::<(T, bool)>() + size_of::<(u64, u32)>());
+        2 * (size_of::<(T, bool)>() + size_of::<(u32, u32)>());
 
     pub(super) fn starting_at(first: usize) -> Self {
         // A fixed count spares the system calls that dashmap makes to choose one.
@@ -42,10 +43,11 @@ impl<T> Interner<T> {
     }
 
     /// Looks in this layer only.
-    pub(super) fn find(&self, mut hash: u64, matches: impl Fn(&T) -> bool) -> Option<usize> {
+    pub(super) fn find(&self, hash: u64, matches: impl Fn(&T) -> bool) -> Option<usize> {
         if self.values.is_empty() {
             return None;
         }
+        let mut hash = hash as u32;
         loop {
             let offset = *self.index.get(&hash)? as usize;
             if matches(&self.values[offset]) {
@@ -61,7 +63,7 @@ impl<T> Interner<T> {
     pub(super) fn intern<K, E>(
         &self,
         below: &Self,
-        mut hash: u64,
+        hash: u64,
         key: K,
         matches: impl Fn(&T, &K) -> bool,
         make: impl FnOnce(K) -> Result<T, E>,
@@ -69,6 +71,7 @@ impl<T> Interner<T> {
         if let Some(number) = below.find(hash, |value| matches(value, &key)) {
             return Ok(number);
         }
+        let mut hash = hash as u32;
         loop {
             match self.index.entry(hash) {
                 Entry::Occupied(entry) => {

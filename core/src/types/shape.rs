@@ -1,5 +1,6 @@
 //! What a type is made of. Equal shapes are identical types, by Go's rules.
 
+use smallvec::SmallVec;
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
 use super::{Basic, CauseId, DeclId, PackageId, Symbol, TypeId};
@@ -150,7 +151,7 @@ impl Type {
 
     pub(super) fn heap_bytes(&self) -> usize {
         match self {
-            Type::Func(signature) => size_of_val(&*signature.types),
+            Type::Func(signature) if signature.types.spilled() => size_of_val(&*signature.types),
             Type::Struct(fields) => size_of_val(&**fields),
             Type::Instance { args, .. } => size_of_val(&**args),
             Type::Interface(interface) => {
@@ -285,7 +286,7 @@ impl Field {
 /// The parameters and results of a function type.
 #[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub struct Signature {
-    pub(super) types: Box<[TypeId]>,
+    pub(super) types: SmallVec<[TypeId; 4]>,
     pub(super) params: u32,
     pub(super) variadic: bool,
 }

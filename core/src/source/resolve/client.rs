@@ -1,6 +1,6 @@
 //! Resolves a client's type expression against a finished program.
 
-use super::evaluator::{Evaluator, Fault, Outcome};
+use super::evaluator::{Evaluator, Fault, Outcome, Params};
 use super::link::evaluate_value;
 use super::scopes::{Scopes, TypeName};
 use super::session::{Session, Task, Worker, catch_up};
@@ -36,7 +36,7 @@ impl Request<'_> {
         let Request { types, scopes, session } = self;
         let (file, package, iota) = (None, None, None);
         let mut evaluator =
-            Evaluator { types, scopes, session, tree, file, package, params: &[], iota };
+            Evaluator { types, scopes, session, tree, file, package, params: Params::NONE, iota };
         if !matches!(tree[*root], Expr::Name(_) | Expr::Qualified { .. }) {
             return evaluator.ty(*root);
         }

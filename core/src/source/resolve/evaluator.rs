@@ -2,6 +2,7 @@
 
 use std::fmt::Display;
 
+use super::memo::{Memo, Mention};
 use super::report::position;
 use super::scopes::Scopes;
 use super::session::{Session, Task};
@@ -26,6 +27,31 @@ pub(super) enum Fault {
 
 pub(super) type Outcome<T> = Result<T, Fault>;
 
+/// Type parameters by name, sorted for searching.
+#[derive(Debug, Default)]
+pub(super) struct Params(Vec<(Ident, TypeId)>);
+
+impl Params {
+    pub const NONE: &Params = &Params(Vec::new());
+
+    pub fn new(params: impl Iterator<Item = (Ident, TypeId)>) -> Params {
+        let mut params: Vec<_> = params.filter(|param| param.0 != Ident::BLANK).collect();
+        params.sort_by_key(|param| param.0.index());
+        Params(params)
+    }
+
+    #[inline]
+    pub fn get(&self, name: Ident) -> Option<TypeId> {
+        let found = self.0.binary_search_by_key(&name.index(), |param| param.0.index());
+        found.ok().map(|index| self.0[index].1)
+    }
+
+    #[inline]
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+}
+
 /// Gives meaning to the expressions of one tree.
 pub(super) struct Evaluator<'a> {
     pub types: &'a Types,
@@ -36,7 +62,7 @@ pub(super) struct Evaluator<'a> {
     pub file: Option<FileId>,
     pub package: Option<PackageId>,
     /// The type parameters in scope.
-    pub params: &'a [(Ident, TypeId)],
+    pub params: &'a Params,
     pub iota: Option<u32>,
 }
 
@@ -49,20 +75,24 @@ impl<'a> Evaluator<'a> {
     ) -> Evaluator<'a> {
         let scope = scopes.file(file);
         let (tree, file, package) = (&scope.parsed.tree, Some(file), Some(scope.package));
-        Evaluator { types, scopes, session, tree, file, package, params: &[], iota: None }
+        Evaluator { types, scopes, session, tree, file, package, params: Params::NONE, iota: None }
     }
 
-    pub fn with_params(self, params: &'a [(Ident, TypeId)]) -> Evaluator<'a> {
+    pub fn with_params(self, params: &'a Params) -> Evaluator<'a> {
         Evaluator { params, ..self }
     }
 
-    /// The field or method name that `ident` is here. While a package is being linked, the text
-    /// of each identifier is hashed once for each file.
+    #[inline]
+    pub fn memo(&mut self) -> Option<&mut Memo> {
+        self.session.memos.get_mut(self.file?.index())
+    }
+
+    /// The field or method name that `ident` is here.
     #[inline]
     pub fn name(&mut self, ident: Ident) -> Name {
-        let intern = || self.types.name_of(self.package, self.types.symbol(&self.tree[ident]));
-        let names = self.file.and_then(|file| self.session.names.get_mut(file.index()));
-        match names.and_then(|names| names.get_mut(ident.index())) {
+        let Evaluator { types, package, tree, .. } = *self;
+        let intern = || types.name_of(package, types.symbol(&tree[ident]));
+        match self.memo().and_then(|memo| memo.name(ident)) {
             Some(known) => *known.get_or_insert_with(intern),
             None => intern(),
         }
@@ -147,16 +177,13 @@ impl<'a> Evaluator<'a> {
             Fault::Waiting | Fault::Name(_) => return Err(fault),
         };
         let unknown = self.types.unknown(cause, &sketch(self.tree, at));
-        let is_name = matches!(self.tree[at], Expr::Name(_) | Expr::Qualified { .. });
-        let unknown = match self.params {
-            [_, ..] if !is_name => {
-                // It may mention any parameter, and so differs from one instance to the next.
-                let params: Vec<TypeId> = self.params.iter().map(|param| param.1).collect();
-                unknown.and_then(|unknown| self.types.instantiate(unknown, &params))
-            }
-            _ => unknown,
-        };
-        unknown.map_err(|error| self.invalid(at, error))
+        let unknown = unknown.map_err(|error| self.invalid(at, error))?;
+        if self.params.is_empty() || Mention::of(self.tree, at).is_some() {
+            return Ok(unknown);
+        }
+        // It may mention any parameter, and so differs from one instance to the next.
+        let params: Vec<TypeId> = self.params.0.iter().map(|param| param.1).collect();
+        Ok(self.types.instantiate(unknown, &params).unwrap_or(unknown))
     }
 }
 

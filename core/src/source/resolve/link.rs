@@ -3,7 +3,8 @@
 use std::sync::Arc;
 
 use super::declare::Declared;
-use super::evaluator::{Evaluator, Fault, Outcome};
+use super::evaluator::{Evaluator, Fault, Outcome, Params};
+use super::memo::Memo;
 use super::recursion;
 use super::report::{Report, position};
 use super::scopes::{AliasId, Declaration, Scopes, TypeName, ValueId};
@@ -16,7 +17,7 @@ pub(in crate::source) fn link(declared: Declared) -> (Arc<Declarations>, Scopes,
     let Declared { builder, scopes, report, order } = declared;
     let mut session = Session::default();
     session.report = Some(report);
-    session.names.resize_with(scopes.files.len(), Box::default);
+    session.memos.resize_with(scopes.files.len(), Memo::default);
     let mut linker = Linker { builder, scopes: &scopes, session };
     order.into_iter().for_each(|package| linker.link_package(package));
 
@@ -101,7 +102,7 @@ impl Linker<'_> {
     fn link_package(&mut self, package: PackageId) {
         let scopes = self.scopes;
         for (file, parsed) in scopes.files_of(package) {
-            self.session.names[file.index()] = vec![None; parsed.tree.ident_count()].into();
+            self.session.memos[file.index()] = Memo::new(&parsed.tree);
         }
         // Source order, unlike the scope's, makes ids and diagnostics the same in every run.
         let mut names: Vec<TypeName> = scopes.package(package).types.values().copied().collect();
@@ -116,12 +117,14 @@ impl Linker<'_> {
             }
         }
         for name in names {
-            if let TypeName::Defined(named) = name {
+            if let TypeName::Defined(named) = name
+                && self.builder.is_generic(named)
+            {
                 self.settle(|linker| linker.constrain(named));
             }
         }
         self.add_methods_of(package);
-        scopes.files_of(package).for_each(|(file, _)| self.session.names[file.index()] = [].into());
+        self.session.memos[scopes.package(package).files.clone()].fill_with(Memo::default);
     }
 
     fn resolve_alias(&mut self, id: AliasId) -> Result<(), Waiting> {
@@ -139,12 +142,12 @@ impl Linker<'_> {
     }
 
     /// Pairs the parameters of `named` with what some piece of source calls them.
-    pub fn bind(&self, named: TypeId, names: impl Iterator<Item = Ident>) -> Vec<(Ident, TypeId)> {
+    pub fn bind(&self, named: TypeId, names: impl Iterator<Item = Ident>) -> Params {
         let params = self.builder.decl(named).map_or(&[][..], |decl| &decl.params);
-        names.zip(params.iter().map(|param| param.ty)).collect()
+        Params::new(names.zip(params.iter().map(|param| param.ty)))
     }
 
-    fn source_of(&self, named: TypeId) -> Option<(Declaration, Vec<(Ident, TypeId)>)> {
+    fn source_of(&self, named: TypeId) -> Option<(Declaration, Params)> {
         let &declaration = self.scopes.definition(&self.builder, named)?;
         let params = &self.scopes.file(declaration.file).parsed.tree[declaration.syntax.params];
         Some((declaration, self.bind(named, params.iter().map(|param| param.name.ident))))
@@ -186,8 +189,9 @@ impl Linker<'_> {
         let mut evaluator = self.evaluator(declaration.file).with_params(&params);
         let declared = &evaluator.tree[declaration.syntax.params];
         let constraints = evaluator.each(declared, |it, param| it.constraint(param.constraint));
-        for (constraint, (_, param)) in recovered(constraints)?.into_iter().zip(params) {
-            self.builder.constrain(param, constraint).expect("the parameter is declared");
+        let params = self.builder.decl(named).map(|decl| decl.params.clone()).unwrap_or_default();
+        for (constraint, param) in recovered(constraints)?.into_iter().zip(params) {
+            self.builder.constrain(param.ty, constraint).expect("the parameter is declared");
         }
         Ok(())
     }

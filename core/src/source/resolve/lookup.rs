@@ -74,8 +74,8 @@ impl<'a> Evaluator<'a> {
     #[inline]
     pub fn declared(&mut self, name: Ident, expect: Expect, at: ExprId) -> Outcome<Option<Entity>> {
         let Some(file) = self.file.map(|file| self.scopes.file(file)) else { return Ok(None) };
-        if let Some(param) = self.params.iter().find(|it| it.0 == name && name != Ident::BLANK) {
-            return Ok(Some(param.1.into()));
+        if let Some(param) = self.params.get(name) {
+            return Ok(Some(param.into()));
         }
         let query = self.query(name, expect, at);
         let mut found = self.member(file.package, query)?;

@@ -74,7 +74,10 @@ impl Linker<'_> {
         let signature = recovered(if renamed.len() == want {
             evaluator.ty(syntax.signature)
         } else {
-            let message = format!("the receiver must name its type's {want} type parameters");
+            let message = format!(
+                "wrong number of type parameters in the receiver: have {}, want {want}",
+                renamed.len()
+            );
             let position = Some(position(file, syntax.receiver.base.pos));
             let fault = Fault::Invalid(Box::new(Cause { message, position }));
             evaluator.recover(fault, syntax.signature)

@@ -16,6 +16,7 @@ mod imports;
 mod interfaces;
 mod link;
 mod lookup;
+mod memo;
 mod methods;
 mod recursion;
 mod report;

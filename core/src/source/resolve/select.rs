@@ -72,6 +72,7 @@ impl Evaluator<'_> {
             self.await_methods(text)?;
         }
         let selectors = self.types.selectors(ty);
+        self.spend(selectors.members().len() as u64)?;
         if let Some(doubt) = selectors.may_be_hidden(name) {
             return Err(self.doubted(doubt, expr));
         }

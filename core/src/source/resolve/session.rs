@@ -3,13 +3,14 @@
 //! An evaluation that needs other declarations asks for all that it can see and gives up.
 //! [`catch_up`] does those on a stack of its own, and the evaluation is then run again.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::evaluator::Outcome;
+use super::memo::Memo;
 use super::report::Report;
 use super::scopes::{AliasId, ValueId};
 use super::values::Operand;
-use crate::types::{FileId, Name, TypeId};
+use crate::types::{FileId, TypeId};
 
 /// Something that is worked out once, and that other declarations may need.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -31,15 +32,15 @@ pub(super) struct Session {
     /// Only a load has one. For a client, the first fault is the answer.
     pub report: Option<Report>,
     pub values: HashMap<ValueId, Outcome<Operand>>,
-    /// For each file of the package being linked, the name behind each of its identifiers.
-    pub names: Vec<Box<[Option<Name>]>>,
+    /// Indexed by [`FileId`]. Only the files of the package being linked remember anything.
+    pub memos: Vec<Memo>,
     /// A stack of the parts of the types being built.
     pub parts: Vec<TypeId>,
     /// How many methods large interfaces have handed to those that embed them.
     pub inherited_methods: usize,
     /// A measure of the work done on values.
     pub effort: u64,
-    started: foldhash::HashSet<Task>,
+    started: HashSet<Task>,
     wanted: Vec<Task>,
 }
 

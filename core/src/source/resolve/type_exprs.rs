@@ -1,7 +1,8 @@
 //! Evaluates type expressions.
 
-use super::evaluator::{Evaluator, Fault, Outcome, sketch};
+use super::evaluator::{Evaluator, Fault, Outcome, Params, sketch};
 use super::lookup::{Entity, Expect};
+use super::memo::Mention;
 use super::scopes::{AliasId, TypeName};
 use super::session::Task;
 use crate::source::syntax::{self, Expr, ExprId, List};
@@ -12,7 +13,19 @@ impl Evaluator<'_> {
     /// unknown type, and the only fault is [`Fault::Waiting`].
     #[inline]
     pub fn ty(&mut self, expr: ExprId) -> Outcome<TypeId> {
-        self.strict_type(expr).or_else(|fault| self.recover(fault, expr))
+        let mention = Mention::of(self.tree, expr).filter(|_| self.params.is_empty());
+        if let Some(&mut Some(known)) = self.remembered(mention) {
+            return Ok(known);
+        }
+        match self.strict_type(expr) {
+            Ok(ty) => Ok(self.remembered(mention).map_or(ty, |known| *known.insert(ty))),
+            Err(fault) => self.recover(fault, expr),
+        }
+    }
+
+    #[inline]
+    fn remembered(&mut self, mention: Option<Mention>) -> Option<&mut Option<TypeId>> {
+        self.memo()?.ty(mention?)
     }
 
     /// Like [`Evaluator::ty`], for a type whose underlying type is needed.
@@ -204,10 +217,10 @@ impl Evaluator<'_> {
     }
 
     /// Binds the parameters of a generic alias or function, which no named type owns.
-    pub fn placeholders(&self, params: List<syntax::TypeParam>) -> Vec<(syntax::Ident, TypeId)> {
+    pub fn placeholders(&self, params: List<syntax::TypeParam>) -> Params {
         let params = self.tree[params].iter().zip(0..);
         let bound =
             params.map(|(it, index)| Some((it.name.ident, self.types.placeholder(index).ok()?)));
-        bound.flatten().collect()
+        Params::new(bound.flatten())
     }
 }

@@ -113,7 +113,7 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    fn spend(&mut self, effort: u64) -> Outcome<()> {
+    pub fn spend(&mut self, effort: u64) -> Outcome<()> {
         self.session.effort += effort;
         if self.session.report.is_none() && self.session.effort > MAX_EFFORT {
             let message = "an array length takes too much work to evaluate".to_owned();

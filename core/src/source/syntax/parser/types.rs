@@ -141,13 +141,15 @@ impl<'a> Parser<'a> {
             return self.embedded_field(ty, base);
         }
         let first = self.name().map_err(|_| self.unexpected("a field or }"))?;
-        if !self.at(Kind::Comma) && !self.type_follows()? {
+        // How a field that was embedded through an alias is printed, and so sent back.
+        let embedded = self.token.reads_paths() && self.eat(Kind::Assign);
+        if !embedded && !self.at(Kind::Comma) && !self.type_follows()? {
             let ty = self.named_type(first)?;
             return self.embedded_field(ty, ty);
         }
         let names = self.name_list(first)?;
         let (ty, tag) = (self.ty()?, self.tag()?);
-        self.declare_each(names, |p, name| p.push(Field { name, ty, embedded: false, tag }));
+        self.declare_each(names, |p, name| p.push(Field { name, ty, embedded, tag }));
         Ok(())
     }
 

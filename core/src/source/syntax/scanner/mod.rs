@@ -54,6 +54,11 @@ impl<'a> Scanner<'a> {
         scanner
     }
 
+    /// Whether the text is a client's type, whose qualifiers are import paths.
+    pub fn reads_paths(&self) -> bool {
+        self.qualifiers == Qualifiers::Paths
+    }
+
     #[inline]
     pub fn word(&self) -> Word<'a> {
         Word { text: &self.text[self.start..self.end], pos: self.pos }
