@@ -3,6 +3,8 @@
 mod syntax;
 
 #[cfg(feature = "source")]
+mod language;
+#[cfg(feature = "source")]
 mod loading;
 #[cfg(feature = "source")]
 mod random_programs;

@@ -1,0 +1,15 @@
+//! The rules of Go, each as source and the answers that it must give. None of these needs Go.
+
+mod aliases;
+mod constants;
+mod generics;
+mod identity;
+mod layouts;
+mod limits;
+mod method_sets;
+mod names;
+mod positions;
+mod scopes;
+mod transcript;
+mod type_sets;
+mod unreadable;
