@@ -4,6 +4,7 @@ use crate::types::{Doubt, NotInterface, Outcome};
 
 /// Whether a type implements an interface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+#[repr(u8)]
 pub enum Verdict {
     /// It does not.
     No = 0,

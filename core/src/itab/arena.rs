@@ -20,10 +20,11 @@ const FIRST_CHUNK: usize = 4 << 10;
 #[derive(Clone, Copy)]
 #[repr(C, packed(4))]
 struct Header {
-    methods: NonNull<Selection>,
     ty: TypeId,
     interface: TypeId,
     index: u32,
+    /// What a call needs comes last, where it most often shares a cache line with the slots.
+    methods: NonNull<Selection>,
     len: u32,
 }
 

@@ -1,8 +1,9 @@
 //! One thread's way into the table.
 
+use std::hint::cold_path;
 use std::{fmt, mem};
 
-use super::slots::{Key, Slots};
+use super::slots::Key;
 use super::table::{Cursor, Snapshot};
 use super::{Itab, NoItab, Universe, Verdict};
 use crate::types::{NotInterface, TypeId};
@@ -21,20 +22,17 @@ pub struct Counts {
 
 /// Looks pairs up in a [`Universe`], for one thread at a time.
 ///
-/// A hit writes only to the reader. The reader keeps alive the table that it last saw, until its
-/// next lookup.
+/// A hit writes only to the reader. The reader keeps alive the table that it last saw, at most
+/// until it asks for a pair which that one lacks.
 pub struct Reader<'u> {
-    cursor: Cursor<'u>,
-    hits: u64,
-    misses: Misses<'u>,
-}
-
-/// The part of a reader that only misses use.
-struct Misses<'u> {
     universe: &'u Universe,
-    count: u64,
+    cursor: Cursor<'u>,
+    lookups: u64,
+    misses: u64,
     /// Room for a merge to note the slots of an itab.
-    slots: Vec<u32>,
+    room: Vec<u32>,
+    /// Why the last search found no itab. Returning it would make hits return through memory too.
+    failure: NoItab,
 }
 
 impl<'u> Reader<'u> {
@@ -44,50 +42,50 @@ impl<'u> Reader<'u> {
 
     #[inline]
     fn resume(universe: &'u Universe, state: ReaderState) -> Reader<'u> {
-        let ReaderState { snapshot, counts, slots } = state;
-        let misses = Misses { universe, count: counts.misses, slots };
-        Reader { cursor: universe.table.cursor(snapshot), hits: counts.hits, misses }
+        let ReaderState { snapshot, counts: Counts { hits, misses }, room } = state;
+        let cursor = universe.table.cursor(snapshot);
+        Reader {
+            universe,
+            cursor,
+            lookups: hits + misses,
+            misses,
+            room,
+            failure: NoItab::NotInTypeSet,
+        }
     }
 
     #[inline]
     fn suspend(self) -> ReaderState {
         let counts = self.counts();
-        ReaderState {
-            snapshot: Some(self.cursor.into_snapshot()),
-            counts,
-            slots: self.misses.slots,
-        }
+        ReaderState { snapshot: Some(self.cursor.into_snapshot()), counts, room: self.room }
     }
 
     /// The universe that it reads.
     #[inline]
     pub fn universe(&self) -> &'u Universe {
-        self.misses.universe
+        self.universe
     }
 
     /// Whether `ty` implements `interface`, or for a constraint, may be its type argument.
-    #[inline]
+    #[inline(always)]
     pub fn implements(&mut self, ty: TypeId, interface: TypeId) -> Result<Verdict, NotInterface> {
-        let slots = self.cursor.slots();
-        match slots.find(Key::new(ty, interface)) {
-            Some(hit) => {
-                self.hits += 1;
-                Ok(hit.verdict())
-            }
-            None => self.misses.implements(slots, ty, interface),
-        }
+        self.lookups += 1;
+        let key = Key::new(ty, interface);
+        self.implements_hashed(key, self.cursor.slots().hash(key))
     }
 
     /// The itab of `ty` for `interface`, or why there is none. Every call for a pair, from any
     /// thread, returns the same itab.
-    #[inline]
+    #[inline(always)]
     pub fn getitab(&mut self, ty: TypeId, interface: TypeId) -> Result<Itab<'u>, NoItab> {
-        match self.cursor.get(Key::new(ty, interface)) {
-            Some(answer) => {
-                self.hits += 1;
-                answer
+        self.lookups += 1;
+        let key = Key::new(ty, interface);
+        match self.cursor.get(|slots| slots.peek(key, slots.hash(key))) {
+            Some(answer) => answer,
+            None => {
+                cold_path();
+                self.search_for_itab(key).ok_or(self.failure)
             }
-            None => self.misses.getitab(self.cursor.slots(), ty, interface),
         }
     }
 
@@ -101,68 +99,67 @@ impl<'u> Reader<'u> {
     ) {
         let mut hashes = [0; PREFETCHED];
         for run in pairs.chunks(PREFETCHED) {
-            let (slots, missed) = (self.cursor.slots(), self.misses.count);
+            self.lookups += run.len() as u64;
+            let slots = self.cursor.slots();
             for (hash, &(ty, interface)) in hashes.iter_mut().zip(run) {
                 *hash = slots.hash(Key::new(ty, interface));
-                slots.prefetch_words(*hash);
+                slots.prefetch(*hash);
             }
             for (&hash, &(ty, interface)) in hashes.iter().zip(run) {
-                each(match slots.find_hashed(Key::new(ty, interface), hash) {
-                    Some(hit) => Ok(hit.verdict()),
-                    None => self.misses.implements(slots, ty, interface),
-                });
+                each(self.implements_hashed(Key::new(ty, interface), hash));
             }
-            self.hits += run.len() as u64 - (self.misses.count - missed);
         }
     }
 
     /// The lookups so far.
     #[inline]
     pub fn counts(&self) -> Counts {
-        Counts { hits: self.hits, misses: self.misses.count }
+        Counts { hits: self.lookups - self.misses, misses: self.misses }
     }
 
     /// The lookups so far, after which counting starts again.
     #[inline]
     pub fn take_counts(&mut self) -> Counts {
-        Counts { hits: mem::take(&mut self.hits), misses: mem::take(&mut self.misses.count) }
+        let counts = self.counts();
+        (self.lookups, self.misses) = (0, 0);
+        counts
+    }
+
+    #[inline(always)]
+    fn implements_hashed(&mut self, key: Key, hash: u64) -> Result<Verdict, NotInterface> {
+        match self.cursor.slots().peek(key, hash) {
+            Some(hit) => Ok(hit.verdict()),
+            None => {
+                cold_path();
+                self.search_for_verdict(key).ok_or_else(|| NotInterface(key.pair().1))
+            }
+        }
+    }
+
+    /// The rest of a lookup, out of line so that callers inline only the first group's probe.
+    #[inline(never)]
+    fn search_for_verdict(&mut self, key: Key) -> Option<Verdict> {
+        if let Some(hit) = self.cursor.refresh().find(key) {
+            return Some(hit.verdict());
+        }
+        self.misses += 1;
+        self.universe.table.settle_verdict(key.pair(), &mut self.room).ok()
+    }
+
+    #[inline(never)]
+    fn search_for_itab(&mut self, key: Key) -> Option<Itab<'u>> {
+        self.cursor.refresh();
+        let answer = self.cursor.get(|slots| slots.find(key)).unwrap_or_else(|| {
+            self.misses += 1;
+            self.universe.table.settle_itab(key.pair(), &mut self.room)
+        });
+        answer.map_err(|failure| self.failure = failure).ok()
     }
 }
 
 impl fmt::Debug for Reader<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Reader").field("counts", &self.counts()).finish_non_exhaustive()
-    }
-}
-
-impl<'u> Misses<'u> {
-    #[inline(never)]
-    fn implements(
-        &mut self,
-        probed: &Slots,
-        ty: TypeId,
-        interface: TypeId,
-    ) -> Result<Verdict, NotInterface> {
-        self.begin(probed, ty, interface);
-        self.universe.table.settle_verdict((ty, interface), &mut self.slots)
-    }
-
-    #[inline(never)]
-    fn getitab(
-        &mut self,
-        probed: &Slots,
-        ty: TypeId,
-        interface: TypeId,
-    ) -> Result<Itab<'u>, NoItab> {
-        self.begin(probed, ty, interface);
-        self.universe.table.settle_itab((ty, interface), &mut self.slots)
-    }
-
-    /// The payload that the insert will write is fetched during the merge, not under the lock.
-    #[inline]
-    fn begin(&mut self, probed: &Slots, ty: TypeId, interface: TypeId) {
-        probed.prefetch_payloads(probed.hash(Key::new(ty, interface)));
-        self.count += 1;
     }
 }
 
@@ -173,7 +170,7 @@ impl<'u> Misses<'u> {
 pub struct ReaderState {
     snapshot: Option<Snapshot>,
     counts: Counts,
-    slots: Vec<u32>,
+    room: Vec<u32>,
 }
 
 impl ReaderState {

@@ -18,7 +18,7 @@ use crossbeam_utils::CachePadded;
 use super::arena::{Arena, RawItab};
 use super::merge::Merged;
 use super::retired::Retired;
-use super::slots::{Entry, Key, Slots, SlotsWriter};
+use super::slots::{Entry, Hit, Key, Slots, SlotsWriter};
 use super::{Itab, NoItab, Verdict, lock};
 use crate::sync::{Arc, ArcSwap, Cache, FIRST_SLOTS, Mutex, random_seed};
 use crate::types::{NotInterface, Selection, TypeId, Types};
@@ -34,6 +34,10 @@ const DEFERRED_CHUNK: usize = 64 << 10;
 
 /// What an entry of [`Writer::spilled`] takes, with its node half full.
 const SPILLED_BYTES: usize = 2 * size_of::<(Key, RawItab)>();
+
+/// How many uncached pairs a deferred growth catches up on, and what each takes until then.
+const BACKLOG: usize = 1 << 16;
+const BACKLOG_BYTES: usize = 2 * size_of::<Key>();
 
 /// Who copies the table when it fills.
 pub(super) enum Growth {
@@ -62,8 +66,10 @@ struct Writer {
     arena: Arena,
     /// Whether [`Table::grow`] is copying `current`.
     copying: bool,
-    /// Itabs that were needed while no slot could be had. A later miss moves each to a slot. It is
-    /// a tree, since a hash map would make a lookup wait for a rehash.
+    /// Pairs that missed while no slot could be had, for [`Table::grow`] to add.
+    backlog: Vec<Key>,
+    /// The itabs that were needed meanwhile, each until its pair gets a slot. It is a tree, since
+    /// a hash map would make a lookup wait for a rehash.
     spilled: BTreeMap<Key, RawItab>,
     growths: usize,
 }
@@ -71,8 +77,8 @@ struct Writer {
 pub(super) struct Table {
     /// Itabs point into its method sets.
     types: Types,
-    /// Every hit reads this, so it shares its cache line with nothing that misses write.
-    published: Arc<CachePadded<ArcSwap<Slots>>>,
+    published: Arc<ArcSwap<Slots>>,
+    /// Padded, so that misses write no cache line that readers load.
     writer: CachePadded<Mutex<Writer>>,
     growth: Growth,
     /// Taken before `writer` by whoever may replace the array of a table that defers growth.
@@ -90,11 +96,17 @@ impl Table {
             Growth::Deferred(_) => DEFERRED_CHUNK,
         });
         let first = Arc::clone(current.slots());
-        let writer =
-            Writer { current, arena, copying: false, spilled: BTreeMap::new(), growths: 0 };
+        let writer = Writer {
+            current,
+            arena,
+            copying: false,
+            backlog: Vec::new(),
+            spilled: BTreeMap::new(),
+            growths: 0,
+        };
         Table {
             bytes: AtomicUsize::new(first.bytes()),
-            published: Arc::new(CachePadded::new(ArcSwap::new(first))),
+            published: Arc::new(ArcSwap::new(first)),
             writer: CachePadded::new(Mutex::new(writer)),
             growth,
             grower: Mutex::new(()),
@@ -111,9 +123,14 @@ impl Table {
     /// A way to read the table, made from `kept` if that is this table's.
     #[inline]
     pub(super) fn cursor(&self, kept: Option<Snapshot>) -> Cursor<'_> {
-        let ours = |kept: &Snapshot| std::ptr::eq(kept.0.arc_swap(), &**self.published);
-        let fresh = || Snapshot(Cache::new(Published(Arc::clone(&self.published))));
-        Cursor { table: self, snapshot: kept.filter(ours).unwrap_or_else(fresh) }
+        let ours = |kept: &Snapshot| std::ptr::eq(kept.cache.arc_swap(), &*self.published);
+        let snapshot = kept.filter(ours).unwrap_or_else(|| {
+            let mut cache = Cache::new(Arc::clone(&self.published));
+            Snapshot { slots: Arc::clone(cache.load()), cache }
+        });
+        let mut cursor = Cursor { table: self, snapshot };
+        cursor.refresh();
+        cursor
     }
 
     /// Answers a miss, and caches it if a slot can be had without waiting for a deferred growth.
@@ -164,6 +181,10 @@ impl Table {
             return cached(self.insert(&mut writer, merged));
         };
         if writer.copying || writer.current.has_filled(FULL) {
+            if writer.backlog.len() < BACKLOG {
+                writer.backlog.push(merged.key());
+                self.bytes.fetch_add(BACKLOG_BYTES, Relaxed);
+            }
             return uncached(&mut writer);
         }
         let was_due = writer.current.has_filled(DUE);
@@ -253,7 +274,7 @@ impl Table {
         self.is_due(&writer).then(|| 2 * writer.current.slots().bytes())
     }
 
-    /// Doubles the table if that is due, holding the lock only to start and to finish.
+    /// Doubles the table if that is due, and does not hold the lock for the copy.
     pub(super) fn grow(&self) -> bool {
         let _grower = lock(&self.grower);
         let old = match &*lock(&self.writer) {
@@ -265,7 +286,29 @@ impl Table {
         lock(&self.writer).copying = true;
         new.copy_from(&old);
         self.publish(&mut lock(&self.writer), new);
+        self.catch_up();
         true
+    }
+
+    /// Adds the backlog a pair at a time, until growth is due again.
+    fn catch_up(&self) {
+        let mut room = Vec::new();
+        while let Some(key) = self.next_in_backlog() {
+            let _ = self.settle_verdict(key.pair(), &mut room);
+        }
+    }
+
+    fn next_in_backlog(&self) -> Option<Key> {
+        let mut writer = lock(&self.writer);
+        if self.is_due(&writer) {
+            return None;
+        }
+        let key = writer.backlog.pop()?;
+        self.bytes.fetch_sub(BACKLOG_BYTES, Relaxed);
+        if writer.backlog.is_empty() {
+            writer.backlog.shrink_to_fit();
+        }
+        Some(key)
     }
 
     #[cold]
@@ -312,19 +355,13 @@ impl Table {
     }
 }
 
-struct Published(Arc<CachePadded<ArcSwap<Slots>>>);
-
-impl std::ops::Deref for Published {
-    type Target = ArcSwap<Slots>;
-
-    #[inline]
-    fn deref(&self) -> &ArcSwap<Slots> {
-        &self.0
-    }
-}
-
 /// One thread's reference to the array that it last saw published.
-pub(super) struct Snapshot(Cache<Published, Arc<Slots>>);
+///
+/// What an old array says stays true, so a hit need not ask whether there is a newer one.
+pub(super) struct Snapshot {
+    slots: Arc<Slots>,
+    cache: Cache<Arc<ArcSwap<Slots>>, Arc<Slots>>,
+}
 
 /// A [`Snapshot`] that is known to be of this table.
 pub(super) struct Cursor<'t> {
@@ -333,16 +370,29 @@ pub(super) struct Cursor<'t> {
 }
 
 impl<'t> Cursor<'t> {
-    /// The published array, or one that was a moment ago.
-    #[inline]
-    pub(super) fn slots(&mut self) -> &Slots {
-        self.snapshot.0.load()
+    #[inline(always)]
+    pub(super) fn slots(&self) -> &Slots {
+        &self.snapshot.slots
     }
 
+    /// Moves on to the published array, or to one that was a moment ago.
     #[inline]
-    pub(super) fn get(&mut self, key: Key) -> Option<Result<Itab<'t>, NoItab>> {
-        let entry = self.slots().find(key)?.entry();
-        Some(self.table.bind(entry))
+    pub(super) fn refresh(&mut self) -> &Slots {
+        let Snapshot { slots, cache } = &mut self.snapshot;
+        let published = cache.load();
+        if !Arc::ptr_eq(published, slots) {
+            *slots = Arc::clone(published);
+        }
+        slots
+    }
+
+    /// The itab or the failure that `probe` finds in this cursor's array.
+    #[inline(always)]
+    pub(super) fn get(
+        &self,
+        probe: impl for<'s> FnOnce(&'s Slots) -> Option<Hit<'s>>,
+    ) -> Option<Result<Itab<'t>, NoItab>> {
+        Some(self.table.bind(probe(self.slots())?.entry()))
     }
 
     pub(super) fn into_snapshot(self) -> Snapshot {

@@ -43,9 +43,10 @@ impl Universe {
 
     /// A universe in which no lookup copies the table, waits for a copy, or frees an old one.
     ///
-    /// The miss that fills five eighths of the slots calls `on_due`, with no lock held. That should
-    /// wake another thread, which calls [`grow`](Self::grow) and later [`collect`](Self::collect).
-    /// Misses during the copy, or past three quarters, are answered but not cached.
+    /// The insert that fills five eighths of the slots calls `on_due`. That should only wake
+    /// another thread, which calls [`grow`](Self::grow) and later [`collect`](Self::collect).
+    /// A miss during the copy, or past three quarters, is answered uncached, and `grow` then adds
+    /// up to 65,536 such pairs.
     pub fn with_deferred_growth(
         declarations: Arc<Declarations>,
         on_due: impl Fn() + Send + Sync + 'static,
@@ -98,7 +99,8 @@ impl Universe {
     }
 
     /// Frees, on this thread, the tables that deferred growth replaced and no reader still holds.
-    /// Returns how many are still held: a reader lets go at its next lookup, or when dropped.
+    /// Returns how many are still held: a reader lets go at its next miss, when it is dropped, or
+    /// at the next [`ReaderState::with`](super::ReaderState::with).
     pub fn collect(&self) -> usize {
         self.table.collect()
     }

@@ -1,4 +1,4 @@
-//! Zeroed arrays mapped straight from the kernel.
+//! Zeroed arrays, of which the large ones are mapped straight from the kernel.
 //!
 //! Unlike the heap, a mapping goes back to the system when dropped, and can use huge pages, which
 //! spare a random probe its TLB miss and a growth most of its page faults.
@@ -13,6 +13,8 @@ use memmap2::{MmapMut, MmapOptions};
 
 use super::{AtomicU64, UnsafeCell};
 
+const CACHE_LINE: usize = 64;
+const SMALLEST_MAPPING: usize = 64 << 10;
 const PAGE: usize = 4 << 10;
 const HUGE_PAGE: usize = 2 << 20;
 
@@ -28,13 +30,21 @@ unsafe impl Zeroable for AtomicU64 {}
 unsafe impl<T> Zeroable for UnsafeCell<MaybeUninit<T>> {}
 // SAFETY: as above.
 unsafe impl<T> Zeroable for Cell<MaybeUninit<T>> {}
+// SAFETY: a pair is its elements and nothing else.
+unsafe impl<A: Zeroable, B: Zeroable> Zeroable for (A, B) {}
 // SAFETY: an array is its elements and nothing else.
 unsafe impl<T: Zeroable, const N: usize> Zeroable for [T; N] {}
 
-/// A page-aligned `[T]` that never moves. Its elements are not dropped.
+/// A `[T]` that starts a cache line and never moves. Its elements are not dropped.
 pub(crate) struct Pages<T> {
     elements: NonNull<[T]>,
-    _mapping: MmapMut,
+    _owner: Owner,
+}
+
+#[expect(dead_code, reason = "it is kept only to be dropped")]
+enum Owner {
+    Heap(Vec<u8>),
+    Mapping(MmapMut),
 }
 
 // SAFETY: it owns its elements, as a `Box<[T]>` does.
@@ -43,13 +53,19 @@ unsafe impl<T: Send> Send for Pages<T> {}
 unsafe impl<T: Sync> Sync for Pages<T> {}
 
 impl<T: Zeroable> Pages<T> {
-    /// Maps `len` zeroed elements. Every page fault is taken here, and none by later users.
+    /// Allocates `len` zeroed elements. A mapping takes its page faults here, not in later users.
     pub(crate) fn zeroed(len: usize) -> Self {
-        const { assert!(align_of::<T>() <= PAGE) };
+        const { assert!(align_of::<T>() <= CACHE_LINE) };
         let layout = Layout::array::<T>(len).expect("the array fits in the address space");
-        let mut mapping = map(layout.size()).unwrap_or_else(|_| handle_alloc_error(layout));
-        let start = NonNull::from(&mut *mapping).cast();
-        Pages { elements: NonNull::slice_from_raw_parts(start, len), _mapping: mapping }
+        let (start, _owner) = if layout.size() < SMALLEST_MAPPING {
+            let mut heap = vec![0u8; layout.size() + CACHE_LINE];
+            let padding = heap.as_ptr().addr().wrapping_neg() % CACHE_LINE;
+            (NonNull::from(&mut heap[padding..]), Owner::Heap(heap))
+        } else {
+            let mut mapping = map(layout.size()).unwrap_or_else(|_| handle_alloc_error(layout));
+            (NonNull::from(&mut *mapping), Owner::Mapping(mapping))
+        };
+        Pages { elements: NonNull::slice_from_raw_parts(start.cast(), len), _owner }
     }
 }
 
@@ -58,7 +74,7 @@ impl<T> Deref for Pages<T> {
 
     #[inline]
     fn deref(&self) -> &[T] {
-        // SAFETY: the mapping lives as long as `self`, is large and aligned enough, and began as
+        // SAFETY: the memory lives as long as `self`, is large and aligned enough, and began as
         // zeroes, which are valid elements.
         unsafe { self.elements.as_ref() }
     }

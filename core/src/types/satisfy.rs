@@ -104,14 +104,14 @@ impl Types {
         wanted: &Requirements,
         mut found: impl FnMut(usize, usize),
     ) -> Outcome {
-        let (mut rest, mut missing, mut doubt) = (set.selections, None, None);
+        let (mut index, mut missing, mut doubt) = (0, None, None);
         for &(want, slot) in &wanted.methods {
-            rest = skip_to(rest, want);
-            let have = rest.first().filter(|have| have.method.name == want.name);
-            match (self.supplies(set, have, want), have) {
-                (Ok(true), Some(_)) => found(slot as usize, set.selections.len() - rest.len()),
-                (Ok(_), _) => missing = Some(missing.unwrap_or(slot).min(slot)),
-                (Err(why), _) => doubt = doubt.or(Some(why)),
+            index = skip_to(set.selections, index, want);
+            let have = set.selections.get(index).filter(|have| have.method.name == want.name);
+            match self.supplies(set, have, want) {
+                Ok(true) => found(slot as usize, index),
+                Ok(false) => missing = Some(missing.unwrap_or(slot).min(slot)),
+                Err(why) => doubt = doubt.or(Some(why)),
             }
         }
         let outcome = match (missing, doubt) {
@@ -155,15 +155,20 @@ impl Types {
     }
 }
 
-/// Drops the methods that sort before `want`. Long lists are halved, so that a small interface
-/// does not pay for a huge type.
+/// The index of the first method that does not sort before `want`, which is `from` or later.
+///
+/// A short list is counted whole, which needs no branch that could be mispredicted. A long stretch
+/// is halved, so that a small interface does not pay for a huge type.
 #[inline]
-fn skip_to(methods: &[Selection], want: Method) -> &[Selection] {
+fn skip_to(methods: &[Selection], from: usize, want: Method) -> usize {
     const SHORT: usize = 16;
-    let before = |have: &Selection| have.method.name < want.name;
-    let count = match methods.get(SHORT) {
-        Some(far) if before(far) => methods.partition_point(before),
-        _ => methods.iter().take_while(|have| before(have)).count(),
-    };
-    &methods[count..]
+    let before = |have: &Selection| have.method.name.rank() < want.name.rank();
+    if methods.len() <= SHORT {
+        return methods.iter().filter(|have| before(have)).count();
+    }
+    let rest = &methods[from..];
+    from + match rest.get(SHORT) {
+        Some(far) if before(far) => rest.partition_point(before),
+        _ => rest.iter().take_while(|have| before(have)).count(),
+    }
 }

@@ -238,6 +238,13 @@ impl Name {
     pub fn package(self) -> Option<PackageId> {
         self.package
     }
+
+    /// One integer that sorts as the name does.
+    #[inline]
+    pub(super) fn rank(self) -> u64 {
+        let package = self.package.map_or(0, |package| package.index() + 1);
+        (self.text.index() as u64 + 1) << u32::BITS | package as u64
+    }
 }
 
 /// Whether an identifier starts with an upper-case letter, as Go defines one.

@@ -1,4 +1,7 @@
 //! The library's tests, in one binary so that they link once.
+
+mod table;
+
 #[cfg(feature = "source")]
 mod syntax;
 

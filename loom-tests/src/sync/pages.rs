@@ -35,6 +35,12 @@ impl<T> Zeroable for Cell<MaybeUninit<T>> {
     }
 }
 
+impl<A: Zeroable, B: Zeroable> Zeroable for (A, B) {
+    fn zeroed() -> Self {
+        (A::zeroed(), B::zeroed())
+    }
+}
+
 impl<T: Zeroable, const N: usize> Zeroable for [T; N] {
     fn zeroed() -> Self {
         std::array::from_fn(|_| T::zeroed())

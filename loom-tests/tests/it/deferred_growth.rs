@@ -19,10 +19,13 @@ fn grow(universe: &Universe) {
 fn a_miss_during_the_copy_answers_without_waiting() {
     let cached = explore(|schedule| {
         let universe = deferred(DUE);
-        schedule.race(&universe, grow, |universe| implements(&mut universe.reader(), DUE));
-        let entries = universe.stats().entries;
-        assert_all_cached(&universe, entries);
-        entries > DUE
+        let request = |universe: &Universe| {
+            implements(&mut universe.reader(), DUE);
+            universe.stats().entries > DUE
+        };
+        let ((), cached) = schedule.race(&universe, grow, request);
+        assert_all_cached(&universe, DUE + 1);
+        cached
     });
     // The table has room, so a miss goes uncached only if it finishes inside the copy.
     assert_eq!(cached, [false, true], "no miss finished during the copy");
@@ -34,10 +37,10 @@ fn an_itab_built_during_the_copy_stays_the_only_one() {
         let universe = deferred(FULL);
         let twice = |universe: &Universe| {
             let mut reader = universe.reader();
-            [look_up(&mut reader, FULL), look_up(&mut reader, FULL)]
+            let first = look_up(&mut reader, FULL);
+            (universe.stats().entries > FULL, [first, look_up(&mut reader, FULL)])
         };
-        let ((), indexes) = schedule.race(&universe, grow, twice);
-        let cached = universe.stats().entries > FULL;
+        let ((), (cached, indexes)) = schedule.race(&universe, grow, twice);
         assert_eq!(indexes, [look_up(&mut universe.reader(), FULL); 2], "a pair has two itabs");
         assert_all_cached(&universe, FULL + 1);
         cached

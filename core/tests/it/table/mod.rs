@@ -1,0 +1,6 @@
+//! The itab table, through real threads, `arc-swap` and mapped memory.
+
+mod answers;
+mod deferred;
+mod threads;
+mod world;
