@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use super::index::{Entry, Role};
 use super::inquiry::Inquiry;
+use super::unify::Fit;
 use super::{Listing, Pair, QueryError};
 use crate::types::{Basic, Interface, TypeId};
 
@@ -56,7 +57,7 @@ impl Inquiry<'_> {
     }
 
     fn implementer(&self, ty: TypeId, interface: TypeId, name: &Arc<str>) -> Option<Pair> {
-        let fit = self.fit_either(ty, interface)?;
+        let fit = self.fit_either(ty, interface).filter(|fit| fit.ty != fit.interface)?;
         let form = self.implementing_form(fit.ty, self.types.requirements(fit.interface).ok()?)?;
         let unchanged = fit.interface == interface;
         Some(Pair {
@@ -72,7 +73,7 @@ impl Inquiry<'_> {
     }
 
     /// A generic constraint such as `interface{ *T; Set(string) }` fits only the pointer.
-    fn fit_either(&self, ty: TypeId, interface: TypeId) -> Option<super::unify::Fit> {
+    fn fit_either(&self, ty: TypeId, interface: TypeId) -> Option<Fit> {
         let fit = self.fit(ty, interface).filter(|fit| fit.allowed)?;
         if !self.types.is_generic(interface)
             || self.types.in_type_set(fit.ty, fit.interface) != Ok(false)

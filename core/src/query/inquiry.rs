@@ -8,7 +8,7 @@ use foldhash::HashSet;
 use super::filter::Sieve;
 use super::{Analysis, Filter, Listing, QueryError};
 use crate::source::{NameError, seen_from};
-use crate::types::{Cause, Doubt, Position, Requirements, Truth, Type, TypeId, Types};
+use crate::types::{Cause, Doubt, Position, Requirements, Truth, TypeId, Types};
 
 /// A listing names at most this many causes of its being incomplete.
 const MAX_CAUSES: usize = 100;
@@ -30,8 +30,17 @@ impl<'a> Inquiry<'a> {
         Inquiry { analysis, types: analysis.universe(), sieve, folder, doubts: RefCell::default() }
     }
 
-    /// The type that `expression` denotes, which may be generic.
+    /// The type that `expression` denotes, which may be a generic one or a pointer to one.
     pub(super) fn resolve_generic(&self, expression: &str) -> Result<TypeId, QueryError> {
+        self.look_up(expression).or_else(|error| {
+            let elem =
+                expression.trim_start().strip_prefix('*').and_then(|it| self.look_up(it).ok());
+            let generic = elem.filter(|&elem| self.types.is_generic(elem));
+            generic.and_then(|it| self.types.pointer(self.with_own_params(it)).ok()).ok_or(error)
+        })
+    }
+
+    fn look_up(&self, expression: &str) -> Result<TypeId, QueryError> {
         self.analysis.program().resolve(self.types, expression).map_err(|error| match error {
             NameError::Invalid(message) => QueryError::Invalid(message),
             NameError::Ambiguous { .. } => QueryError::Ambiguous(error.to_string()),
@@ -43,7 +52,7 @@ impl<'a> Inquiry<'a> {
     }
 
     pub(super) fn resolve(&self, expression: &str) -> Result<TypeId, QueryError> {
-        let ty = self.resolve_generic(expression)?;
+        let ty = self.look_up(expression)?;
         match self.types.is_generic(ty) {
             true => Err(QueryError::Generic(self.spell(ty))),
             false => Ok(ty),
@@ -52,7 +61,7 @@ impl<'a> Inquiry<'a> {
 
     /// Resolves the only argument of a question that is about an interface.
     pub(super) fn resolve_interface(&self, expression: &str) -> Result<TypeId, QueryError> {
-        let interface = self.resolve_generic(expression)?;
+        let interface = self.look_up(expression)?;
         match self.types.as_interface(interface) {
             Ok(Some(_)) => Ok(interface),
             Ok(None) => Err(QueryError::Invalid(format!(
@@ -71,12 +80,16 @@ impl<'a> Inquiry<'a> {
     /// `List[T]` for the generic type `List`; any other type as it is.
     pub(super) fn with_own_params(&self, ty: TypeId) -> TypeId {
         let params: Vec<TypeId> = self.params(ty).collect();
-        if params.is_empty() { ty } else { self.types.instantiate(ty, &params).unwrap_or(ty) }
+        match self.types.is_generic(ty) {
+            true => self.types.instantiate(ty, &params).unwrap_or(ty),
+            false => ty,
+        }
     }
 
     /// The type parameters that `ty` still needs arguments for.
     pub(super) fn params(&self, ty: TypeId) -> impl Iterator<Item = TypeId> + use<'a> {
-        let decl = self.types.decl(ty).filter(|_| matches!(self.types.get(ty), Type::Named(_)));
+        let is_open = self.types.is_generic(ty) || self.types.has_params(ty);
+        let decl = self.types.decl(self.types.strip_pointer(ty).0).filter(|_| is_open);
         decl.into_iter().flat_map(|decl| decl.params.iter().map(|param| param.ty))
     }
 

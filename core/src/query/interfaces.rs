@@ -9,10 +9,10 @@ impl Inquiry<'_> {
     pub(super) fn interfaces(&self, ty: &str) -> Result<Listing<Pair>, QueryError> {
         let ty = self.resolve_generic(ty)?;
         let (mut pairs, mut pointer_only) = (Vec::new(), 0);
-        for (declared, fit, form) in self.implemented(ty) {
+        for (fit, form) in self.implemented(ty) {
             if form != fit.ty {
                 pointer_only += 1;
-            } else if declared != ty {
+            } else if fit.interface != fit.ty {
                 pairs.push(self.interface_row(fit.ty, fit));
             }
         }
@@ -26,11 +26,11 @@ impl Inquiry<'_> {
     pub(super) fn lost(&self, wrapper: &str, inner: &str) -> Result<Listing<Mismatch>, QueryError> {
         let (wrapper, inner) = (self.resolve(wrapper)?, self.resolve(inner)?);
         let subject = self.subject(wrapper);
-        let lost = self.implemented(inner).filter(|(_, fit, form)| {
+        let lost = self.implemented(inner).filter(|(fit, form)| {
             let kept = self.types.satisfies(wrapper, fit.interface).map(|outcome| outcome.truth());
             *form == inner && kept.is_ok_and(|kept| self.certainly(kept.map(|kept| !kept)))
         });
-        let rows = lost.map(|(_, fit, _)| Mismatch {
+        let rows = lost.map(|(fit, _)| Mismatch {
             problems: self.problems(&subject, fit.interface),
             pair: self.interface_row(wrapper, fit),
         });
@@ -42,9 +42,8 @@ impl Inquiry<'_> {
         Ok(listing)
     }
 
-    /// Each declared interface that `ty` or its pointer implements, how it fits, and which of
-    /// the two it takes.
-    fn implemented(&self, ty: TypeId) -> impl Iterator<Item = (TypeId, Fit, TypeId)> {
+    /// Each interface that `ty` or its pointer implements, and which of the two it takes.
+    fn implemented(&self, ty: TypeId) -> impl Iterator<Item = (Fit, TypeId)> {
         let (index, set) = (self.analysis.index(), self.types.method_set(ty));
         self.certainly(set.doubt().map_or(Ok(true), Err));
         let names = set.on_either().iter().map(|selection| selection.method.name);
@@ -53,7 +52,7 @@ impl Inquiry<'_> {
             let fit = self.fit(ty, declared).filter(|fit| fit.allowed)?;
             let form =
                 self.implementing_form(fit.ty, self.types.requirements(fit.interface).ok()?)?;
-            Some((declared, fit, form))
+            Some((fit, form))
         })
     }
 

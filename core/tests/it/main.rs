@@ -10,6 +10,8 @@ mod language;
 #[cfg(feature = "source")]
 mod loading;
 #[cfg(feature = "source")]
+mod query;
+#[cfg(feature = "source")]
 mod random_programs;
 #[cfg(feature = "source")]
 mod values;

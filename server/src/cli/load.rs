@@ -64,7 +64,6 @@ fn with_spinner<T>(progress: Progress, work: impl FnOnce() -> T) -> T {
                 let spinner = ProgressBar::new_spinner();
                 while still_working(TICK) {
                     spinner.set_message(format!("reading Go source: {} files", progress.files()));
-                    spinner.tick();
                 }
                 spinner.finish_and_clear();
             }

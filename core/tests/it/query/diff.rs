@@ -1,0 +1,130 @@
+//! The guard against lost pairs.
+
+use expect_test::expect;
+use itab_core::query::{Analysis, Ask, Filter, Question};
+
+use super::{expect_answer, files, program, render};
+
+fn today() -> Analysis {
+    program(
+        "
+        type Closer interface{ Close() }
+        type Same struct{}; func (Same) Close() {}
+        type Weaker struct{}; func (*Weaker) Close() {}
+        type Stronger struct{}; func (Stronger) Close() {}
+        type Changed struct{}; func (Changed) Close() error
+        type Renamed = Same
+        type Generic[T any] struct{}
+        type Former struct{}
+        ",
+    )
+}
+
+const LINES: [&str; 8] = [
+    "m.Closer\t*m.Stronger",
+    "m.Closer\tm.Changed",
+    "m.Closer\tm.Deleted",
+    "m.Closer\tm.Generic",
+    "m.Closer\tm.Renamed",
+    "m.Closer\tm.Same",
+    "m.Closer\tm.Weaker",
+    "m.Former\tm.Same",
+];
+
+#[test]
+fn each_loss_is_explained() {
+    let m = today();
+    expect_answer(
+        &m,
+        Ask::Diff(LINES.join("\n")),
+        expect![[r#"
+        Lost m.Closer <- m.Changed [Close wrong-signature]
+        Lost m.Closer <- m.Deleted (m.Deleted is gone)
+        Lost m.Closer <- m.Generic (m.Generic[T] is now generic)
+        Lost m.Closer <- m.Weaker [Close pointer-receiver]
+        Lost m.Former <- m.Same (m.Former is no longer an interface)
+        Gained m.Closer <- m.Stronger
+    "#]],
+    );
+}
+
+#[test]
+fn a_baseline_reads_the_same_however_it_was_saved() {
+    let lines: Vec<&str> = LINES.into_iter().rev().chain(LINES).collect();
+    let saved = format!("\u{feff}# pairs\r\n\r\n{} # last \r\n", lines.join(" \r\n"));
+    assert_eq!(render(&today(), Ask::Diff(saved)), render(&today(), Ask::Diff(LINES.join("\n"))));
+}
+
+#[test]
+fn any_other_line_is_an_error_with_its_number() {
+    for line in
+        ["m.I m.T", "m.I\tm.T\tyes", "m.I\t", "I\tT", "m.I\t**m.T", "<<<<<<< HEAD", "*m.I\tm.T"]
+    {
+        let answer = render(&today(), Ask::Diff(format!("# first\n\nm.Closer\tm.Same\n{line}\n")));
+        assert!(answer.starts_with("ERR line 4 of the baseline"), "{line:?} gave {answer}");
+    }
+}
+
+#[test]
+fn other_peoples_pairs_raise_no_alarm() {
+    let m = program(
+        "
+        type T int; func (T) Error() string
+        ",
+    );
+    expect_answer(
+        &m,
+        Ask::Diff("error\tm.T\nerror\t*os.Gone\nruntime.stringer\tm.T\n".into()),
+        expect![""],
+    );
+}
+
+#[test]
+fn a_pair_counts_if_either_side_is_chosen() {
+    let m = files(&[
+        ("a/a.go", "package a; type I interface{ M() }"),
+        ("b/b.go", "package b; type T int"),
+        ("c/c.go", "package c; type T int"),
+    ]);
+    expect_answer(
+        &m,
+        Question {
+            filter: Filter { only: vec!["a".into()], ..Filter::default() },
+            ..Ask::Diff("a.I\tb.T\na.I\tc.T".into()).into()
+        },
+        expect![[r#"
+            Lost a.I <- b.T [M missing]
+            Lost a.I <- c.T [M missing]
+        "#]],
+    );
+    expect_answer(
+        &m,
+        Question {
+            filter: Filter { only: vec!["b".into()], ..Filter::default() },
+            ..Ask::Diff("a.I\tb.T\na.I\tc.T".into()).into()
+        },
+        expect![[r#"
+            Lost a.I <- b.T [M missing]
+        "#]],
+    );
+}
+
+#[test]
+fn broken_source_reports_no_false_loss() {
+    let m = files(&[
+        (
+            "m/a.go",
+            "package m; type I interface{ M() }; type T int; type U int; func (U) M(int) {}",
+        ),
+        ("m/b.go", "package m; func (T) M( {}\ntype V strukt {}"),
+    ]);
+    expect_answer(
+        &m,
+        Ask::Diff("m.I\tm.T\nm.I\tm.U\nm.I\tm.V\nm.I\tm.W\nm.I\tdep.X\n".into()),
+        expect![[r#"
+            Lost m.I <- m.U [M wrong-signature]
+            incomplete: m/b.go:1:24: syntax error: unexpected {, expected a type
+            incomplete: m/b.go:2:15: syntax error: unexpected {, expected the end of the declaration
+        "#]],
+    );
+}
