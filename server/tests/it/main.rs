@@ -1,5 +1,6 @@
 //! Tests of the `itab` program and service, in one binary so that they link once.
 
+mod cli;
 mod oracle;
 mod resp;
 mod service;

@@ -1,6 +1,7 @@
 //! The command line against `go/types`, on large real code.
 
 mod corpus;
+mod listings;
 
 use std::collections::BTreeSet;
 use std::process::Command;

@@ -3,7 +3,7 @@
 mod bounds;
 mod commands;
 mod fairness;
-mod harness;
+pub mod harness;
 mod memory;
 mod process;
 mod reload;
