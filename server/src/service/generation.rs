@@ -84,6 +84,11 @@ impl Pattern {
 
     fn prepared(&self, program: Arc<Program>, preload: bool) -> Generation {
         let generation = self.empty(program.clone());
+        // The first short name has the program index them all, which no request should wait for.
+        let universe = generation.analysis.universe();
+        if let Some(decl) = universe.decls().last() {
+            let _ = generation.analysis.resolve(universe.text(decl.name));
+        }
         if preload {
             generation.analysis.preload();
         }

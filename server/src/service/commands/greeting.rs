@@ -67,7 +67,6 @@ impl Session {
             self.authenticated = true;
             return Ok(());
         }
-        self.wrong_passwords = self.wrong_passwords.saturating_add(1);
         turn.tally.add(Count::AuthFailures, 1);
         Err(Halt::error("WRONGPASS invalid username-password pair"))
     }

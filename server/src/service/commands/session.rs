@@ -21,7 +21,9 @@ const BEFORE_AUTH: RequestLimits =
 const QUEUED: RequestLimits =
     RequestLimits { arguments: usize::MAX, line_bytes: 0, request_bytes: usize::MAX / 2 };
 
-const MAX_WRONG_PASSWORDS: u8 = 5;
+/// How many refusals a client may earn by a wrong password, or by having given none. This also
+/// bounds the replies that are kept for such a client.
+const MAX_STRIKES: u8 = 32;
 
 /// Why a turn ended.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -45,7 +47,7 @@ pub(in crate::service) enum Offence {
     Protocol(ProtocolError),
     #[error("it sent HTTP, as a web page might to reach this service")]
     Http,
-    #[error("too many wrong passwords")]
+    #[error("too many requests without the right password")]
     Guessing,
 }
 
@@ -55,7 +57,7 @@ pub(in crate::service) struct Session {
     protocol: Protocol,
     progress: Progress,
     pub(super) authenticated: bool,
-    pub(super) wrong_passwords: u8,
+    strikes: u8,
     transaction: Option<Box<Transaction>>,
     offence: Option<Offence>,
 }
@@ -138,6 +140,8 @@ impl Session {
     fn admit(&mut self, turn: &mut Turn, request: &Request) -> Result<Option<Stop>, Halt> {
         use Command::{Auth, Discard, Exec, Hello, Multi, Quit};
         if request.is_empty() {
+            // It adds no output, so only the clock can end a turn of these.
+            turn.worked = true;
             return Ok(None);
         }
         if command::is_http(request) {
@@ -236,8 +240,8 @@ impl Session {
     #[cold]
     fn reject(&mut self, turn: &mut Turn, error: Halt) -> Option<Stop> {
         turn.reply_error(error);
-        (self.wrong_passwords >= MAX_WRONG_PASSWORDS)
-            .then(|| self.turn_away(turn, Offence::Guessing))
+        self.strikes += u8::from(!self.authenticated);
+        (self.strikes >= MAX_STRIKES).then(|| self.turn_away(turn, Offence::Guessing))
     }
 
     #[cold]

@@ -139,6 +139,7 @@ impl Connection {
         let Scratch { input, output, desk } = scratch;
         let fresh = &input[..fresh];
         output.clear();
+        output.shrink_to(REPLIES_AHEAD);
         let stop = if self.input.is_empty() && self.output.is_empty() {
             let (used, stop) = self.session.run(desk, fresh, output);
             self.input.push(&fresh[used..]);
@@ -167,7 +168,8 @@ impl Connection {
 
     /// How many bytes came, or `None` if there are none to be had now.
     fn read(&mut self, cx: &mut Context, buffer: &mut [u8]) -> Result<Option<usize>, Gone> {
-        if self.reading != Reading::Open || self.held() >= self.allowance() {
+        let allowance = self.worker.state.options.limits.client_buffer_bytes;
+        if self.reading != Reading::Open || self.held() >= allowance {
             return Ok(None);
         }
         let mut filled = ReadBuf::new(buffer);
@@ -199,13 +201,6 @@ impl Connection {
 
     fn held(&self) -> usize {
         self.input.len() + self.output.len() + self.session.queued_bytes()
-    }
-
-    fn allowance(&self) -> usize {
-        match self.session.is_authenticated() {
-            true => self.worker.state.options.limits.client_buffer_bytes,
-            false => SMALL_BUFFER,
-        }
     }
 
     /// Counts this connection's buffers, and cuts it off if they take the total past its limit.

@@ -112,7 +112,7 @@ fn source_that_cannot_be_read_leaves_the_old_generation() {
 
     module.write("go.mod", GO_MOD);
     module.write("files.go", &(FILES.to_owned() + "type Back int"));
-    eventually(|| client.ask("IMPLEMENTS Back any") == 1);
+    eventually(|| client.ask("IMPLEMENTS Back any") == 1 && client.figure("stale") == 0);
     module.write("go.mod", "module example.com/m\nrequire (\n");
     eventually(|| client.figure("stale") == 1);
     assert!(client.info("last_reload_error").contains("go.mod"));

@@ -66,7 +66,8 @@ fn a_client_without_the_password_gets_little_room_and_little_time() {
     assert!(
         served.wire().send("*2\r\n$4\r\nAUTH\r\n$4096\r\n").rest().contains("longer than 4096")
     );
-    assert_eq!(served.wire().send("AUTH x\n".repeat(9)).rest().matches("WRONGPASS").count(), 5);
+    assert_eq!(served.wire().send("AUTH x\n".repeat(99)).rest().matches("WRONGPASS").count(), 32);
+    assert_eq!(served.wire().send("PING\n".repeat(99)).rest().matches("NOAUTH").count(), 32);
 
     let served = Module::new().serve(|options| {
         options.password = Password::new(SECRET);

@@ -1,0 +1,77 @@
+//! The service beside Valkey and gopls. It needs Linux, two cores, `taskset`, and both peers.
+
+mod gopls;
+mod valkey;
+
+use std::io::{BufRead, BufReader, Read, Write};
+use std::net::TcpStream;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+
+pub use gopls::implementers;
+use itab::resp::{encode_request, parse_token};
+pub use valkey::throughput;
+
+use crate::Result;
+
+/// A process that is killed when this is dropped.
+struct Running(Child);
+
+impl Drop for Running {
+    fn drop(&mut self) {
+        let _ = self.0.kill();
+        let _ = self.0.wait();
+    }
+}
+
+/// A server on loopback.
+struct Server {
+    process: Running,
+    port: u16,
+}
+
+impl Server {
+    /// Runs `itab serve` on the module in `folder`. `command` ends with the program's path.
+    fn itab(mut command: Command, folder: &Path) -> Result<Server> {
+        command.args(["serve", "--listen", "127.0.0.1:0", "--log-level", "warn", "-p", "./..."]);
+        command.current_dir(folder).env_remove("ITAB_PASSWORD").stdout(Stdio::piped());
+        let mut process = Running(command.spawn()?);
+        let mut line = String::new();
+        BufReader::new(process.0.stdout.take().ok_or("no output")?).read_line(&mut line)?;
+        let (_, port) = line.trim().rsplit_once(':').ok_or("itab serve did not start")?;
+        Ok(Server { process, port: port.parse()? })
+    }
+
+    fn connect(&self) -> Result<TcpStream> {
+        let stream = TcpStream::connect(("127.0.0.1", self.port))?;
+        stream.set_nodelay(true)?;
+        Ok(stream)
+    }
+}
+
+/// Sends a pipeline and returns its replies, of which none may be an error.
+fn exchange(stream: &mut TcpStream, requests: &[Vec<String>]) -> Result<Vec<u8>> {
+    let (mut bytes, mut chunk) = (Vec::new(), [0; 64 << 10]);
+    requests.iter().for_each(|request| encode_request(&mut bytes, request));
+    stream.write_all(&bytes)?;
+    bytes.clear();
+    let (mut parsed, mut awaited) = (0, requests.len());
+    while awaited > 0 {
+        match parse_token(&bytes[parsed..])? {
+            Some((itab::resp::Token::Error(text), _)) => Err(String::from_utf8_lossy(text))?,
+            Some((token, length)) => {
+                (parsed, awaited) = (parsed + length, awaited - 1 + token.children());
+            }
+            None => match stream.read(&mut chunk)? {
+                0 => Err("the server closed the connection")?,
+                count => bytes.extend_from_slice(&chunk[..count]),
+            },
+        }
+    }
+    Ok(bytes)
+}
+
+fn median(mut figures: Vec<f64>) -> f64 {
+    figures.sort_by(f64::total_cmp);
+    figures[figures.len() / 2]
+}
