@@ -6,12 +6,18 @@
 mod corpus;
 #[path = "../../../core/benches/peers/row.rs"]
 mod row;
+mod service;
 mod source;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn std::error::Error>>;
 type Section = (&'static str, fn() -> Result);
 
-const SECTIONS: &[Section] = &[("matrix", source::matrix), ("check", source::check)];
+const SECTIONS: &[Section] = &[
+    ("matrix", source::matrix),
+    ("check", source::check),
+    ("valkey", service::throughput),
+    ("gopls", service::implementers),
+];
 
 fn main() -> Result {
     let names: Vec<String> = std::env::args().skip(1).filter(|arg| !arg.starts_with('-')).collect();

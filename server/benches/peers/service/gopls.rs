@@ -58,7 +58,8 @@ fn write_module(root: &Path) -> Result {
     let template = "{{if .GoFiles}}{{.ImportPath}}{{end}}";
     let listed = Command::new("go").args(["list", "-f", template, "std"]).output()?;
     let paths = String::from_utf8(listed.stdout)?;
-    let public = paths.lines().filter(|path| !path.contains("internal") && !path.contains("vendor/"));
+    let public =
+        paths.lines().filter(|path| !path.contains("internal") && !path.contains("vendor/"));
     let imports = String::from_iter(public.map(|path| format!("import _ {path:?}\n")));
     fs::write(root.join("go.mod"), "module example.com/bench\n\ngo 1.22\n")?;
     fs::write(root.join("imports.go"), format!("package bench\n{imports}"))?;

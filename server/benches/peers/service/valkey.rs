@@ -49,7 +49,11 @@ pub fn throughput() -> Result {
         };
         let get = vec!["GET".into(), format!("{ty}{interface}")];
         let runs = match load.batch {
-            1 => vec![(&itab, command("IMPLEMENTS")), (&valkey, command("SISMEMBER")), (&valkey, get)],
+            1 => vec![
+                (&itab, command("IMPLEMENTS")),
+                (&valkey, command("SISMEMBER")),
+                (&valkey, get),
+            ],
             _ => vec![(&itab, command("MIMPLEMENTS")), (&valkey, command("SMISMEMBER"))],
         };
         let mut costs = vec![Vec::new(); runs.len()];
@@ -59,7 +63,8 @@ pub fn throughput() -> Result {
             }
         }
         let costs = Vec::from_iter(costs.into_iter().map(median));
-        let best = (1..runs.len()).min_by(|&a, &b| costs[a].total_cmp(&costs[b])).ok_or("no peer")?;
+        let best =
+            (1..runs.len()).min_by(|&a, &b| costs[a].total_cmp(&costs[b])).ok_or("no peer")?;
         let row = Row {
             work: &format!("service, {}", load.work),
             peer: &format!("Valkey {}", runs[best].1[0]),
@@ -138,7 +143,8 @@ fn cost(server: &Server, load: &Load, command: &[String]) -> Result<f64> {
     let mut client = pinned(1, "valkey-benchmark");
     client.args(["-q", "-h", "127.0.0.1", "-c", CONNECTIONS]);
     let port = server.port.into();
-    for (flag, value) in [("-p", port), ("-r", SIDE), ("-P", load.pipeline), ("-n", load.requests)] {
+    for (flag, value) in [("-p", port), ("-r", SIDE), ("-P", load.pipeline), ("-n", load.requests)]
+    {
         client.args([flag, &value.to_string()]);
     }
     let before = cpu_time(server)?;
