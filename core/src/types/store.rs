@@ -161,6 +161,7 @@ impl Types {
         let mut has_params = matches!(ty, Type::Param { .. });
         let mut has_opaque = match ty {
             Type::Instance { origin, .. } => self.has_opaque(origin),
+            Type::Interface(ref interface) => !interface.unreadable.is_empty(),
             _ => matches!(ty, Type::C { .. } | Type::Unknown { .. }),
         };
         ty.for_each_part(|part| {

@@ -22,8 +22,22 @@ pub(super) enum Operand {
     Constant(Constant),
     /// A value that is known only by its type.
     Value(TypeId),
+    /// A value such as `1 << n`, which has this type unless another operand gives it one.
+    Untyped(TypeId),
     Type(TypeId),
     Builtin(Builtin),
+}
+
+impl Operand {
+    /// What is left of it in an expression that is not constant.
+    fn varying(self) -> Operand {
+        match self {
+            Operand::Constant(it) => {
+                it.declared_type().map_or(Operand::Untyped(it.default_type()), Operand::Value)
+            }
+            other => other,
+        }
+    }
 }
 
 impl<'a> Evaluator<'a> {
@@ -77,7 +91,7 @@ impl<'a> Evaluator<'a> {
     pub fn type_of(&mut self, operand: &Operand, at: ExprId) -> Outcome<TypeId> {
         match *operand {
             Operand::Constant(ref constant) => Ok(constant.default_type()),
-            Operand::Value(ty) => Ok(ty),
+            Operand::Value(ty) | Operand::Untyped(ty) => Ok(ty),
             Operand::Builtin(_) => Err(self.invalid(at, "a built-in function must be called")),
             Operand::Type(ty) => Err(match *self.types.get(ty) {
                 // A name that could not be looked up is taken for a type until it is used.
@@ -225,13 +239,15 @@ impl<'a> Evaluator<'a> {
                 Operand::Constant(self.computed(x.binary(op, y), step.operand)?)
             }
             (_, Equal | NotEqual | Less | LessEqual | Greater | GreaterEqual, _) => {
-                Operand::Value(TypeId::BOOL)
+                Operand::Untyped(TypeId::BOOL)
             }
-            // An untyped constant that is shifted by a variable takes its type from the context.
-            (Operand::Constant(x), Shl | Shr, _) => {
-                Operand::Value(x.declared_type().ok_or_else(|| self.unsupported(step.operand))?)
-            }
-            (Operand::Constant(_), _, value) | (value, _, _) => value,
+            (left, Shl | Shr, _) => left.varying(),
+            (left, _, right) => match (left.varying(), right.varying()) {
+                (Operand::Untyped(TypeId::RUNE), Operand::Untyped(_)) => {
+                    Operand::Untyped(TypeId::RUNE)
+                }
+                (Operand::Untyped(_), other) | (other, _) => other,
+            },
         })
     }
 

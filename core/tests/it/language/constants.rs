@@ -240,10 +240,11 @@ fn sizes_of_calls_and_operations() {
                 F [unsafe.Sizeof(zero[[7]byte]())]int
                 G [unsafe.Sizeof(boxed.(string)) + unsafe.Sizeof(pair)]int
                 H [unsafe.Sizeof(append([]byte("a"), 1))]int
+                I [unsafe.Sizeof(1<<second) + unsafe.Sizeof(1<<second + second)]int
             }
         "#,
         expect![[r#"
-            underlying p.T => struct{A [12]int; B [2]int; C [5]int; D [2]int; E [4]int; F [7]int; G [24]int; H [24]int}
+            underlying p.T => struct{A [12]int; B [2]int; C [5]int; D [2]int; E [4]int; F [7]int; G [24]int; H [24]int; I [10]int}
         "#]],
     );
 }

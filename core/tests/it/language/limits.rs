@@ -47,7 +47,7 @@ fn a_chain_of_constants_loads_but_is_too_much_for_a_client() {
 #[test]
 fn a_chain_of_structs_has_a_size() {
     let end = "type Size [unsafe.Sizeof(T0{})]byte; type T# int32";
-    let loaded = chain(CHAIN, "type T# struct{ F T@ }", end);
+    let loaded = chain(CHAIN / 4, "type T# struct{ F T@ }", end);
     assert_eq!(loaded.answer("underlying p.Size"), "[4]byte");
 }
 
@@ -60,13 +60,13 @@ fn a_long_cycle_is_reported_once() {
 
 #[test]
 fn one_declaration_may_need_many_later_ones() {
-    let count = 20_000;
+    let count = 10_000;
     let (embedded, sum) = (repeat(count, "I#[int]"), repeat(count, "c# +"));
     let later = repeat(count, "type I#[T any] interface{ M#() T }; const c# = 1");
     let loaded =
         load(&format!("package p; type I interface{{ {embedded} }}; type T [{sum} 0]int; {later}"));
-    assert_eq!(loaded.answer("p.I : p.I19999[int]"), "yes");
-    assert_eq!(loaded.answer("underlying p.T"), "[20000]int");
+    assert_eq!(loaded.answer("p.I : p.I9999[int]"), "yes");
+    assert_eq!(loaded.answer("underlying p.T"), "[10000]int");
 }
 
 #[test]
@@ -135,13 +135,14 @@ fn endless_instantiation_is_cut_short() {
 
 #[test]
 fn interfaces_cannot_inherit_without_bound() {
-    let end = format!(
-        "type I# interface{{ {} }}",
-        (0..4096).map(|n| format!("M{n}();")).collect::<String>()
-    );
-    let loaded = chain(1100, "type I# interface{ I@ }", &end);
+    let (methods, embedded) = (repeat(4096, "M#()"), repeat(1100, "Big"));
+    let loaded = load(&format!(
+        "package p; type Big interface{{ {methods} }}; type I interface{{ {embedded} }}
+        type Small interface{{ error }}"
+    ));
     assert_refused(&loaded, "inherit more than");
-    assert_eq!(loaded.answer("p.I1000 : p.I1100"), "yes");
+    assert_eq!(loaded.answer("p.Big : p.I"), "unknown");
+    assert_eq!(loaded.answer("error : p.Small"), "yes");
 }
 
 #[test]

@@ -10,6 +10,7 @@ mod method_sets;
 mod names;
 mod positions;
 mod scopes;
+mod tangled;
 mod transcript;
 mod type_sets;
 mod unreadable;

@@ -31,6 +31,7 @@ fn a_missing_package_matters_only_where_it_is_used() {
             p.Holds : p.Wide => no Own
             p.Defined : error => unknown
             p.Defined : any => yes
+            interface{ p.Defined } == interface{ M() } => unknown
             layout p.Holds => unknown
             layout *p.Holds => 8 8 8
             comparable p.Holds => unknown
