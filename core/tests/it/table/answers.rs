@@ -176,3 +176,22 @@ fn an_itab_may_be_larger_than_a_chunk_of_the_arena() {
     assert!(large.methods().map(|found| found.method).eq(methods));
     assert_eq!((small.method(0), large.method(20_000)), (None, None));
 }
+
+#[test]
+fn a_hit_allocates_nothing() {
+    let world = World::new(60, 40);
+    let universe = world.universe();
+    let pairs: Vec<_> = world.pairs.iter().map(|pair| pair.ids()).collect();
+    let mut state = ReaderState::default();
+    state.with(&universe, |_| universe.preload(pairs.iter().copied())).unwrap();
+    let allocations = allocation_counter::measure(|| {
+        state.with(&universe, |reader| {
+            reader.implements_batch(&pairs, |_| ());
+            for &(ty, interface) in &pairs {
+                let _ = (reader.implements(ty, interface), reader.getitab(ty, interface));
+            }
+            assert_eq!(reader.counts(), Counts { hits: 7200, misses: 0 });
+        });
+    });
+    assert_eq!(allocations.count_total, 0);
+}
