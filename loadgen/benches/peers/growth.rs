@@ -1,0 +1,30 @@
+//! The slowest requests while the table grows to a million pairs, beside Go's longest stall.
+//!
+//! Go's figure is thread CPU time inside one call. Ours is wall time over TCP from when a request
+//! was due, so it also holds the generator's lag and whatever else the machine did.
+
+use std::process::Command;
+
+use crate::{LOADGEN, Result, figures, medians, output, print_row};
+
+const GO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../core/peers/go-getitab");
+const PEER: &str = "Go's longest stall";
+
+pub fn run() -> Result {
+    output(Command::new(format!("{GO}/run.sh")), "build")?;
+    let [stall, slowest, p999] = medians(|| {
+        let stall = go_stall_ms()?;
+        let arguments = "--keys cold --pairs 1M --rate 100k";
+        let paths = ["/latency_us/max", "/latency_us/p999"];
+        let [slowest, p999] = figures(Command::new(LOADGEN), arguments, paths)?;
+        Ok([stall, slowest / 1e3, p999 / 1e3])
+    })?;
+    print_row("slowest request, growing to 1M pairs", PEER, [stall, slowest], "ms", 5.0);
+    print_row("p99.9, growing to 1M pairs", PEER, [stall, p999], "ms", 20.0);
+    Ok(())
+}
+
+fn go_stall_ms() -> Result<f64> {
+    let row = output(Command::new(format!("{GO}/getitab")), "-case pause -pairs 1000000")?;
+    Ok(row.trim_end().rsplit('\t').next().unwrap_or_default().parse::<f64>()? / 1e6)
+}

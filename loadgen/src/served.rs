@@ -1,0 +1,87 @@
+//! The built-in service. It is a child process, so that it shares no allocator, memory figure or
+//! open-file limit with the generator, and so that its death leaves someone to report it.
+
+use std::io::{self, BufRead, BufReader};
+use std::net::Ipv4Addr;
+use std::os::unix::process::CommandExt;
+use std::path::Path;
+use std::process::{Child, Command, Stdio};
+use std::time::Duration;
+
+use itab::service::{self, Service};
+use itab_core::source::Config;
+use tempfile::TempDir;
+
+use crate::failure::Failure;
+use crate::interrupt::Interrupt;
+use crate::output;
+use crate::source::GeneratedSource;
+
+const LONGEST_START: Duration = Duration::from_secs(120);
+
+/// A service on loopback, on generated source in a temporary folder. Both go when this does.
+pub struct Served {
+    pub address: String,
+    child: Child,
+    folder: TempDir,
+}
+
+impl Served {
+    pub fn start(source: &GeneratedSource, interrupt: &Interrupt) -> Result<Served, Failure> {
+        let folder = TempDir::with_prefix("itab-loadgen-")
+            .and_then(|folder| source.write(folder.path()).map(|()| folder))
+            .map_err(Failure::local("write the generated source"))?;
+        let mut child = spawn(folder.path()).map_err(Failure::local("start the service"))?;
+        let announcement = child.stdout.take().map(BufReader::new);
+        let mut served = Served { address: String::new(), child, folder };
+        served.address = interrupt.wait_for(LONGEST_START, move || {
+            announcement.and_then(|it| it.lines().next()?.ok()).ok_or(Failure::Start)
+        })?;
+        Ok(served)
+    }
+
+    pub fn folder(&self) -> &Path {
+        self.folder.path()
+    }
+}
+
+impl Drop for Served {
+    fn drop(&mut self) {
+        // It holds nothing worth a graceful end, and it may be the thing that hangs.
+        let _ = self.child.kill();
+        let _ = self.child.wait();
+    }
+}
+
+fn spawn(folder: &Path) -> io::Result<Child> {
+    Command::new(std::env::current_exe()?)
+        .arg("--serve")
+        .arg(folder)
+        .stdin(Stdio::piped())
+        .stdout(Stdio::piped())
+        // Out of Ctrl-C's reach, so that it answers what is outstanding.
+        .process_group(0)
+        .spawn()
+}
+
+/// The child's side. Its input ends when the generator does, even if that is killed.
+pub fn serve_until_input_ends(folder: &Path) -> Result<(), Failure> {
+    let options = service::Options {
+        listen: (Ipv4Addr::LOCALHOST, 0).into(),
+        no_watch: true,
+        ..Default::default()
+    };
+    // The user's Go settings are about their code, not about this module.
+    let neutral = [("GO111MODULE", "on"), ("GOWORK", "off"), ("GOFLAGS", "-mod=readonly")];
+    let config = Config {
+        dir: folder.into(),
+        patterns: vec!["./...".into()],
+        env: neutral.map(|(name, value)| (name.into(), value.into())).into(),
+        ..Default::default()
+    };
+    let service = Service::start(options, config)
+        .map_err(|error| Failure::local("serve")(io::Error::other(error.to_string())))?;
+    output::print(&format!("{}\n", service.address()))?;
+    io::copy(&mut io::stdin(), &mut io::sink()).map_err(Failure::local("read input"))?;
+    Ok(())
+}
