@@ -52,6 +52,9 @@ impl Constant {
 
     /// `min(self, other)` for [`Ordering::Less`], and `max` for [`Ordering::Greater`].
     pub fn extreme(self, wanted: Ordering, other: Constant) -> Result<Constant> {
+        if self.kind.max(other.kind) == Kind::Complex {
+            return Err(ConstantError::Undefined);
+        }
         let (x, y) = self.matched_with(other)?;
         Ok(if y.order(&x)? == wanted { y } else { x })
     }

@@ -4,7 +4,7 @@ use super::evaluator::Fault;
 use super::link::{Linker, Waiting, recovered};
 use super::report::position;
 use super::scopes::TypeName;
-use super::session::Task;
+use super::session::{Task, Worker};
 use crate::source::syntax::{self, Ident};
 use crate::types::{Cause, FileId, Method, MethodDecl, PackageId, Receiver, TypeError, TypeId};
 
@@ -38,6 +38,7 @@ impl Linker<'_> {
 
     /// A method that is there already was added early; real duplicates are found by sorting.
     fn add_method(&mut self, named: TypeId, method: MethodDecl) {
+        self.session().selectors.clear();
         match self.builder.add_method_decl(named, method) {
             Ok(()) | Err(TypeError::DuplicateMethod(_)) => {}
             Err(error) => drop(self.report().problem(method.position, error.to_string())),

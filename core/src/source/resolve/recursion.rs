@@ -5,29 +5,32 @@ use foldhash::HashSet;
 use super::report::Report;
 use crate::types::{Builder, Type, TypeId, Types};
 
+/// A struct of more parts than this is worth remembering, so as not to search it again.
+const SMALL_STRUCT: usize = 32;
+
 /// Visits the named types, instances and type parameters that the definition of `named` holds
 /// by value, without looking inside them.
 pub(super) fn for_each_held(types: &Types, named: TypeId, mut visit: impl FnMut(TypeId)) {
     let mut pending = Vec::from_iter(types.underlying(named));
     let mut seen = HashSet::default();
     while let Some(ty) = pending.pop() {
-        if !unpack(types, ty, &mut pending, &mut seen) {
+        if !unpack(types, ty, &mut pending, || seen.insert(ty)) {
             visit(ty);
         }
     }
 }
 
-/// If `ty` has no name, pushes what it holds by value, unless that has been `seen`.
+/// If `ty` has no name, pushes what it holds by value, unless it is large and not new.
 fn unpack(
     types: &Types,
     ty: TypeId,
     pending: &mut Vec<TypeId>,
-    seen: &mut HashSet<TypeId>,
+    is_new: impl FnOnce() -> bool,
 ) -> bool {
     match types.get(ty) {
         Type::Named(_) | Type::Instance { .. } | Type::Param { .. } => return false,
         Type::Array { elem, .. } => pending.push(*elem),
-        Type::Struct(fields) if pending.is_empty() || seen.insert(ty) => {
+        Type::Struct(fields) if types.part_count(ty) <= SMALL_STRUCT || is_new() => {
             pending.extend(fields.iter().rev().map(|field| field.ty));
         }
         _ => {}
@@ -59,6 +62,8 @@ struct Search<'a> {
     types: &'a Types,
     states: Vec<State>,
     stack: Vec<Frame>,
+    /// Large structs that are known to lead to no open declaration. Many types may share one.
+    cleared: HashSet<TypeId>,
     /// The declarations of each cycle.
     cycles: Vec<Vec<usize>>,
 }
@@ -72,17 +77,23 @@ impl Search<'_> {
 
     fn run(&mut self) {
         while let Some(frame) = self.stack.last_mut() {
-            match frame.pending.pop() {
-                Some(ty) if unpack(self.types, ty, &mut frame.pending, &mut frame.seen) => {}
-                Some(ty) => self.visit(ty),
-                None => {
-                    frame.held_params.sort_unstable();
-                    frame.held_params.dedup();
-                    self.states[frame.decl] = State::Closed(std::mem::take(&mut frame.held_params));
-                    self.stack.pop();
-                }
+            let Some(ty) = frame.pending.pop() else {
+                self.close();
+                continue;
+            };
+            let is_new = || !self.cleared.contains(&ty) && frame.seen.insert(ty);
+            if !unpack(self.types, ty, &mut frame.pending, is_new) {
+                self.visit(ty);
             }
         }
+    }
+
+    fn close(&mut self) {
+        let Some(Frame { decl, seen, mut held_params, .. }) = self.stack.pop() else { return };
+        held_params.sort_unstable();
+        held_params.dedup();
+        self.states[decl] = State::Closed(held_params);
+        self.cleared.extend(seen.into_iter().filter(|&ty| !self.types.has_params(ty)));
     }
 
     fn visit(&mut self, ty: TypeId) {
@@ -115,7 +126,8 @@ impl Search<'_> {
 pub(super) fn invalidate_recursive_types(builder: &mut Builder, report: &mut Report) {
     let decls = builder.decls();
     let states = vec![State::Unvisited; decls.len()];
-    let mut search = Search { types: builder, states, stack: Vec::new(), cycles: Vec::new() };
+    let (stack, cleared, cycles) = Default::default();
+    let mut search = Search { types: builder, states, stack, cleared, cycles };
     for decl in 0..decls.len() {
         if matches!(search.states[decl], State::Unvisited) {
             search.open(decl);

@@ -1,5 +1,7 @@
 //! Evaluates `x.name`, the selection of a field or method, within an array length.
 
+use std::rc::Rc;
+
 use super::evaluator::{Evaluator, Fault, Outcome};
 use super::lookup::Expect;
 use super::session::Task;
@@ -36,8 +38,8 @@ impl Evaluator<'_> {
         let steps = path.iter().filter_map(|step| Some((step.field?.0, step.ty)));
         let mut offset = 0u64;
         for (index, inner) in steps.chain([(last, holder)]) {
-            let offsets = self.measure(expr, |types| types.field_offsets(holder))?;
-            (offset, holder) = (offset.saturating_add(offsets[index]), inner);
+            offset = offset.saturating_add(self.field_offset(holder, index, expr)?);
+            holder = inner;
         }
         Ok(offset)
     }
@@ -57,32 +59,50 @@ impl Evaluator<'_> {
     }
 
     /// The member that `expr` selects, among those of the type that it is selected from.
-    fn select(&mut self, expr: ExprId) -> Outcome<(Selectors, Member, TypeId)> {
+    fn select(&mut self, expr: ExprId) -> Outcome<(Rc<Selectors>, Member, TypeId)> {
         let (ty, ident) = self.selection_parts(expr)?;
         let ty = match self.shape(ty, expr)? {
             Type::Pointer(elem) => *elem,
             _ => ty,
         };
-        let (name, text) = (self.name(ident), &self.tree[ident]);
-        let is_own_field = match self.shape(ty, expr)? {
-            Type::Struct(fields) => fields.iter().any(|field| field.name == name),
-            _ => false,
-        };
-        if !is_own_field {
+        let (selectors, mut name) = (self.selectors(ty)?, self.name(ident));
+        if self.file.is_none() {
+            // A client is in no package, and may name the unexported fields of any.
+            self.spend(selectors.members().len() as u64)?;
+            let mut names = selectors.members().iter().map(|member| member.name);
+            name = names.find(|it| it.text() == name.text()).unwrap_or(name);
+        }
+        let (found, text) = (selectors.lookup(name), &self.tree[ident]);
+        if !found.iter().any(|member| selectors.holder(member).ty == ty) {
             self.await_methods(text)?;
         }
-        let selectors = self.types.selectors(ty);
-        self.spend(selectors.members().len() as u64)?;
-        if let Some(doubt) = selectors.may_be_hidden(name) {
+        if let Some(doubt) = selectors.may_be_hidden(name).or(selectors.may_be_ambiguous(name)) {
             return Err(self.doubted(doubt, expr));
         }
-        // A client is in no package, and may name the unexported fields of any.
-        let named =
-            |it: &&Member| it.name == name || self.file.is_none() && it.name.text() == name.text();
-        match selectors.members().iter().filter(named).collect::<Vec<_>>()[..] {
-            [&member] if !member.ambiguous => Ok((selectors, member, ty)),
+        match *found {
+            [member] if !member.ambiguous => Ok((selectors, member, ty)),
             _ => Err(self.invalid(expr, format_args!("no single field or method named {text}"))),
         }
+    }
+
+    fn selectors(&mut self, ty: TypeId) -> Outcome<Rc<Selectors>> {
+        if let Some(known) = self.session.selectors.get(&ty) {
+            return Ok(known.clone());
+        }
+        let selectors = Rc::new(self.types.selectors(ty));
+        self.spend(selectors.members().len() as u64)?;
+        if selectors.doubt().is_none() {
+            self.session.selectors.insert(ty, selectors.clone());
+        }
+        Ok(selectors)
+    }
+
+    fn field_offset(&mut self, holder: TypeId, index: usize, at: ExprId) -> Outcome<u64> {
+        if !self.session.offsets.contains_key(&holder) {
+            let offsets = self.measure(at, |types| types.field_offsets(holder))?;
+            self.session.offsets.insert(holder, offsets);
+        }
+        Ok(self.session.offsets[&holder][index])
     }
 
     /// A package's methods are declared after its types, so those of this name must come early.

@@ -3,6 +3,8 @@
 //! An evaluation that needs other declarations asks for all that it can see and gives up.
 //! [`catch_up`] does those on a stack of its own, and the evaluation is then run again.
 
+use std::rc::Rc;
+
 use foldhash::{HashMap, HashSet};
 
 use super::evaluator::Outcome;
@@ -10,7 +12,7 @@ use super::memo::Memo;
 use super::report::Report;
 use super::scopes::{AliasId, ValueId};
 use super::values::Operand;
-use crate::types::{FileId, TypeId};
+use crate::types::{FileId, Selectors, TypeId};
 
 /// Something that is worked out once, and that other declarations may need.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
@@ -34,6 +36,10 @@ pub(super) struct Session {
     pub values: HashMap<ValueId, Outcome<Operand>>,
     /// Indexed by [`FileId`]. Only the files of the package being linked remember anything.
     pub memos: Vec<Memo>,
+    /// The members of the types that lengths have selected from, until a method is added.
+    pub selectors: HashMap<TypeId, Rc<Selectors>>,
+    /// The field offsets of the structs that `Offsetof` has looked into.
+    pub offsets: HashMap<TypeId, Vec<u64>>,
     /// A stack of the parts of the types being built.
     pub parts: Vec<TypeId>,
     /// How many methods large interfaces have handed to those that embed them.

@@ -141,6 +141,7 @@ fn what_go_refuses_is_refused() {
             [1 / 0]int => error: division by zero
             [1.0 / (0 * 1i)]int => error: division by zero
             [5.0 % 2]int => error: the operation is not defined on this kind of constant
+            [max(0i, int8(2))]int => error: the operation is not defined on this kind of constant
             [1 << -1]int => error: invalid shift count
             [1 << 512 >> 512]int => error: a constant needs more than 512 bits
             [iota]int => error: iota outside a constant

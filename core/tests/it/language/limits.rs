@@ -70,6 +70,14 @@ fn one_declaration_may_need_many_later_ones() {
 }
 
 #[test]
+fn many_types_may_share_and_look_into_one_wide_struct() {
+    let fields = repeat(10_000, "F# int8");
+    let end = format!("var s S; type S struct{{ {fields} }}");
+    let loaded = chain(10_000, "type T# S; type A# [unsafe.Offsetof(s.F#)]int", &end);
+    assert_eq!(loaded.answer("underlying p.A9999"), "[9999]int");
+}
+
+#[test]
 fn a_type_may_have_ten_thousand_methods() {
     let (wanted, methods) = (repeat(10_000, "M#()"), repeat(10_000, "func (T) M#() {}"));
     let loaded = load(&format!("package p; type I interface{{ {wanted} }}; type T int; {methods}"));

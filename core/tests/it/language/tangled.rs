@@ -10,13 +10,13 @@ type A struct { B ; *G[A] ; x [c]D ; y I }
 type B struct { q.T ; z [len(v)]int }
 type D = [unsafe.Sizeof(w.z)]E[int]
 type E[P any] = map[*P]G[P]
-type G[P interface{ K | I }] struct { *G[P] ; x func(P, gone.T) C.int }
+type G[P interface{ I ; K }] struct { *G[P] ; x func(P, gone.T) C.int }
 type I interface { J[A] ; M(D) }
 type J[P K] interface { N(P) [d]B }
 type K interface { ~int | B | []K2 ; comparable }
-type K2 [min(c, unsafe.Offsetof(w.T))]K3
+type K2 [min(uintptr(c), unsafe.Offsetof(w.T))]K3
 type K3 int
-const ( c K3 = iota + len(B{}.z) ; d = c << 1 )
+const ( c K3 = iota + K3(len(B{}.z)) ; d = c << 1 )
 var ( v = [...]int{ 2: 1 } ; w = &B{} ; u, t = f() )
 func f() (A, [cap(v)]I)
 func (a A) M(D)
@@ -43,6 +43,7 @@ fn tangle(random: &mut fastrand::Rng) -> String {
 
 #[test]
 fn every_type_gets_an_answer_and_every_unknown_one_a_diagnostic() {
+    assert_eq!(load(SOURCE).program.diagnostics().len(), 1, "only `gone` is missing");
     for seed in 0..300 {
         let source = tangle(&mut fastrand::Rng::with_seed(seed));
         let loaded = load(&source);
