@@ -80,9 +80,10 @@ pub(super) fn info(state: &State, wanted: &[&[u8]]) -> String {
     let asked = |name: &str| wanted.iter().any(|word| word.eq_ignore_ascii_case(name.as_bytes()));
     let all = wanted.is_empty() || ["all", "default", "everything"].into_iter().any(asked);
     let (figures, mut text) = (figures(state), String::new());
+    let failure = state.reloads.status().failure;
     for section in SECTIONS.into_iter().filter(|section| all || asked(section)) {
         let _ = write!(text, "# {section}\r\n");
-        for (name, value) in remarks(state, section) {
+        for (name, value) in remarks(section, failure.as_deref()) {
             let _ = write!(text, "{name}:{}\r\n", value.replace(char::is_control, " "));
         }
         for Figure { name, value, .. } in figures.iter().filter(|it| it.section == section) {
@@ -94,8 +95,8 @@ pub(super) fn info(state: &State, wanted: &[&[u8]]) -> String {
 }
 
 /// The fields of `INFO` that are not numbers to plot.
-fn remarks(state: &State, section: &str) -> Vec<(&'static str, String)> {
-    match (section, state.reloads.status().failure) {
+fn remarks(section: &str, failure: Option<&str>) -> Vec<(&'static str, String)> {
+    match (section, failure) {
         ("Server", _) => vec![
             ("itab_version", env!("CARGO_PKG_VERSION").into()),
             ("process_id", std::process::id().to_string()),

@@ -1,6 +1,7 @@
 //! Starting a service's threads, and stopping them in order.
 
 use std::net::SocketAddr;
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 use std::thread::{self, JoinHandle};
 use std::{fmt, io};
@@ -149,8 +150,7 @@ impl fmt::Debug for Service {
 
 fn descriptors_for_clients(options: &Options) -> io::Result<usize> {
     let limit = usize::try_from(Resource::NOFILE.get_soft()?).unwrap_or(usize::MAX);
-    let cores = thread::available_parallelism()?
-        .max(options.threads.unwrap_or(std::num::NonZero::<usize>::MIN));
+    let cores = thread::available_parallelism()?.max(options.threads.unwrap_or(NonZeroUsize::MIN));
     let reserved = RESERVED_DESCRIPTORS + RESERVED_FOR_EACH_CORE * cores.get();
     Ok(limit.saturating_sub(reserved).max(limit / 4))
 }

@@ -47,7 +47,7 @@ impl<V> Memo<V> {
         self.bytes.load(Relaxed)
     }
 
-    #[inline]
+    #[inline(always)]
     pub(super) fn get(&self, key: &[u8]) -> Option<&V> {
         Some(&self.find(self.hash(key), key).get()?.value)
     }
@@ -67,7 +67,7 @@ impl<V> Memo<V> {
     }
 
     /// The link that holds `key`, or else the empty one where it belongs.
-    #[inline]
+    #[inline(always)]
     fn find(&self, hash: u64, key: &[u8]) -> &Link<V> {
         let mut link = &self.roots[hash as usize & (self.roots.len() - 1)];
         let mut path = hash;

@@ -18,6 +18,7 @@ use prometheus_client::registry::Registry;
 use tokio::net::TcpListener;
 use tokio::task::JoinSet;
 
+use super::Options;
 use super::figures::{Figure, Kind, figures};
 use super::net::accept;
 use super::options::is_loopback;
@@ -47,7 +48,7 @@ pub(super) async fn serve(listener: TcpListener, state: Arc<State>) {
 
 fn page(state: &State, request: &Request<Incoming>) -> Response<String> {
     let mut response = Response::new(String::new());
-    if !is_allowed(state, request) {
+    if !is_allowed(&state.options, request.headers().get(AUTHORIZATION)) {
         *response.status_mut() = StatusCode::UNAUTHORIZED;
         response.headers_mut().insert(WWW_AUTHENTICATE, HeaderValue::from_static("Bearer"));
     } else if request.uri().path() != "/metrics" {
@@ -64,11 +65,10 @@ fn page(state: &State, request: &Request<Incoming>) -> Response<String> {
 }
 
 /// Off loopback a scraper gives the service's password as a bearer token.
-fn is_allowed(state: &State, request: &Request<Incoming>) -> bool {
-    let header = request.headers().get(AUTHORIZATION);
+fn is_allowed(options: &Options, header: Option<&HeaderValue>) -> bool {
     let token = header.and_then(|value| value.as_bytes().strip_prefix(b"Bearer "));
-    let proof = state.options.password.as_ref().zip(token);
-    state.options.metrics.is_some_and(is_loopback)
+    let proof = options.password.as_ref().zip(token);
+    options.metrics.is_some_and(is_loopback)
         || proof.is_some_and(|(password, token)| password.admits(token))
 }
 
@@ -85,5 +85,24 @@ impl Collector for Snapshot {
             metric.encode(encoder.encode_descriptor(name, help, None, metric.metric_type())?)?;
         }
         Ok(())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::service::Password;
+
+    #[test]
+    fn only_loopback_is_scraped_without_the_password() {
+        let allowed = |address: &str, header: Option<&'static str>| {
+            let (metrics, password) = (address.parse().ok(), Password::new("secret"));
+            let options = Options { metrics, password, ..Options::default() };
+            is_allowed(&options, header.map(HeaderValue::from_static).as_ref())
+        };
+        assert!(allowed("127.0.0.1:9", None));
+        assert!(allowed("[::]:9", Some("Bearer secret")));
+        assert!(!allowed("[::]:9", Some("Bearer guess")));
+        assert!(!allowed("[::]:9", None));
     }
 }

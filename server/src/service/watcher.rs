@@ -163,3 +163,33 @@ fn touched(folder: &Path, since: SystemTime) -> bool {
     let mut all = entries.map(|entry| entry.metadata()).chain([folder.metadata()]);
     all.any(|found| found.map_or(true, |it| it.ctime().unsigned_abs() + TIMESTAMP_SLACK >= since))
 }
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use itab_core::source::{self, Loader};
+
+    use super::*;
+
+    #[test]
+    fn polling_notices_an_edit_when_there_are_no_watches() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("m.go");
+        fs::write(folder.path().join("go.mod"), "module m\n\ngo 1.22\n").unwrap();
+        fs::write(&file, "package m").unwrap();
+        let env = ["PATH", "GOROOT"].map(|name| (name.into(), "".into())).into_iter().collect();
+        let config = source::Config { dir: folder.path().into(), env, ..Default::default() };
+        let mut loader = Loader::new(config);
+        loader.load().unwrap();
+
+        let (sender, changes) = std::sync::mpsc::channel();
+        let mut watcher = SourceWatcher::new(move || _ = sender.send(()));
+        watcher.poll_instead(&notify::Error::new(ErrorKind::MaxFilesWatch));
+        assert!(watcher.cover(loader.watch(), SystemTime::UNIX_EPOCH));
+        assert!(!watcher.cover(loader.watch(), SystemTime::UNIX_EPOCH));
+        assert!(changes.recv_timeout(POLL_INTERVAL * 2).is_err());
+        fs::write(&file, "package m; type T int").unwrap();
+        changes.recv_timeout(Duration::from_secs(60)).unwrap();
+    }
+}

@@ -1,6 +1,6 @@
 //! The commands that go through the table: `IMPLEMENTS`, `MIMPLEMENTS` and `ITAB`.
 
-use itab_core::itab::{NoItab, Reader, Verdict};
+use itab_core::itab::{Counts, NoItab, Reader, Verdict};
 use itab_core::types::{NotInterface, TypeId};
 
 use super::Lane;
@@ -101,7 +101,7 @@ impl Turn<'_> {
     }
 
     #[inline]
-    fn count(&mut self, counts: itab_core::itab::Counts) {
+    fn count(&mut self, counts: Counts) {
         self.tally.add(Count::Hits, counts.hits);
         self.tally.add(Count::Misses, counts.misses);
         self.worked |= counts.misses > 0;

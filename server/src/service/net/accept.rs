@@ -110,6 +110,10 @@ impl Acceptor<'_> {
 
 fn configure(stream: std::net::TcpStream) -> io::Result<std::net::TcpStream> {
     stream.set_nodelay(true)?;
+    // Otherwise the kernel takes megabytes for each client that does not read, and tells of a slow
+    // reader's progress only once a third of that has gone.
+    #[cfg(target_os = "linux")]
+    SockRef::from(&stream).set_tcp_notsent_lowat(256 << 10)?;
     SockRef::from(&stream).set_tcp_keepalive(&TcpKeepalive::new().with_time(KEEPALIVE))?;
     Ok(stream)
 }

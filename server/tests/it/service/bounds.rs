@@ -135,6 +135,19 @@ fn progress_puts_off_the_stall() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn a_client_that_reads_slowly_is_not_cut_off() {
+    let served = Module::new().serve(|options| options.limits.stall = Duration::from_secs(3));
+    let mut wire = served.wire();
+    wire.send(request(&["ECHO", &"x".repeat(16 << 20)])).take(11);
+    for _ in 0..80 {
+        thread::sleep(Duration::from_millis(50));
+        wire.take(16 << 10);
+    }
+    assert_eq!(served.client().figure("stalled_clients"), 0);
+}
+
+#[test]
 fn a_client_that_never_reads_is_held_to_its_buffer_and_then_cut_off() {
     let served = Module::new().serve(|options| {
         options.limits.stall = SHORT_STALL;

@@ -126,7 +126,7 @@ pub trait Ask {
         self.info(field).parse().unwrap()
     }
 
-    /// The start of the error that `line` gets, or nothing if it gets none.
+    /// Whether `line` gets an error that starts so.
     fn fails_with(&mut self, line: &str, start: &str) -> bool {
         self.ask(line).as_str().is_some_and(|text| text.starts_with(&format!("-{start}")))
     }

@@ -20,10 +20,11 @@ fn ask_row(client: &mut Client, ty: usize, side: usize) {
 /// Asks about types that nobody has spelt before, and checks each answer.
 fn ask_expressions(client: &mut Client, numbers: Range<usize>) {
     let embedded = |n: usize| if n.is_multiple_of(3) { "Pipe" } else { "File" };
+    let tag = "x".repeat(2000);
     for n in numbers.clone() {
         client.send(&[
             "IMPLEMENTS",
-            &format!("struct{{{}; F{n} [{n}]int}}", embedded(n)),
+            &format!("struct{{{}; F{n} [{n}]int `{n}{tag}`}}", embedded(n)),
             "Closer",
         ]);
     }
@@ -103,12 +104,12 @@ fn endless_expressions_leave_the_process_flat() {
     let process = Process::start(Process::command(&module.path("")).args(["--max-memory", "2MiB"]));
     let mut client = process.client();
     let mut resident_after = |rounds: Range<usize>| {
-        rounds.for_each(|round| ask_expressions(&mut client, round * 1000..(round + 1) * 1000));
+        rounds.for_each(|round| ask_expressions(&mut client, round * 200..(round + 1) * 200));
         eventually(|| client.figure("old_generations") == 0);
         client.figure("used_memory_rss")
     };
     let (early, late) = (resident_after(0..10), resident_after(10..60));
-    // Kept, those 50,000 types would take over 30 MiB.
+    // Kept, those 10,000 types would take over 40 MiB.
     assert!(late < early + 12 * MIB, "from {early} to {late}");
     assert!(client.figure("cache_resets") > 15);
 }

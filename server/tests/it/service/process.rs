@@ -2,7 +2,9 @@
 
 use std::net::TcpStream;
 
-use super::harness::{Ask, Endpoint, Module, Process, eventually, request};
+use itab::service::{Options, Service};
+
+use super::harness::{Ask, Endpoint, Module, Process, eventually, options, request};
 
 #[test]
 fn sigterm_finishes_the_requests_in_hand_and_exits_zero() {
@@ -40,8 +42,8 @@ fn sighup_reloads_and_the_log_tells_how_it_went() {
 #[test]
 fn an_address_in_use_is_named() {
     let served = Module::new().serve(|_| {});
-    let options = itab::service::Options { listen: served.address(), ..super::harness::options() };
-    let error = itab::service::Service::start(options, served.module.config()).unwrap_err();
+    let options = Options { listen: served.address(), ..options() };
+    let error = Service::start(options, served.module.config()).unwrap_err();
     assert!(error.to_string().starts_with(&format!("cannot listen on {}: ", served.address())));
 }
 
