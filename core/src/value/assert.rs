@@ -1,7 +1,7 @@
 //! Assertions and type switches on values, through the itab table.
 
 use super::rules::{Test, interface_of};
-use super::word::Head;
+use super::word::{Head, RuntimeId};
 use super::{Borrowed, Result, Runtime, Value};
 use crate::types::TypeId;
 
@@ -18,6 +18,12 @@ pub struct Matched<'v> {
 /// The type of the switch's variable in a clause, unless that is the operand's.
 pub(super) fn binding(clause: &[Option<TypeId>]) -> Option<TypeId> {
     if let [only] = clause { *only } else { None }
+}
+
+/// `value` under the head that [`Runtime::test`] gave.
+#[inline]
+pub(super) fn passed(runtime: RuntimeId, value: &Value, head: Head) -> Option<Borrowed<'_>> {
+    (head != Head::NIL).then(|| value.borrow_with_head(runtime, head))
 }
 
 impl Runtime {
@@ -54,7 +60,7 @@ impl Runtime {
     /// `v` is [`Runtime::zero`].
     pub fn assert_ok<'v>(&self, value: &'v Value, target: TypeId) -> Result<Option<Borrowed<'v>>> {
         let head = self.test(self.type_of(value)?, target)?;
-        Ok(self.passed(value, head))
+        Ok(passed(self.id, value, head))
     }
 
     /// `switch v := value.(type)`. Each clause lists its types, with `None` for `nil`; `default`
@@ -91,11 +97,6 @@ impl Runtime {
             (Some(ty), Test::Passed(itab)) => self.head_for(ty, itab),
             _ => Ok(Head::NIL),
         }
-    }
-
-    #[inline]
-    pub(super) fn passed<'v>(&self, value: &'v Value, head: Head) -> Option<Borrowed<'v>> {
-        (head != Head::NIL).then(|| value.borrow_with_head(self.id, head))
     }
 
     pub(super) fn check_clauses(&self, clauses: &[impl AsRef<[Option<TypeId>]>]) -> Result<()> {

@@ -1,4 +1,4 @@
-//! The cache of one call site: a lock-free map from a value's head to an answer.
+//! The cache of one call site: a lock-free map from a value's first word to an answer.
 //!
 //! Invariant: a slot changes once, from zero to a key and its answer, in one word. At most half of
 //! the slots are ever claimed, so every probe ends. A table that is too small is replaced, by
@@ -24,12 +24,12 @@ const FIRST_SLOTS: usize = 2;
 /// slots for each entry.
 const SPARSEST: usize = 8;
 
-/// 2³² over four times the golden ratio, which spreads heads evenly: they count in fours.
-const MULTIPLIER: u32 = 0x278d_de6e;
+/// 2³² over the golden ratio.
+const MULTIPLIER: u32 = 0x9e37_79b9;
 
 struct Table {
-    /// The number of slots is a power of two, which this leaves of a hash.
-    shift: u32,
+    /// One less than the number of slots, which is a power of two.
+    mask: usize,
     slots: Array<AtomicU64>,
     claimed: AtomicU64,
 }
@@ -37,6 +37,11 @@ struct Table {
 #[inline]
 fn key_of(entry: u64) -> u32 {
     entry as u32
+}
+
+#[inline]
+fn answer_of(entry: u64) -> u32 {
+    (entry >> 32) as u32
 }
 
 /// Whatever was written before an answer was cached is visible after it is read.
@@ -48,35 +53,24 @@ fn read(slot: &AtomicU64) -> u64 {
 impl Table {
     fn new(slots: usize) -> Table {
         Table {
-            shift: u32::BITS - slots.ilog2(),
+            mask: slots - 1,
             slots: (0..slots).map(|_| AtomicU64::new(0)).collect(),
             claimed: AtomicU64::new(0),
         }
     }
 
+    /// Keys are dense numbers, so their low bits do for a hash. Mixing them would add a
+    /// multiplication to every hit.
     #[inline]
     fn home(&self, key: u32) -> usize {
-        (key.wrapping_mul(MULTIPLIER) >> self.shift) as usize
+        key as usize & self.mask
     }
 
+    /// Every slot once. The step is a true hash, so keys with one home part ways at once.
     fn probe(&self, key: u32) -> impl Iterator<Item = &AtomicU64> {
-        let (before, after) = self.slots.split_at(self.home(key));
-        after.iter().chain(before)
-    }
-
-    #[inline]
-    fn get(&self, key: u32) -> Option<u32> {
-        let entry = match self.slots.get(self.home(key)).map(read) {
-            Some(entry) if key_of(entry) == key => entry,
-            _ => self.search(key)?,
-        };
-        Some((entry >> 32) as u32)
-    }
-
-    #[cold]
-    fn search(&self, key: u32) -> Option<u64> {
-        let mut entries = self.probe(key).map(read).take_while(|&entry| entry != 0);
-        entries.find(|&entry| key_of(entry) == key)
+        let step = key.wrapping_mul(MULTIPLIER).reverse_bits() | 1;
+        let keys = (0..=self.mask as u32).map(move |n| key.wrapping_add(n.wrapping_mul(step)));
+        keys.map(|key| &self.slots[self.home(key)])
     }
 
     /// Reserves a slot for `key`, unless the table should grow instead.
@@ -124,10 +118,21 @@ impl SiteCache {
         (shared, unsafe { shared.deref() })
     }
 
-    /// Wait-free. It writes to no memory.
+    /// Like [`SiteCache::get`], but it looks in one slot, which nearly always is enough. A key that
+    /// does not fit in 32 bits matches nothing, so one comparison can also check the rest of a word.
     #[inline]
+    pub(super) fn peek(&self, key: u64, pin: &Pin<'_>) -> Option<u32> {
+        let (_, table) = self.current(pin);
+        // SAFETY: `home` is below the number of slots, since `mask` is.
+        let entry = read(unsafe { table.slots.get_unchecked(table.home(key as u32)) });
+        (u64::from(key_of(entry)) == key).then_some(answer_of(entry))
+    }
+
+    /// Wait-free. It writes to no memory.
     pub(super) fn get(&self, key: NonZeroU32, pin: &Pin<'_>) -> Option<u32> {
-        self.current(pin).1.get(key.get())
+        let entries = self.current(pin).1.probe(key.get()).map(read);
+        let found = entries.take_while(|&entry| entry != 0).find(|&it| key_of(it) == key.get());
+        found.map(answer_of)
     }
 
     /// Wait-free but for allocation: a thread that loses the race to grow does not try again.

@@ -4,7 +4,7 @@ use std::fmt;
 use std::num::NonZeroU32;
 use std::ops::Deref;
 
-use super::assert::binding;
+use super::assert::{binding, passed};
 use super::cache::SiteCache;
 use super::epochs::{self, Pin};
 use super::rules::{expect_interface, interface_of};
@@ -18,6 +18,8 @@ use crate::types::TypeId;
 /// sites outgrow are kept, which at most doubles their memory; drop it before the thread sleeps.
 pub struct Pinned<'r> {
     runtime: &'r Runtime,
+    /// The runtime's, copied so that a loop can keep it in a register.
+    id: RuntimeId,
     pin: Pin<'static>,
 }
 
@@ -36,7 +38,7 @@ impl fmt::Debug for Pinned<'_> {
     }
 }
 
-/// What both kinds of site have: an operand's static type, and answers by head.
+/// What both kinds of site have: an operand's static type, and answers by first word.
 struct Site {
     runtime: RuntimeId,
     operand: TypeId,
@@ -67,13 +69,10 @@ impl Site {
         if pinned.id != self.runtime {
             return Err(Error::Foreign(Handle::Site));
         }
-        let Some(key) = NonZeroU32::new(value.head().0) else { return Ok(for_nil) };
-        if !value.belongs_to(self.runtime) {
-            return Err(Error::Foreign(Handle::Value));
-        }
-        match self.cache.get(key, &pinned.pin) {
+        match self.cache.peek(value.key_in(pinned.id), &pinned.pin) {
             Some(answer) => Ok(answer),
-            None => self.miss(pinned, value, key, work_out),
+            None if value.is_nil() => Ok(for_nil),
+            None => self.miss(pinned, value, work_out),
         }
     }
 
@@ -83,9 +82,13 @@ impl Site {
         &self,
         pinned: &Pinned<'_>,
         value: &Value,
-        key: NonZeroU32,
         work_out: impl FnOnce(TypeId) -> Result<u32>,
     ) -> Result<u32> {
+        let key = value.key_in(self.runtime).try_into().ok().and_then(NonZeroU32::new);
+        let key = key.ok_or(Error::Foreign(Handle::Value))?;
+        if let Some(displaced) = self.cache.get(key, &pinned.pin) {
+            return Ok(displaced);
+        }
         let dynamic = pinned.type_of(value)?.ok_or(Error::Foreign(Handle::Value))?;
         pinned.rules().check_operand(self.operand, Some(dynamic))?;
         let answer = work_out(dynamic)?;
@@ -139,7 +142,7 @@ impl AssertSite {
     ) -> Result<Option<Borrowed<'v>>> {
         let test = move |dynamic| Ok(pinned.test(Some(dynamic), self.target)?.0);
         let head = Head(self.site.answer(pinned, value, Head::NIL.0, test)?);
-        Ok(pinned.passed(value, head))
+        Ok(passed(pinned.id, value, head))
     }
 }
 
@@ -199,7 +202,7 @@ impl SwitchSite {
 impl Runtime {
     /// Lets this thread use call sites until the result is dropped.
     pub fn pin(&self) -> Pinned<'_> {
-        Pinned { runtime: self, pin: epochs::pin() }
+        Pinned { runtime: self, id: self.id, pin: epochs::pin() }
     }
 
     /// The site of `x.(target)`, where `x` has the static type `operand`.

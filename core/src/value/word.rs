@@ -17,9 +17,9 @@ use std::sync::Arc;
 use super::node::{self, Node};
 use crate::types::TypeId;
 
+// A head has its index between these two bits, which leaves the low bits dense for call sites.
 const BOXED: u32 = 1;
-const ITAB: u32 = 2;
-const FLAG_BITS: u32 = u32::BITS - TypeId::BITS;
+const ITAB: u32 = 2 << TypeId::BITS;
 
 /// Tells one [`Runtime`](super::Runtime) from every other of the process.
 pub(super) type RuntimeId = NonZeroU32;
@@ -41,16 +41,16 @@ impl Head {
 
     #[inline]
     pub(super) fn of_type(ty: TypeId) -> Head {
-        Head(ty.get() << FLAG_BITS)
+        Head(ty.get() << 1)
     }
 
     pub(super) fn of_itab(index: usize) -> Option<Head> {
-        (index < 1 << TypeId::BITS).then_some(Head((index as u32) << FLAG_BITS | ITAB))
+        (index < 1 << TypeId::BITS).then_some(Head((index as u32) << 1 | ITAB))
     }
 
     #[inline]
     pub(super) fn form(self) -> Form {
-        match (self.0 & ITAB, (self.0 >> FLAG_BITS) as usize) {
+        match (self.0 & ITAB, ((self.0 & !ITAB) >> 1) as usize) {
             (ITAB, index) => Form::Itab(index),
             (_, 0) => Form::Nil,
             (_, number) => Form::Type(TypeId::from_index(number - 1)),
@@ -126,6 +126,13 @@ impl Value {
     #[inline]
     pub(super) fn belongs_to(&self, runtime: RuntimeId) -> bool {
         (self.tag >> 32) as u32 == runtime.get()
+    }
+
+    /// The first word, less `runtime`. It fits in 32 bits, and is not zero, exactly when the value
+    /// is that runtime's own and not nil.
+    #[inline]
+    pub(super) fn key_in(&self, runtime: RuntimeId) -> u64 {
+        self.tag ^ tag(runtime, Head::NIL)
     }
 
     #[inline]

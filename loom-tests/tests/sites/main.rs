@@ -29,7 +29,7 @@ use explore::{explore, explore_within};
 use sync::live_arrays;
 
 /// A new site has room for the first key. The second makes it grow, and has room for no third.
-const KEYS: [u32; 3] = [4, 8, 12];
+const KEYS: [u32; 3] = [1, 2, 3];
 
 /// Collecting takes hundreds of atomic steps, too many to interleave more finely.
 const PREEMPTIONS_WHILE_COLLECTING: usize = 1;
@@ -85,7 +85,7 @@ fn a_hit_sees_what_was_written_before_its_insert() {
         };
         let read = |world: &World| {
             world.pinned(|pin| {
-                let hit = world.cache.get(NonZeroU32::new(KEYS[0]).unwrap(), pin);
+                let hit = world.cache.peek(KEYS[0].into(), pin);
                 // SAFETY: as above.
                 hit.map(|_| world.routes.with(|routes| unsafe { *routes }))
             })

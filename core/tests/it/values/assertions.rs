@@ -99,7 +99,7 @@ fn a_failure_names_its_types_and_method() {
 }
 
 #[test]
-fn a_site_is_right_for_many_types_and_then_leaves_the_table_alone() {
+fn a_site_is_right_for_many_types_and_then_allocates_nothing() {
     let w = World::new();
     let values = (0..500).flat_map(|len| [format!("List[[{len}]int]"), format!("[{len}]Count")]);
     let values: Vec<Value> = values.map(|ty| w.nil(&ty)).collect();
