@@ -47,6 +47,9 @@ use roots::Roots;
 use toolchain::Toolchain;
 use watch::Scope;
 
+/// Resolving is sequential, so more readers than this add memory and little speed.
+const MAX_WORKERS: usize = 8;
+
 /// Reads a program from disk, as often as asked. It keeps the parse of each file, so a later
 /// load parses only what changed; drop the loader to free them.
 ///
@@ -74,7 +77,8 @@ impl Loader {
     /// Reads the packages that the patterns match, those of [`Config::also`], and all that they
     /// import, as they are on disk now.
     pub fn load(&mut self) -> Result<Program, LoadError> {
-        let sources = self.read().inspect_err(|error| self.scope.add_culprit(error))?;
+        let sources =
+            with_workers(|| self.read()).inspect_err(|error| self.scope.add_culprit(error))?;
         Ok(Program::new(sources))
     }
 
@@ -85,18 +89,12 @@ impl Loader {
         if self.config.also.is_empty() {
             return Ok(None);
         }
-        let (toolchain, finder) = self.prepare()?;
-        let mut roots = Roots::default();
-        roots::check_patterns(&finder, &self.config)?;
-        if !roots.add_named(&finder, &self.config) {
-            return Ok(None);
-        }
-        Ok(Some(Program::new(self.crawl(toolchain, &finder, roots, Reach::Declarations)?)))
+        Ok(with_workers(|| self.read_named())?.map(Program::new))
     }
 
     /// The import path and the files of each package that [`Loader::load`] would read.
     pub fn list(&mut self) -> Result<BTreeMap<String, Vec<PathBuf>>, LoadError> {
-        let packages = self.read()?.packages.into_iter().map(|package| {
+        let packages = with_workers(|| self.read())?.packages.into_iter().map(|package| {
             (package.path, package.files.into_iter().map(|file| file.path).collect())
         });
         Ok(packages.collect())
@@ -110,7 +108,7 @@ impl Loader {
     /// What to watch so as to know when the last load is out of date. This lists folders anew,
     /// so call it after every load, failed ones too.
     pub fn watch(&self) -> Watch {
-        self.scope.watch()
+        with_workers(|| self.scope.watch())
     }
 
     fn read(&mut self) -> Result<Sources, LoadError> {
@@ -120,6 +118,16 @@ impl Loader {
         let sources = self.crawl(toolchain, &finder, roots, Reach::Build)?;
         self.scope = Scope::new(&finder, &sources);
         Ok(sources)
+    }
+
+    fn read_named(&mut self) -> Result<Option<Sources>, LoadError> {
+        let (toolchain, finder) = self.prepare()?;
+        roots::check_patterns(&finder, &self.config)?;
+        let mut roots = Roots::default();
+        if !roots.add_named(&finder, &self.config) {
+            return Ok(None);
+        }
+        self.crawl(toolchain, &finder, roots, Reach::Declarations).map(Some)
     }
 
     fn prepare(&self) -> Result<(Toolchain, Finder), LoadError> {
@@ -159,6 +167,14 @@ impl Loader {
         diagnostics.extend(roots.diagnostics);
         Ok(Sources { target, project: Project::new(finder), packages: crawled.link(), diagnostics })
     }
+}
+
+/// Runs `work` on threads that end with it, so that their buffers do not outlive a load.
+fn with_workers<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    let count = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_WORKERS);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count);
+    let done = pool.build_scoped(|thread| thread.run(), |pool| pool.install(work));
+    done.expect("the system can start a few threads")
 }
 
 /// `base` joined with `relative`, with `.` and `..` resolved by their spelling, as Go does.
