@@ -2,7 +2,7 @@
 //!
 //! Function bodies and the braces of composite literals are jumped over, not parsed. A fault
 //! inside them is noticed only if it leaves a brace, a quote or a comment open, or is a merge
-//! conflict; no other can change what the file declares.
+//! conflict.
 //!
 //! Invariant: any bytes give a result, in linear time and bounded stack. After an error,
 //! reading resumes at the next declaration.
@@ -10,6 +10,7 @@
 mod ast;
 mod encoding;
 mod error;
+mod expr;
 mod literal;
 mod parser;
 mod scanner;
@@ -17,6 +18,7 @@ mod tree;
 
 pub use ast::*;
 pub use error::{SyntaxError, SyntaxErrorKind, TokenError};
+pub use expr::*;
 pub use tree::{ExprId, Ident, List, Tree};
 
 use crate::types::TypeId;

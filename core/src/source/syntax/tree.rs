@@ -5,7 +5,7 @@ use std::marker::PhantomData;
 use std::num::NonZeroU32;
 use std::ops::{Index, Range};
 
-use super::ast::{Expr, Field, InterfaceItem, Operation, Pos, Run, Term, TypeParam};
+use super::{Expr, Field, InterfaceItem, Operation, Pos, Run, Term, TypeParam};
 
 /// A distinct piece of text in one [`Tree`]: an identifier, an import path, a tag or a number.
 /// Equal texts have equal handles, so work on a name can be done once for a whole file.

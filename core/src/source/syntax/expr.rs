@@ -1,0 +1,254 @@
+//! Types and values. They share one [`Expr`], since only name resolution can tell `*p` from
+//! `*T`, or `f(x)` from `T(x)`. Parentheses and parameter names leave no trace.
+
+use super::{Declared, ExprId, Ident, List};
+use crate::types::ChanDir;
+
+/// A type or a value. [`Tree::pos`](super::Tree::pos) says where it starts.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Expr {
+    /// Something that could not be read.
+    Invalid,
+    /// An identifier.
+    Name(Ident),
+    /// `qualifier.name`. In a value the qualifier may also be a variable or a type; in a
+    /// [`TypeExpr`](super::TypeExpr) it is an import path or a package's name.
+    Qualified {
+        /// What precedes the dot.
+        qualifier: Ident,
+        /// What follows it.
+        name: Ident,
+        /// Whether the qualifier is in quotes, which only a [`TypeExpr`](super::TypeExpr) allows.
+        quoted: bool,
+    },
+    /// `base[args]`: an instance, or an element of a value.
+    Index {
+        /// What is indexed.
+        base: ExprId,
+        /// At least one argument.
+        args: List<ExprId>,
+    },
+    /// `*x`: a pointer type, or what a pointer points to.
+    Star(ExprId),
+    /// `[]elem`
+    Slice(ExprId),
+    /// `[len]elem`
+    Array {
+        /// The length.
+        len: ExprId,
+        /// The element type.
+        elem: ExprId,
+    },
+    /// `map[key]value`
+    Map {
+        /// The key type.
+        key: ExprId,
+        /// The element type.
+        value: ExprId,
+    },
+    /// `chan elem`
+    Chan {
+        /// Which operations the channel allows.
+        dir: ChanDir,
+        /// The element type.
+        elem: ExprId,
+    },
+    /// `func(...) ...`
+    Func(Signature),
+    /// The signature of a method with type parameters of its own, as its source text.
+    GenericMethod(Ident),
+    /// `struct{ ... }`
+    Struct(List<Field>),
+    /// `interface{ ... }`
+    Interface(List<InterfaceItem>),
+    /// `A | ~B`, or a lone `~B`, in an interface or as a constraint.
+    Union(List<Term>),
+
+    /// A well-formed number.
+    Number {
+        /// Which kind of literal it is.
+        kind: NumberKind,
+        /// Its text in lower case, without `_` or the final `i`.
+        text: Ident,
+    },
+    /// A rune literal's value.
+    Rune(u32),
+    /// A string literal's value.
+    String(List<u8>),
+    /// `op operand`
+    Unary {
+        /// The operator.
+        op: UnaryOp,
+        /// What it applies to.
+        operand: ExprId,
+    },
+    /// `first op x op y ...`, to be folded from the left: precedence is already settled. A
+    /// chain of any length is one node, so walking it needs no recursion.
+    Binary {
+        /// The leftmost operand.
+        first: ExprId,
+        /// At least one operation.
+        rest: List<Operation>,
+    },
+    /// `callee(args)`: a call or a conversion.
+    Call {
+        /// A function or a type.
+        callee: ExprId,
+        /// The arguments.
+        args: List<ExprId>,
+    },
+    /// `base.name`, where `base` is more than an identifier.
+    Select {
+        /// What precedes the dot.
+        base: ExprId,
+        /// What follows it.
+        name: Ident,
+    },
+    /// `base[:]`, with any bounds.
+    Sliced(ExprId),
+    /// A value that spells out its type: `T{...}`, `func() {...}` or `x.(T)`.
+    ValueOf(ExprId),
+    /// `[...]elem{...}`
+    CountedArray {
+        /// The element type.
+        elem: ExprId,
+        /// The elements. The length is the greatest `key + count`.
+        runs: List<Run>,
+    },
+}
+
+/// The parameters and results of a function. `(a, b int)` lists the same node twice.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Signature {
+    /// The parameter types, then the result types. A final `...T` appears as `T`.
+    pub types: List<ExprId>,
+    /// How many of them are parameters.
+    pub params: u32,
+    /// Whether the last parameter is written `...T`.
+    pub variadic: bool,
+}
+
+/// A field of a struct. Those of `a, b int` share their type's node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Field {
+    /// Its name; an embedded field has the name that its type is written with.
+    pub name: Declared,
+    /// Its type.
+    pub ty: ExprId,
+    /// Whether it is embedded.
+    pub embedded: bool,
+    /// The value of its tag, if that is not empty.
+    pub tag: Option<Ident>,
+}
+
+/// A line of an interface.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum InterfaceItem {
+    /// A method.
+    Method {
+        /// Its name.
+        name: Declared,
+        /// An [`Expr::Func`].
+        signature: ExprId,
+    },
+    /// A type, or an [`Expr::Union`].
+    Embedded(ExprId),
+}
+
+/// `T` or `~T` in a union.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Term {
+    /// Whether there is a `~`.
+    pub tilde: bool,
+    /// The type.
+    pub ty: ExprId,
+}
+
+/// Consecutive elements of an array literal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Run {
+    /// The index of the first, if that is written; else it is zero.
+    pub key: Option<ExprId>,
+    /// How many there are.
+    pub count: u32,
+}
+
+/// One step of an [`Expr::Binary`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Operation {
+    /// The operator.
+    pub op: BinaryOp,
+    /// Its right operand.
+    pub operand: ExprId,
+}
+
+/// The kinds of number literal.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum NumberKind {
+    /// `42`, `0x2a`, `0o52`, `052` or `0b101010`
+    Int,
+    /// `1.5`, `1e3` or `0x1p-2`
+    Float,
+    /// Either, followed by `i`. Here a leading `0` alone does not mean octal.
+    Imaginary,
+}
+
+/// The unary operators, except for [`Expr::Star`].
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum UnaryOp {
+    /// `+`
+    Plus,
+    /// `-`
+    Minus,
+    /// `!`
+    Not,
+    /// `^`
+    Complement,
+    /// `&`
+    Address,
+    /// `<-`
+    Receive,
+}
+
+/// The binary operators.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum BinaryOp {
+    /// `||`
+    LogicalOr,
+    /// `&&`
+    LogicalAnd,
+    /// `==`
+    Equal,
+    /// `!=`
+    NotEqual,
+    /// `<`
+    Less,
+    /// `<=`
+    LessEqual,
+    /// `>`
+    Greater,
+    /// `>=`
+    GreaterEqual,
+    /// `+`
+    Add,
+    /// `-`
+    Sub,
+    /// `|`
+    Or,
+    /// `^`
+    Xor,
+    /// `*`
+    Mul,
+    /// `/`
+    Div,
+    /// `%`
+    Rem,
+    /// `<<`
+    Shl,
+    /// `>>`
+    Shr,
+    /// `&`
+    And,
+    /// `&^`
+    AndNot,
+}
