@@ -51,25 +51,32 @@ impl<'r> Bound<'r> {
         let Type::Func(signature) = self.runtime.get(self.route.signature) else {
             return Err(Error::Generic(self.describe()));
         };
-        let mut arguments = Results(arguments.into());
-        self.assign_all(&mut arguments, signature.params())?;
-        let mut results = function(self.runtime, &self.receiver, &arguments)?;
-        self.assign_all(&mut results, signature.results())?;
-        Ok(results)
+        let run = |arguments: &[Value]| function(self.runtime, &self.receiver, arguments);
+        let results = match self.have_types(arguments, signature.params()) {
+            true => run(arguments),
+            false => run(&self.assign_all(arguments, signature.params())?),
+        };
+        match &results {
+            Ok(values) if !self.have_types(values, signature.results()) => {
+                self.assign_all(values, signature.results())
+            }
+            _ => results,
+        }
     }
 
     #[inline]
-    fn assign_all(&self, values: &mut Results, types: &[TypeId]) -> Result<()> {
+    fn have_types(&self, values: &[Value], types: &[TypeId]) -> bool {
+        let mut pairs = values.iter().zip(types);
+        values.len() == types.len() && pairs.all(|(value, &ty)| self.runtime.has_type(value, ty))
+    }
+
+    fn assign_all(&self, values: &[Value], types: &[TypeId]) -> Result<Results> {
         if values.len() != types.len() {
             let ty = self.runtime.spell(self.route.signature);
             return Err(Error::Count { ty, have: values.len(), want: types.len() });
         }
-        for (value, &ty) in values.0.iter_mut().zip(types) {
-            if !self.runtime.has_type(value, ty) {
-                *value = self.runtime.assign(value, ty)?;
-            }
-        }
-        Ok(())
+        let assigned = values.iter().zip(types).map(|(value, &ty)| self.runtime.assign(value, ty));
+        assigned.collect::<Result<_>>().map(Results)
     }
 
     #[inline]

@@ -31,8 +31,9 @@ impl From<()> for Results {
 }
 
 impl From<Value> for Results {
+    #[inline]
     fn from(value: Value) -> Results {
-        [value].into()
+        Results(SmallVec::from_buf_and_len([value, Value::NIL], 1))
     }
 }
 

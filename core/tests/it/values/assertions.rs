@@ -117,6 +117,18 @@ fn a_site_is_right_for_many_types_and_then_allocates_nothing() {
 }
 
 #[test]
+fn types_whose_numbers_collide_keep_their_own_answers() {
+    let w = World::new();
+    let all: Vec<_> = (0..4096).map(|len| w.array(len, TypeId::BOOL).unwrap()).collect();
+    let colliding: Vec<_> = all.into_iter().filter(|ty| ty.get() % 256 == 0).collect();
+    let site = w.switch_site(TypeId::ANY, &Vec::from_iter(colliding.iter().map(|&ty| [Some(ty)])));
+    let (site, pinned) = (site.unwrap(), w.pin());
+    for (index, &ty) in colliding.iter().enumerate().cycle().take(64) {
+        assert_eq!(site.switch(&pinned, &w.zero(ty).unwrap()).unwrap().clause, Some(index));
+    }
+}
+
+#[test]
 fn a_site_refuses_a_value_that_its_operand_cannot_hold() {
     let w = World::new();
     let site = w.assert_site(w.ty("Namer"), TypeId::INT).unwrap();
