@@ -169,9 +169,14 @@ impl Succession {
             self.swap(self.pattern.empty(program.clone()));
         } else if !Arc::ptr_eq(current.analysis.program(), program) {
             // The source was reloaded during the caller's request, which must not see that.
-            return Renewal { generation: Arc::new(self.pattern.empty(program.clone())), reset };
+            return Renewal { generation: self.aside(program), reset };
         }
         Renewal { generation: self.current(), reset }
+    }
+
+    /// An empty generation for one caller, on source that is no longer current.
+    pub(super) fn aside(&self, program: &Arc<Program>) -> Arc<Generation> {
+        Arc::new(self.pattern.empty(program.clone()))
     }
 
     fn swap(&self, next: Generation) -> u64 {

@@ -11,6 +11,9 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use crossbeam_utils::CachePadded;
 use foldhash::fast::RandomState;
 
+/// How many keys are looked up together.
+const RUN: usize = 32;
+
 const BRANCH_BITS: u32 = 2;
 const BRANCHES: usize = 1 << BRANCH_BITS;
 
@@ -52,6 +55,26 @@ impl<V> Memo<V> {
         Some(&self.find(self.hash(key), key).get()?.value)
     }
 
+    /// Passes `each` what [`Memo::get`] gives for the first [`RUN`] of `keys`, in order. It is
+    /// faster, since it waits for the memory of all of them at once.
+    #[inline]
+    pub(super) fn get_run<'k>(
+        &self,
+        keys: impl Iterator<Item = &'k [u8]>,
+        mut each: impl FnMut(Option<&V>),
+    ) {
+        let (mut run, mut length) = ([(0, &[][..]); RUN], 0);
+        for (place, key) in run.iter_mut().zip(keys) {
+            (*place, length) = ((self.hash(key), key), length + 1);
+        }
+        for &(hash, _) in &run[..length] {
+            std::hint::black_box(self.root(hash).get().and_then(|node| node.key.last().copied()));
+        }
+        for &(hash, key) in &run[..length] {
+            each(self.find(hash, key).get().map(|node| &node.value));
+        }
+    }
+
     /// Adds `value`, which owns `value_bytes` of heap, unless `key` has one already.
     pub(super) fn insert(&self, key: &[u8], value: V, value_bytes: usize) {
         let hash = self.hash(key);
@@ -69,7 +92,7 @@ impl<V> Memo<V> {
     /// The link that holds `key`, or else the empty one where it belongs.
     #[inline(always)]
     fn find(&self, hash: u64, key: &[u8]) -> &Link<V> {
-        let mut link = &self.roots[hash as usize & (self.roots.len() - 1)];
+        let mut link = self.root(hash);
         let mut path = hash;
         while let Some(node) = link.get()
             && (node.hash != hash || *node.key != *key)
@@ -78,6 +101,11 @@ impl<V> Memo<V> {
             link = &node.below[path as usize % BRANCHES];
         }
         link
+    }
+
+    #[inline]
+    fn root(&self, hash: u64) -> &Link<V> {
+        &self.roots[hash as usize & (self.roots.len() - 1)]
     }
 
     #[inline]

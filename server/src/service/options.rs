@@ -107,6 +107,8 @@ pub struct Limits {
     pub transaction_commands: usize,
     /// Bytes between `MULTI` and `EXEC`.
     pub transaction_bytes: usize,
+    /// How long `EXEC` may run, not counting its waits for a thread.
+    pub transaction_time: Duration,
     /// One client's unanswered requests and unread replies, and so also the size of one reply.
     pub client_buffer_bytes: usize,
     /// The same for all clients together.
@@ -124,6 +126,7 @@ impl Default for Limits {
             request: RequestLimits::default(),
             transaction_commands: 1 << 22,
             transaction_bytes: 224 << 20,
+            transaction_time: Duration::from_secs(60),
             client_buffer_bytes: 256 << 20,
             total_buffer_bytes: 1 << 30,
             stall: Duration::from_secs(30),

@@ -132,7 +132,9 @@ impl Source {
             let failure = outcome.clone().err();
             if let Some(why) = failure.as_ref().filter(|_| asked || failure != previous) {
                 state.counters.background.add(Count::ReloadFailures, 1);
-                tracing::error!(?why, "cannot reload, so the old source stays");
+                if failure != previous || state.may_log() {
+                    tracing::error!(?why, "cannot reload, so the old source stays");
+                }
             }
             state.reloads.ledger().status = self.status(failure);
             waiting.into_iter().for_each(|waiter| drop(waiter.send(outcome.clone())));
@@ -150,7 +152,9 @@ impl Source {
         let problems = program.diagnostics().len();
         let generation = state.generations.publish(program, state.options.preload);
         state.counters.background.add(Count::Reloads, 1);
-        tracing::info!(generation, problems, took = ?self.took, "reloaded");
+        if state.reloads.status().failure.is_some() || state.may_log() {
+            tracing::info!(generation, problems, took = ?self.took, "reloaded");
+        }
         Ok(())
     }
 }

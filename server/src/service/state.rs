@@ -80,7 +80,8 @@ impl State {
         }
     }
 
-    fn may_log(&self) -> bool {
+    /// Whether a line that clients can cause at will may be logged now.
+    pub(super) fn may_log(&self) -> bool {
         let available = self.log_lines.is_available();
         if available {
             self.log_lines.charge(LOG_LINE_COST);

@@ -35,7 +35,8 @@ impl Turn<'_> {
         if self.lane != Lane::Inline {
             return self.mimplements_one_by_one(ty, request);
         }
-        for spelling in request.arguments(2) {
+        self.pair_with_known_names(ty, request);
+        for spelling in request.arguments(2 + self.pairs.len()) {
             let Ok(interface) = self.resolve(spelling) else {
                 self.pairs.clear();
                 return Err(Halt::Needs(Lane::Short));
@@ -44,6 +45,18 @@ impl Turn<'_> {
         }
         ReplyWriter::new(self.output, self.protocol).array(self.pairs.len());
         Ok(())
+    }
+
+    /// Holds back a pair for each interface, up to the first whose spelling is new.
+    fn pair_with_known_names(&mut self, ty: TypeId, request: &Request) {
+        let mut all_known = true;
+        while all_known && 2 + self.pairs.len() < request.len() {
+            let spellings = request.arguments(2 + self.pairs.len());
+            self.generation.names.get_run(spellings, |found| match found {
+                Some(&interface) if all_known => self.pairs.push((ty, interface)),
+                _ => all_known = false,
+            });
+        }
     }
 
     /// Copes with errors among the elements, and with expressions that together fill the memory.

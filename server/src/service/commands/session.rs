@@ -7,19 +7,13 @@ use super::command::{self, Command};
 use super::greeting::{self, NO_AUTH};
 use super::transaction::Transaction;
 use super::turn::{Desk, Halt, Turn};
-use crate::resp::{
-    Progress, Protocol, ProtocolError, ReplyWriter, Request, RequestLimits, RequestParser,
-};
+use crate::resp::{Progress, Protocol, ProtocolError, ReplyWriter, Request, RequestLimits};
 use crate::service::counters::Count;
 use crate::service::{Options, figures};
 
 /// Enough for `HELLO` with a password and a name.
 const BEFORE_AUTH: RequestLimits =
     RequestLimits { arguments: 10, line_bytes: 4 << 10, request_bytes: 4 << 10 };
-
-/// The service wrote these itself, from requests that were within the limits.
-const QUEUED: RequestLimits =
-    RequestLimits { arguments: usize::MAX, line_bytes: 0, request_bytes: usize::MAX / 2 };
 
 /// How many refusals a client may earn by a wrong password, or by having given none. This also
 /// bounds the replies that are kept for such a client.
@@ -58,7 +52,7 @@ pub(in crate::service) struct Session {
     progress: Progress,
     pub(super) authenticated: bool,
     strikes: u8,
-    transaction: Option<Box<Transaction>>,
+    pub(super) transaction: Option<Box<Transaction>>,
     offence: Option<Offence>,
 }
 
@@ -83,7 +77,7 @@ impl Session {
 
     #[inline]
     pub(in crate::service) fn queued_bytes(&self) -> usize {
-        self.transaction.as_ref().map_or(0, |transaction| transaction.queue.len())
+        self.transaction.as_ref().map_or(0, |transaction| transaction.bytes())
     }
 
     /// What the client did wrong, if that is why its turn ended with [`Stop::Close`].
@@ -127,7 +121,11 @@ impl Session {
     }
 
     #[inline(always)]
-    fn execute(&mut self, turn: &mut Turn, request: &Request) -> Result<Option<Stop>, Halt> {
+    pub(super) fn execute(
+        &mut self,
+        turn: &mut Turn,
+        request: &Request,
+    ) -> Result<Option<Stop>, Halt> {
         let plain = self.authenticated && self.transaction.is_none();
         if plain && request.len() == 3 && command::spells(request.argument(0), "implements") {
             return turn.implements(request).map(|()| None);
@@ -201,40 +199,6 @@ impl Session {
             }
         }
         Ok(None)
-    }
-
-    fn multi(&mut self, turn: &mut Turn) -> Result<(), Halt> {
-        if self.transaction.is_some() {
-            return Err(Halt::error("ERR MULTI calls can not be nested"));
-        }
-        self.transaction = Some(Box::default());
-        turn.reply().status("OK");
-        Ok(())
-    }
-
-    /// Runs the whole queue within this turn, and so on one version of the source.
-    fn exec(&mut self, turn: &mut Turn) -> Result<(), Halt> {
-        turn.require(self.transaction.as_ref().map_or(Lane::Inline, |queued| queued.lane()))?;
-        let queued =
-            self.transaction.take().ok_or_else(|| Halt::error("ERR EXEC without MULTI"))?;
-        if queued.aborted {
-            return Err(Halt::error("EXECABORT Transaction discarded because of previous errors."));
-        }
-        turn.answer_pairs();
-        let (start, mut parser, mut rest) =
-            (turn.output.len(), RequestParser::default(), &queued.queue[..]);
-        turn.reply().array(queued.commands);
-        while let Ok(Some(request)) = parser.parse(rest, &mut Progress::default(), &QUEUED) {
-            if let Err(error) = self.execute(turn, &request) {
-                turn.reply_error(error);
-            }
-            if turn.worked {
-                turn.make_room();
-            }
-            turn.limit_reply(start)?;
-            rest = &rest[request.wire_length()..];
-        }
-        Ok(())
     }
 
     #[cold]

@@ -97,7 +97,7 @@ impl From<QueryError> for Halt {
     }
 }
 
-/// A turn sees one version of the source from start to end.
+/// A turn answers from the source that was current when it began.
 pub(super) struct Turn<'a> {
     pub(super) state: &'a State,
     pub(super) tally: &'a Tally,

@@ -68,6 +68,16 @@ fn a_transaction_is_limited_in_commands_and_in_bytes() {
 }
 
 #[test]
+fn a_transaction_is_limited_in_time() {
+    let module = Module::new().with_grid(100);
+    let served = module.serve(|options| options.limits.transaction_time = Duration::from_millis(1));
+    let listings = String::from_iter((0..3000).map(|n| format!("MATRIX --folder=/{n}\n")));
+    let mut wire = served.wire();
+    wire.send(format!("MULTI\n{listings}EXEC\nPING\n")).take(5 + 9 * 3000);
+    assert_eq!(wire.reply() + &wire.reply(), "-ERR the transaction ran for over 1ms\r\n+PONG\r\n");
+}
+
+#[test]
 fn a_reply_larger_than_a_clients_buffer_is_an_error() {
     let module = Module::new().with_grid(200);
     let served = module.serve(|options| options.limits.client_buffer_bytes = 100 << 10);

@@ -3,11 +3,15 @@
 //! Each test runs one request thread, and judges by the order of events rather than by the clock.
 
 use std::io::ErrorKind;
+use std::time::Duration;
 
 use super::harness::{Ask, Endpoint, Module, Served, Wire, eventually, request};
 
 fn one_thread(grid: usize) -> Served {
-    Module::new().with_grid(grid).serve(|options| options.threads = 1.try_into().ok())
+    Module::new().with_grid(grid).serve(|options| {
+        options.threads = 1.try_into().ok();
+        options.limits.drain = Duration::ZERO;
+    })
 }
 
 fn has_bytes(wire: &Wire) -> bool {
@@ -23,7 +27,7 @@ fn lookups_overtake(served: &Served, commands: &[Vec<u8>]) {
         wire.send("MULTI\n").send(commands.concat()).take(5 + 9 * commands.len());
     }
     slow.iter_mut().for_each(|wire| _ = wire.send("EXEC\n"));
-    eventually(|| other.figure("background_turns") == 4);
+    eventually(|| other.figure("background_turns") >= 4);
     assert_eq!(other.ask("IMPLEMENTS Pipe Closer"), 1);
     assert_eq!(other.ask("IMPLEMENTS struct{Pipe} Closer"), 1);
     assert_eq!(other.ask("CHECK Pipe Closer")["implements"], true);
@@ -40,6 +44,20 @@ fn costly_expressions_do_not_hold_up_lookups() {
     let fields = String::from_iter((0..1000).map(|n| format!("T{n};")));
     let costly = |n| request(&["IMPLEMENTS", &format!("struct{{{fields}X{n} int}}"), "I0"]);
     lookups_overtake(&one_thread(1000), &Vec::from_iter((0..100).map(costly)));
+}
+
+#[test]
+fn endless_transactions_share_their_threads() {
+    let served = one_thread(100);
+    let listings = String::from_iter((0..30_000).map(|n| format!("MATRIX --folder=/{n}\n")));
+    let mut endless = [(); 2].map(|()| served.wire());
+    for wire in &mut endless {
+        wire.send(format!("MULTI\n{listings}EXEC\n")).take(5 + 9 * 30_000);
+    }
+    let mut other = served.client();
+    eventually(|| other.figure("background_turns") >= 2);
+    assert!(other.ask("IMPLEMENTERS Closer")["items"].is_array());
+    assert!(!endless.iter().any(has_bytes));
 }
 
 #[test]

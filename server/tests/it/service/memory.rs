@@ -35,6 +35,8 @@ fn ask_expressions(client: &mut Client, numbers: Range<usize>) {
 fn the_table_grows_by_itself_and_ends_up_holding_every_pair() {
     let served = Module::new().with_grid(100).serve(|_| {});
     let mut client = served.client();
+    // A batch then meets known and new names in turn.
+    (0..100).step_by(3).for_each(|n| _ = client.ask(&format!("IMPLEMENTS T0 I{n}")));
     eventually(|| {
         (0..100).for_each(|ty| ask_row(&mut client, ty, 100));
         client.figure("cache_entries") == 10_000
