@@ -1,5 +1,6 @@
 //! The command line.
 
+mod allocator;
 mod args;
 mod backend;
 mod batch;
@@ -100,6 +101,7 @@ fn run(command: Command) -> Result<Status, Error> {
             answer(Ask::Diff(text), filter, common)
         }
         Command::Serve { options, source } => {
+            allocator::tune_for_service();
             service::run(options, source.into())?;
             Ok(Status::Yes)
         }
