@@ -6,7 +6,6 @@
 use super::Nanos;
 
 /// One thread's share of the schedule: every `step`-th volley.
-#[derive(Clone)]
 pub struct Schedule {
     period: f64,
     next: u64,

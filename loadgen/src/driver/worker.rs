@@ -87,6 +87,7 @@ impl<'w> Worker<'w> {
             waited: 0,
             drawn: Vec::new(),
             wire: Vec::new(),
+            due: Vec::new(),
             worker: self,
             start,
             steering,
@@ -127,8 +128,10 @@ struct Shift<'s, 'w> {
     alarm_set_for: Nanos,
     next_inspection: Nanos,
     waited: Nanos,
+    /// What is being sent: the requests, their bytes, and in an open loop each volley's due time.
     drawn: Vec<Request>,
     wire: Vec<u8>,
+    due: Vec<Nanos>,
 }
 
 impl Shift<'_, '_> {
@@ -230,18 +233,20 @@ impl Shift<'_, '_> {
         self.wire.clear();
         self.drawn.iter().for_each(|request| self.worker.workload.encode(request, &mut self.wire));
 
-        let schedule = self.schedule.clone();
+        self.due.clear();
+        if let Some(schedule) = &mut self.schedule {
+            self.due.extend(self.drawn.chunks(pipeline).map(|_| schedule.take(1)));
+        }
         for index in targets {
-            self.schedule.clone_from(&schedule);
             let sent = self.now();
             let connection = &mut self.worker.connections[index];
-            for requests in self.drawn.chunks(pipeline).map(|volley| volley.len() as u64) {
-                let due = self.schedule.as_mut().map_or(sent, |schedule| schedule.take(1));
-                if schedule.is_some() {
+            for (number, volley) in self.drawn.chunks(pipeline).enumerate() {
+                let (due, requests) = (self.due.get(number).copied(), volley.len() as u64);
+                if let Some(due) = due {
                     let lag = sent - due.max(self.released);
                     self.recorder.tally.lag.saturating_record_n(lag, requests);
                 }
-                connection.volleys.push_back(Volley { due, sent, requests });
+                connection.volleys.push_back(Volley { due: due.unwrap_or(sent), sent, requests });
             }
             connection.requests.extend(&self.drawn);
             self.in_flight += self.drawn.len();

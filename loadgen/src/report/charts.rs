@@ -2,7 +2,7 @@
 
 use std::io;
 
-use super::format::compact;
+use super::format::{compact, slots};
 use super::plot::{self, AMBER, AZURE, GREY, Line, Panel, Scale, TEAL};
 use super::{Percentiles, Report, per_second};
 use crate::driver::Histogram;
@@ -56,7 +56,7 @@ pub fn over_time(report: &Report) -> io::Result<String> {
         Line { name, color, points: points.collect() }
     };
     let growths = report.cache.iter().flat_map(|cache| &cache.growths);
-    let marks: Vec<_> = growths.map(|it| (it.seconds, compact(it.slots as f64))).collect();
+    let marks: Vec<_> = growths.map(|it| (it.seconds, slots(it.slots))).collect();
     let panel = |title, height, scale, lines| Panel {
         title,
         height,

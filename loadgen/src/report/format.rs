@@ -25,6 +25,15 @@ pub fn compact(number: f64) -> String {
     scaled(number, &["", "k", "M", "G"])
 }
 
+/// A power of two: `512`, `8K`, `2M`.
+pub fn slots(number: u64) -> String {
+    match number {
+        ..0x400 => number.to_string(),
+        0x400..0x10_0000 => format!("{}K", number >> 10),
+        _ => format!("{}M", number >> 20),
+    }
+}
+
 /// Three significant digits at most, in units that are each a thousand times the last.
 fn scaled(value: f64, units: &[&str]) -> String {
     if value >= 999.5 && units.len() > 1 {

@@ -4,8 +4,9 @@ use std::io;
 
 use html_escape::encode_text as escaped;
 
+use super::format::micros;
 use super::summary::{Fact, Table};
-use super::{Report, charts};
+use super::{Percentiles, Report, charts};
 
 const STYLE: &str = include_str!("page.css");
 
@@ -28,7 +29,11 @@ pub fn render(report: &Report) -> io::Result<String> {
 }
 
 fn results(report: &Report) -> io::Result<String> {
-    let cards = join(report.facts(), |Fact { label, figure, detail }| {
+    let Percentiles { p50, p99, max, .. } = report.latency_us;
+    let detail = format!("median {}, slowest {}", micros(p50), micros(max));
+    let mut facts = report.facts();
+    facts.insert(1, Fact { label: "p99 latency", figure: micros(p99), detail });
+    let cards = join(facts, |Fact { label, figure, detail }| {
         format!("<li><h3>{label}</h3><b>{}</b><p>{}</p></li>", escaped(&figure), escaped(&detail))
     });
     let mut page = format!("<ul class=facts>{cards}</ul>\n");
@@ -39,8 +44,8 @@ fn results(report: &Report) -> io::Result<String> {
     }
     let about = match report.offered_rate {
         Some(_) => {
-            "Latency counts from when a request was due. It is the generator's lag in sending, \
-             plus the service time from sending to reply."
+            "Counted from when a request was due: the generator's lag in sending it, plus the \
+             service time."
         }
         None => {
             "In a closed loop a slow reply delays the requests behind it, which hides most of a \
@@ -50,9 +55,8 @@ fn results(report: &Report) -> io::Result<String> {
     page +=
         &section("Latency", about, charts::percentiles(report)? + &table(&report.latency_table()));
     let about = format!(
-        "Replies by the {:?} in which they arrived. Dashed lines mark where the table grew, with \
-         its new number of slots.",
-        report.measurement.stage.interval
+        "Each point is {} of replies. Dashed lines mark where the table grew, and to how many slots.",
+        micros(report.measurement.stage.interval.as_micros() as f64)
     );
     Ok(page + &section("Over time", &about, charts::over_time(report)?))
 }

@@ -139,7 +139,7 @@ impl Panel {
             .draw()?;
 
         // From the right, a mark keeps its label only if that has room before the next one.
-        let room = (self.x.end - self.x.start) / 20.0;
+        let room = (self.x.end - self.x.start) / 22.0;
         let mut next = f64::INFINITY;
         for (x, label) in self.marks.iter().rev() {
             let ends = [(*x, y.start), (*x, y.end)];

@@ -216,8 +216,13 @@ impl Author<'_> {
                 text += &format!("\t{}{qualifier}{}\n", if pointer { "*" } else { "" }, field.name);
             }
         }
-        for field in FIELDS.iter().filter(|_| self.random.random_bool(0.35)) {
-            text += &format!("\t{field}\n");
+        let fields: Vec<_> = FIELDS.iter().filter(|_| self.random.random_bool(0.35)).collect();
+        let width = fields.iter().map(|(name, _)| name.len()).max().unwrap_or_default();
+        if !field_names.is_empty() && !fields.is_empty() {
+            text += "\n";
+        }
+        for (name, ty) in fields {
+            text += &format!("\t{name:width$} {ty}\n");
         }
         text + "}"
     }

@@ -108,17 +108,17 @@ pub const HABITS: &[(&str, &str)] = &[
 
 pub const INTERFACE_SUFFIXES: &[&str] = &["Backend", "Provider", "Source", "Port", "Driver"];
 
-pub const FIELDS: &[&str] = &[
-    "id base.ID",
-    "title string",
-    "created int64",
-    "current *Entity",
-    "pending []*Entity",
-    "byID map[base.ID]*Entity",
-    "events chan *base.Message",
-    "limit, retries int",
-    "onChange func(*Entity) error",
-    "checksum [32]byte",
+pub const FIELDS: &[(&str, &str)] = &[
+    ("id", "base.ID"),
+    ("title", "string"),
+    ("created", "int64"),
+    ("current", "*Entity"),
+    ("pending", "[]*Entity"),
+    ("byID", "map[base.ID]*Entity"),
+    ("events", "chan *base.Message"),
+    ("limit, retries", "int"),
+    ("onChange", "func(*Entity) error"),
+    ("checksum", "[32]byte"),
 ];
 
 /// What package `base` declares beside its generated types. None of it is in the catalog.

@@ -53,6 +53,7 @@ fn go_compiles_generated_source_and_answers_every_pair_alike() {
         let source = GeneratedSource::new(seed, 2000, 2000);
         let (folder, catalog) = (workshop(&source), &source.catalog);
         output(Command::new("go").args(["build", "./..."]), &folder);
+        assert_eq!(output(Command::new("go").args(["fmt", "./..."]), &folder), "");
 
         let (mut questions, mut expected) = (String::new(), Vec::new());
         for (ty, ty_index) in catalog.types.iter().zip(0..) {
