@@ -7,7 +7,7 @@ mod generator;
 mod growth;
 
 use std::error::Error;
-use std::process::{Command, Stdio};
+use std::process::Command;
 
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 type Section = (&'static str, fn() -> Result);
@@ -39,10 +39,10 @@ fn medians<const N: usize>(mut round: impl FnMut() -> Result<[f64; N]>) -> Resul
 
 /// What `command` prints with `arguments`, which are split at spaces, if it succeeds.
 fn output(mut command: Command, arguments: &str) -> Result<String> {
-    let output = command.args(arguments.split(' ')).stderr(Stdio::inherit()).output();
+    let output = command.args(arguments.split(' ')).output();
     match output.map_err(|error| format!("cannot run {command:?}: {error}"))? {
         output if output.status.success() => Ok(String::from_utf8(output.stdout)?),
-        output => Err(format!("{command:?} ended with {}", output.status).into()),
+        output => Err(format!("{command:?}: {}", String::from_utf8_lossy(&output.stderr)).into()),
     }
 }
 
