@@ -30,6 +30,8 @@ impl Limit {
     pub const NESTING: usize = 256;
     /// How many parts a type may have, counting a repeated part each time.
     pub const PARTS: usize = 1 << 22;
+    /// Every so many bytes of a tag, or of a field's or method's name, count as one more part.
+    pub const BYTES_PER_PART: usize = 32;
     /// How many type terms one interface may have.
     pub const TERMS: usize = 1024;
     /// Through how many embedded fields a method may be promoted.

@@ -157,7 +157,7 @@ impl Types {
     }
 
     fn measure(&self, ty: Type) -> Result<Entry, Limit> {
-        let (mut parts, mut nesting) = (1usize, 1);
+        let (mut parts, mut nesting) = (1 + self.parts_of_long_texts(&ty), 1);
         let mut has_params = matches!(ty, Type::Param { .. });
         let mut has_opaque = match ty {
             Type::Instance { origin, .. } => self.has_opaque(origin),
@@ -183,6 +183,20 @@ impl Types {
         }
         self.count_allocation(Interner::<Entry>::BYTES_PER_VALUE + ty.heap_bytes());
         Ok(Entry { ty, parts: parts as u32, nesting, has_params, has_opaque })
+    }
+
+    /// Long names and tags count too, or a few parts could take gigabytes to write out.
+    fn parts_of_long_texts(&self, ty: &Type) -> usize {
+        let parts = |text: Symbol| self.text(text).len() / Limit::BYTES_PER_PART;
+        match ty {
+            Type::Struct(fields) => {
+                fields.iter().map(|field| parts(field.name.text) + field.tag.map_or(0, parts)).sum()
+            }
+            Type::Interface(interface) => {
+                interface.methods.iter().map(|method| parts(method.name.text)).sum()
+            }
+            _ => 0,
+        }
     }
 
     /// Interns a string.

@@ -118,6 +118,17 @@ fn fields_that_share_a_type_do_not_double_the_work() {
 }
 
 #[test]
+fn a_long_name_or_tag_counts_each_time_that_it_is_written() {
+    let (loaded, long) = (load("package p"), "X".repeat(60_000));
+    for leaf in ["struct{ A int `#` }", "struct{ # int }", "interface{ #() }"] {
+        let leaf = leaf.replace('#', &long);
+        assert_eq!(loaded.answer(&format!("{leaf} : any")), "yes");
+        let nested = ["struct{ A, B ".repeat(8), leaf, " }".repeat(8)].concat();
+        assert!(loaded.answer(&nested).contains("more than 65536 parts"));
+    }
+}
+
+#[test]
 fn promotion_stops_at_a_stated_depth() {
     let loaded = chain(300, "type T# struct{ T@ }", "type T# struct{ error }");
     assert_eq!(loaded.answer("p.T100 : error"), "yes");
