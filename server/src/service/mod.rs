@@ -20,6 +20,7 @@ mod counters;
 mod error;
 mod figures;
 mod generation;
+mod landmarks;
 mod lifecycle;
 mod memo;
 mod metrics;

@@ -17,8 +17,9 @@ use super::watcher::SourceWatcher;
 const QUIET: Duration = Duration::from_millis(30);
 const LONGEST_BURST: Duration = Duration::from_millis(250);
 
-/// What made a load fail may lie outside what is watched, so it is tried again unprompted.
-const RETRY: Duration = Duration::from_millis(750);
+/// How often to look for changes that raise no event. What made a load fail may be one of them,
+/// so such a load is tried again as often.
+const LOOK_INTERVAL: Duration = Duration::from_millis(400);
 
 const LOGGED_DIAGNOSTICS: usize = 10;
 
@@ -99,6 +100,8 @@ impl Source {
 
     fn load_once(&mut self) -> (Result<Program, LoadError>, bool) {
         let since = SystemTime::now();
+        // This load covers whatever the look finds.
+        self.watcher.as_mut().map(SourceWatcher::look);
         let outcome = self.loader.load();
         let watcher = self.watcher.as_mut();
         (outcome, watcher.is_some_and(|watcher| watcher.cover(self.loader.watch(), since)))
@@ -112,10 +115,7 @@ impl Source {
     pub(super) fn reload_when_asked(mut self, state: &State, rung: &Receiver<()>) {
         loop {
             let previous = state.reloads.status().failure;
-            let asked = match previous.is_some() && self.watcher.is_some() {
-                true => rung.recv_timeout(RETRY).is_ok(),
-                false => rung.recv().is_ok(),
-            };
+            let asked = self.wait(rung, previous.is_some());
             let burst = Instant::now();
             while state.reloads.ledger().waiting.is_empty()
                 && !state.is_stopping()
@@ -138,6 +138,17 @@ impl Source {
             }
             state.reloads.ledger().status = self.status(failure);
             waiting.into_iter().for_each(|waiter| drop(waiter.send(outcome.clone())));
+        }
+    }
+
+    /// Waits until a load is due, and says whether that is for more than a retry.
+    fn wait(&mut self, rung: &Receiver<()>, failed: bool) -> bool {
+        let Some(watcher) = &mut self.watcher else { return rung.recv().is_ok() };
+        loop {
+            let asked = rung.recv_timeout(LOOK_INTERVAL).is_ok() || watcher.look();
+            if asked || failed {
+                return asked;
+            }
         }
     }
 

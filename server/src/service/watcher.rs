@@ -15,6 +15,8 @@ use notify::{
     RecommendedWatcher, RecursiveMode, Watcher,
 };
 
+use super::landmarks::{Landmarks, Moved};
+
 /// How often files are examined when the system has no more watches to give.
 const POLL_INTERVAL: Duration = Duration::from_millis(400);
 
@@ -65,6 +67,7 @@ pub(super) struct SourceWatcher {
     handler: Handler,
     watcher: Box<dyn Watcher + Send>,
     watched: BTreeSet<PathBuf>,
+    landmarks: Landmarks,
     polling: bool,
 }
 
@@ -73,8 +76,13 @@ impl SourceWatcher {
     pub(super) fn new(changed: impl Fn() + Send + Sync + 'static) -> SourceWatcher {
         let handler = Handler { interest: Arc::default(), changed: Arc::new(changed) };
         let idle = Box::new(notify::NullWatcher);
-        let mut this =
-            SourceWatcher { handler, watcher: idle, watched: BTreeSet::new(), polling: false };
+        let mut this = SourceWatcher {
+            handler,
+            watcher: idle,
+            watched: BTreeSet::new(),
+            landmarks: Landmarks::default(),
+            polling: false,
+        };
         match RecommendedWatcher::new(this.handler.clone(), config()) {
             Ok(watcher) => this.watcher = Box::new(watcher),
             Err(error) => this.poll_instead(&error),
@@ -84,6 +92,15 @@ impl SourceWatcher {
 
     pub(super) fn folders(&self) -> usize {
         self.watched.len()
+    }
+
+    /// Whether anything that no event tells of has changed since the last call.
+    pub(super) fn look(&mut self) -> bool {
+        let moved = self.landmarks.look();
+        if moved == Some(Moved::Folder) {
+            self.handler.interest().covered.clear();
+        }
+        moved.is_some()
     }
 
     /// Watches what a load that began at `since` has read. Returns whether something may have
@@ -110,11 +127,12 @@ impl SourceWatcher {
                 Ok(()) => {}
             }
         }
+        let landmarks = self.landmarks.follow(&watch.landmarks);
         let is_new = |folder: &&PathBuf| match self.covers_trees() {
             true => added.iter().any(|root| folder.starts_with(root)),
             false => !kept.contains(*folder),
         };
-        watch.folders.iter().filter(is_new).any(|folder| touched(folder, since))
+        watch.folders.iter().filter(is_new).chain(landmarks).any(|path| touched(path, since))
     }
 
     /// macOS watches a tree as cheaply as a folder, but allows few of either.
@@ -156,11 +174,11 @@ fn config() -> Config {
     config.with_follow_symlinks(false).with_poll_interval(POLL_INTERVAL)
 }
 
-/// Whether the folder, or a file in it, may have changed since then.
-fn touched(folder: &Path, since: SystemTime) -> bool {
+/// Whether the file or folder, or a file in it, may have changed since then.
+fn touched(path: &Path, since: SystemTime) -> bool {
     let since = since.duration_since(SystemTime::UNIX_EPOCH).unwrap_or_default().as_secs();
-    let entries = folder.read_dir().into_iter().flatten().flatten();
-    let mut all = entries.map(|entry| entry.metadata()).chain([folder.metadata()]);
+    let entries = path.read_dir().into_iter().flatten().flatten();
+    let mut all = entries.map(|entry| entry.metadata()).chain([path.metadata()]);
     all.any(|found| found.map_or(true, |it| it.ctime().unsigned_abs() + TIMESTAMP_SLACK >= since))
 }
 

@@ -16,6 +16,8 @@ use super::join_path;
 pub(super) struct Listing {
     /// Without names that start with `.` or `_`.
     pub go_files: Vec<OsString>,
+    /// Those of `go_files` that are symbolic links.
+    pub links: Vec<OsString>,
     /// Those that wildcards enter: no links, and no [skipped](is_skipped) names.
     folders: Vec<String>,
     pub has_go_mod: bool,
@@ -53,6 +55,7 @@ impl Listing {
                     listing.folders.extend(name.into_string());
                 }
             } else if is_go_file(&name) && is_file() {
+                listing.links.extend(kind.is_symlink().then(|| name.clone()));
                 listing.go_files.push(name);
             } else if name == "go.mod" {
                 listing.has_go_mod = is_file();

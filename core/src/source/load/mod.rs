@@ -108,7 +108,7 @@ impl Loader {
     /// What to watch so as to know when the last load is out of date. This lists folders anew,
     /// so call it after every load, failed ones too.
     pub fn watch(&self) -> Watch {
-        with_workers(|| self.scope.watch())
+        with_workers(|| self.scope.watch(&self.config.dir))
     }
 
     fn read(&mut self) -> Result<Sources, LoadError> {

@@ -19,6 +19,9 @@ pub struct Watch {
     /// For a watcher that covers one folder at a time: those under `roots` that matter, and a
     /// few outside them, such as the one with `go.work`.
     pub folders: BTreeSet<PathBuf>,
+    /// Paths whose meaning can change with no event in `folders`: links, the roots as they are
+    /// spelt, and places where a module or workspace may yet appear. Look at them now and then.
+    pub landmarks: BTreeSet<PathBuf>,
     files: BTreeSet<PathBuf>,
 }
 
@@ -46,6 +49,7 @@ pub(super) struct Scope {
     one_module: bool,
     /// The folders of the packages that were read, except standard ones.
     packages: Vec<PathBuf>,
+    landmarks: BTreeSet<PathBuf>,
     files: BTreeSet<PathBuf>,
 }
 
@@ -55,6 +59,8 @@ impl Scope {
         let packages = editable.filter_map(|package| package.files.first()?.path.parent());
         let mut scope =
             Scope { packages: packages.map(Path::to_owned).collect(), ..Scope::default() };
+        let manifests = |dir: &Path| ["go.mod", "go.work"].map(|name| dir.join(name));
+        scope.landmarks.extend(finder.dir.ancestors().flat_map(manifests));
         let Mode::Modules(modules) = &finder.mode else {
             scope.roots.push((finder.dir.clone(), Ignores::default()));
             return scope;
@@ -64,6 +70,7 @@ impl Scope {
         scope.roots.extend(workspace.mains.iter().map(|m| (m.dir.clone(), m.file.ignores.clone())));
         for replace in workspace.files().flat_map(|file| &file.replaces) {
             if let Source::Folder(dir) = &replace.with {
+                scope.landmarks.insert(dir.clone());
                 scope.roots.extend(dir.canonicalize().map(|dir| (dir, Ignores::default())));
             }
         }
@@ -84,7 +91,8 @@ impl Scope {
         }
     }
 
-    pub fn watch(&self) -> Watch {
+    /// `start` is the configured folder, before links are followed.
+    pub fn watch(&self, start: &Path) -> Watch {
         let lister = Folders::default();
         let mut folders: BTreeSet<PathBuf> = self.packages.iter().cloned().collect();
         folders.extend(self.files.iter().filter_map(|file| Some(file.parent()?.to_owned())));
@@ -94,6 +102,12 @@ impl Scope {
         }
         folders.retain(|dir| lister.list(dir).is_ok());
         let roots: BTreeSet<&PathBuf> = self.roots.iter().map(|(root, _)| root).collect();
-        Watch { roots: roots.into_iter().cloned().collect(), folders, files: self.files.clone() }
+        let mut landmarks = &self.landmarks | &self.files;
+        landmarks.extend(roots.iter().copied().cloned().chain([start.to_owned()]));
+        for (dir, listing) in folders.iter().flat_map(|dir| Some((dir, lister.list(dir).ok()?))) {
+            landmarks.extend(listing.links.iter().map(|name| dir.join(name)));
+        }
+        let roots = roots.into_iter().cloned().collect();
+        Watch { roots, folders, landmarks, files: self.files.clone() }
     }
 }

@@ -1,12 +1,16 @@
 //! Answers follow the source.
 
+use std::os::unix::fs::symlink;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use std::time::Duration;
 use std::{fs, thread};
 
+use itab::client::Client;
+use itab::service::{Options, Service};
+use itab_core::source::Config;
 use serde_json::json;
 
-use super::harness::{Ask, Endpoint, FILES, GO_MOD, Module, Served, eventually};
+use super::harness::{Ask, Endpoint, FILES, GO_MOD, Module, Served, eventually, options};
 
 fn watched() -> Served {
     Module::new().serve(|options| options.no_watch = false)
@@ -182,4 +186,65 @@ fn each_request_and_each_exec_sees_one_version_during_reloads() {
         done.store(true, Relaxed);
         assert_eq!(reloaded, vec![[json!("OK"), json!(1)]; 40]);
     });
+}
+
+/// Serves from `link`, beside the module, and waits out the reloads that new files cause.
+fn watched_through_a_link(module: Module) -> (Served, Client) {
+    symlink("m", module.path("../link")).unwrap();
+    let config = Config { dir: module.path("").with_file_name("link"), ..module.config() };
+    let service = Service::start(Options { no_watch: false, ..options() }, config).unwrap();
+    let served = Served { service, module };
+    let mut client = served.client();
+    assert_eq!(client.ask("RELOAD"), "OK");
+    (served, client)
+}
+
+#[test]
+fn the_target_of_a_linked_file_is_followed() {
+    let module = Module::new();
+    module.write("../shared/door.go", "package m\ntype Door int\n");
+    symlink("../shared/door.go", module.path("door.go")).unwrap();
+    let (served, mut client) = watched_through_a_link(module);
+    assert_eq!(client.ask("IMPLEMENTS Door Closer"), 0);
+    served.module.write("../shared/door.go", &closer("m", "Door"));
+    eventually(|| client.ask("IMPLEMENTS Door Closer") == 1);
+}
+
+#[test]
+fn a_workspace_or_replacing_folder_that_comes_later_is_followed() {
+    let replacing = format!("{GO_MOD}require lib v0.0.0\nreplace lib => ../lib\n");
+    for (go_mod, go_work) in [(GO_MOD, Some("go 1.22\nuse ./m\nuse ./lib\n")), (&replacing, None)] {
+        let module = Module::new();
+        module.write("go.mod", go_mod);
+        module.write("gate.go", "package m\nimport \"lib\"\ntype Gate struct{ lib.Door }\n");
+        let (Served { module, service: _running }, mut client) = watched_through_a_link(module);
+        assert!(client.fails_with("IMPLEMENTS Gate Closer", "UNKNOWN"));
+        module.write("../lib/go.mod", "module lib\n\ngo 1.22\n");
+        module.write("../lib/door.go", &closer("lib", "Door"));
+        go_work.inspect(|text| module.write("../go.work", text));
+        eventually(|| client.ask("IMPLEMENTS Gate Closer") == 1);
+    }
+}
+
+#[test]
+fn a_checkout_swapped_by_a_link_or_by_renaming_its_parent_is_followed() {
+    let (served, mut client) = watched_through_a_link(Module::new());
+    let module = &served.module;
+    let release = |folder: &str, name: &str| {
+        module.write(&format!("../{folder}/app/go.mod"), GO_MOD);
+        module.write(&format!("../{folder}/app/m.go"), &closer("m", name));
+    };
+    let rename = |from, to| fs::rename(module.path(from), module.path(to)).unwrap();
+    let mut sees = |name| eventually(|| client.ask(&format!("IMPLEMENTS {name} any")) == 1);
+
+    release("live", "Second");
+    symlink("live/app", module.path("../next")).unwrap();
+    rename("../next", "../link");
+    sees("Second");
+    release("staged", "Third");
+    rename("../live", "../old");
+    rename("../staged", "../live");
+    sees("Third");
+    module.write("../live/app/m.go", &closer("m", "Fourth"));
+    sees("Fourth");
 }

@@ -1,0 +1,64 @@
+//! Notices the changes that raise no event in a watched folder, by looking at a few paths.
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::os::unix::fs::MetadataExt;
+use std::path::{Path, PathBuf};
+
+/// What a path led to.
+#[derive(Clone, Copy, PartialEq, Eq)]
+enum Sight {
+    Nothing,
+    /// Without a time, since what happens inside a folder is its watch's business.
+    Folder {
+        id: (u64, u64),
+    },
+    File {
+        id: (u64, u64),
+        changed: (i64, i64),
+        bytes: u64,
+    },
+}
+
+impl Sight {
+    fn of(path: &Path) -> Sight {
+        let Ok(found) = path.metadata() else { return Sight::Nothing };
+        let (id, changed) = ((found.dev(), found.ino()), (found.ctime(), found.ctime_nsec()));
+        match found.is_dir() {
+            true => Sight::Folder { id },
+            false => Sight::File { id, changed, bytes: found.len() },
+        }
+    }
+}
+
+/// The most that differs from the last look.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Moved {
+    File,
+    /// Watches may now be on folders that have lost their names.
+    Folder,
+}
+
+#[derive(Default)]
+pub(super) struct Landmarks(BTreeMap<PathBuf, Sight>);
+
+impl Landmarks {
+    /// Follows just these paths from now on, and returns those that are new and exist.
+    pub(super) fn follow<'a>(&mut self, paths: &'a BTreeSet<PathBuf>) -> Vec<&'a PathBuf> {
+        self.0.retain(|path, _| paths.contains(path));
+        let mut added = Vec::from_iter(paths.iter().filter(|path| !self.0.contains_key(*path)));
+        self.0.extend(added.iter().map(|&path| (path.clone(), Sight::of(path))));
+        added.retain(|&path| self.0[path] != Sight::Nothing);
+        added
+    }
+
+    pub(super) fn look(&mut self) -> Option<Moved> {
+        let compare =
+            |(path, sight): (&PathBuf, &mut Sight)| match std::mem::replace(sight, Sight::of(path))
+            {
+                before if before == *sight => None,
+                Sight::Folder { .. } => Some(Moved::Folder),
+                Sight::Nothing | Sight::File { .. } => Some(Moved::File),
+            };
+        self.0.iter_mut().filter_map(compare).max()
+    }
+}
