@@ -2,6 +2,8 @@
 //!
 //! Go's figure is thread CPU time inside one call. Ours is wall time over TCP from when a request
 //! was due, so it also holds the generator's lag and whatever else the machine did.
+//! Unpipelined, the generator needs most of a core for this rate, so on two cores the tail is the
+//! scheduler's even when nothing grows. Sent ten at a time, the same pairs leave cores to spare.
 
 use std::process::Command;
 
@@ -10,17 +12,18 @@ use crate::{LOADGEN, Result, figures, medians, output, print_row};
 const GO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../core/peers/go-getitab");
 const PEER: &str = "Go's longest stall";
 
-pub fn run() -> Result {
+pub fn run(pipeline: usize) -> Result {
     output(Command::new(format!("{GO}/run.sh")), "build")?;
     let [stall, slowest, p999] = medians(|| {
         let stall = go_stall_ms()?;
-        let arguments = "--keys cold --pairs 1M --rate 100k";
+        let arguments = format!("--keys cold --pairs 1M --rate 100k --pipeline {pipeline}");
         let paths = ["/latency_us/max", "/latency_us/p999"];
-        let [slowest, p999] = figures(Command::new(LOADGEN), arguments, paths)?;
+        let [slowest, p999] = figures(Command::new(LOADGEN), &arguments, paths)?;
         Ok([stall, slowest / 1e3, p999 / 1e3])
     })?;
-    print_row("slowest request, growing to 1M pairs", PEER, [stall, slowest], "ms", 5.0);
-    print_row("p99.9, growing to 1M pairs", PEER, [stall, p999], "ms", 20.0);
+    let work = format!("growing to 1M pairs, pipeline {pipeline}");
+    print_row(&format!("slowest request, {work}"), PEER, [stall, slowest], "ms", 5.0);
+    print_row(&format!("p99.9, {work}"), PEER, [stall, p999], "ms", 20.0);
     Ok(())
 }
 

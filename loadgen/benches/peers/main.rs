@@ -12,7 +12,11 @@ use std::process::Command;
 type Result<T = ()> = std::result::Result<T, Box<dyn Error>>;
 type Section = (&'static str, fn() -> Result);
 
-const SECTIONS: [Section; 2] = [("generator", generator::run), ("growth", growth::run)];
+const SECTIONS: [Section; 3] = [
+    ("generator", generator::run),
+    ("growth", || growth::run(1)),
+    ("growth-pipelined", || growth::run(10)),
+];
 const LOADGEN: &str = env!("CARGO_BIN_EXE_itab-loadgen");
 const ROUNDS: usize = 3;
 
