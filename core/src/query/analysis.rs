@@ -75,6 +75,12 @@ impl Analysis {
         Inquiry::new(self, None, &Default::default())
     }
 
+    /// The program's diagnostics as people should see them: notes first, paths relative, and
+    /// only so many. The problems among them are also the first causes of a listing.
+    pub fn warnings(&self) -> Vec<String> {
+        [false, true].map(|incomplete| self.plain_inquiry().diagnostics(incomplete)).concat()
+    }
+
     /// The type that `expression` denotes. A generic type must have its arguments.
     pub fn resolve(&self, expression: &str) -> Result<TypeId, QueryError> {
         self.plain_inquiry().resolve(expression)

@@ -23,6 +23,10 @@ struct Side {
 enum Fate {
     Exists(TypeId),
     Gone,
+    /// Its package is gone, or no pattern or import leads to it.
+    Unloaded,
+    /// It is of the standard library, and there is no Go installation.
+    NeedsGo,
     /// It was a private part of someone else's code, which nobody could depend on by name.
     Withdrawn,
     Unreadable,
@@ -43,6 +47,7 @@ impl Inquiry<'_> {
     pub(super) fn diff(&self, baseline: &str) -> Result<Listing<Change>, QueryError> {
         let index = self.analysis.index();
         let mut before: HashSet<Line<'_>> = baseline::parse(baseline)?.into_iter().collect();
+        let guards_nothing = before.is_empty();
         let mut gained = self.cells();
         gained.retain(|&cell| {
             let line = line_of(index, cell);
@@ -54,22 +59,31 @@ impl Inquiry<'_> {
         let mut missing: Vec<Line<'_>> = before.into_iter().collect();
         missing.sort_unstable();
 
-        let mut changes = self.losses(&missing);
+        let (mut changes, needs_go) = self.losses(&missing);
         changes.extend(self.pairs(gained).into_iter().map(|pair| Change {
             change: ChangeKind::Gained,
             pair,
             problems: Vec::new(),
             cause: None,
         }));
-        Ok(self.listing(changes))
+        let mut listing = self.listing(changes);
+        if guards_nothing && !listing.items.is_empty() {
+            listing.notes.push("the baseline has no pairs; `itab matrix` writes one".into());
+        }
+        if needs_go {
+            listing.incomplete = true;
+            listing.causes.push("the baseline names the standard library; install Go".into());
+        }
+        Ok(listing)
     }
 
-    fn losses(&self, missing: &[Line<'_>]) -> Vec<Change> {
+    /// The certain losses, and whether a line that counts cannot be judged without Go.
+    fn losses(&self, missing: &[Line<'_>]) -> (Vec<Change>, bool) {
         // Any declaration of a package tells which folder and module it is in.
         let by_path = |decl| (Home::of(self.types, decl).import_path, decl);
         let packages: HashMap<&str, &Decl> = self.types.decls().iter().map(by_path).collect();
         let loaded: HashSet<&str> = self.types.packages().map(|(_, it)| &*it.path).collect();
-        let mut sides = HashMap::default();
+        let (mut sides, mut needs_go) = (HashMap::default(), false);
         let losses = missing.iter().filter_map(|&line| {
             let [interface, ty] = [line.interface, line.ty].map(|name| {
                 let path = name.import_path();
@@ -78,10 +92,11 @@ impl Inquiry<'_> {
                 *sides.entry(name).or_insert_with(|| self.side(name, is_loaded, neighbour))
             });
             let counts = (interface.own || ty.own) && interface.standing.keeps_pair(ty.standing);
+            needs_go |= counts && [ty.fate, interface.fate].contains(&Fate::NeedsGo);
             let loss = counts.then(|| self.loss(line, ty.fate, interface.fate))??;
             Some(lost(line, loss))
         });
-        losses.collect()
+        (losses.collect(), needs_go)
     }
 
     fn side(&self, name: FullName<'_>, is_loaded: bool, neighbour: Option<&Decl>) -> Side {
@@ -98,8 +113,10 @@ impl Inquiry<'_> {
             Some(Err(NameError::Unreadable { .. })) => Fate::Unreadable,
             // The import that brought it in may be in the part that could not be read.
             None if program.diagnostics().iter().any(|it| it.incomplete) => Fate::Unreadable,
+            None if !own && program.project().lacks_standard(import_path) => Fate::NeedsGo,
             _ if is_private && !own => Fate::Withdrawn,
-            _ => Fate::Gone,
+            None => Fate::Unloaded,
+            Some(Err(_)) => Fate::Gone,
         };
         let folder = program.project().folder_of(import_path);
         let origin = if own { Origin::Own } else { Origin::Dependency };
@@ -117,11 +134,20 @@ impl Inquiry<'_> {
     /// the matrix: `T` may have joined `*T`, or a side may have become an alias.
     fn loss(&self, line: Line<'_>, ty: Fate, interface: Fate) -> Option<Loss> {
         let gone = |name: FullName<'_>| Some(Loss::Cause(format!("{} is gone", name.0)));
+        let unloaded = |name: FullName<'_>| {
+            Some(Loss::Cause(format!(
+                "{} is gone: no package {} is loaded",
+                name.0,
+                name.import_path()
+            )))
+        };
         let (ty, interface) = match (ty, interface) {
             (Fate::Exists(ty), Fate::Exists(interface)) => (ty, interface),
             (Fate::Withdrawn, _) | (_, Fate::Withdrawn) => return None,
             (Fate::Gone, _) => return gone(line.ty),
             (_, Fate::Gone) => return gone(line.interface),
+            (Fate::Unloaded, _) => return unloaded(line.ty),
+            (_, Fate::Unloaded) => return unloaded(line.interface),
             _ => return None,
         };
         if let Some(generic) = [ty, interface].into_iter().find(|&it| self.types.is_generic(it)) {

@@ -2,11 +2,13 @@
 //!
 //! Where one method has several faults, the reason is the one that the compiler gives.
 
+use std::cell::OnceCell;
+
 use super::inquiry::Inquiry;
 use super::{Problem, Reason};
 use crate::types::{
-    Dialect, Interface, Member, MemberKind, Method, MethodSet, Name, Selectors, Type, TypeDisplay,
-    TypeId,
+    Dialect, Interface, Member, MemberKind, Method, MethodSet, Name, Package, Selectors, Term,
+    Type, TypeDisplay, TypeId,
 };
 
 /// One method of an interface that a type certainly lacks.
@@ -24,6 +26,8 @@ pub(super) struct Subject<'a> {
     base: TypeId,
     set: MethodSet<'a>,
     pub(super) selectors: Selectors,
+    /// Its methods, sorted by their names in lower case.
+    by_letters: OnceCell<Vec<(String, Member)>>,
 }
 
 /// Whether two names differ at most in letter case.
@@ -55,7 +59,8 @@ fn contrast(have: TypeDisplay<'_>, want: TypeDisplay<'_>) -> (String, String) {
 impl<'a> Inquiry<'a> {
     pub(super) fn subject(&self, ty: TypeId) -> Subject<'a> {
         let base = self.types.strip_pointer(ty).0;
-        Subject { ty, base, set: self.types.method_set(ty), selectors: self.types.selectors(base) }
+        let (set, selectors) = (self.types.method_set(ty), self.types.selectors(base));
+        Subject { ty, base, set, selectors, by_letters: OnceCell::new() }
     }
 
     /// Every certain reason why `subject` fails `interface`.
@@ -79,21 +84,16 @@ impl<'a> Inquiry<'a> {
 
     pub(super) fn faults(&self, subject: &Subject<'_>, wanted: &[Method]) -> Vec<Fault> {
         let lacking = |want: &&Method| self.types.has_method(subject.set, **want) == Ok(false);
-        let mut lookalikes = None;
         let classify = |&want: &Method| {
             let (reason, have) = match subject.selectors.lookup(want.name).first() {
                 Some(&member) => (reason_for(subject, &member), Some(member)),
-                None => {
-                    let sorted = lookalikes.get_or_insert_with(|| self.by_letters(subject));
-                    self.lookalike(subject, sorted, want.name)
-                }
+                None => self.lookalike(subject, want.name),
             };
             Fault { want, reason, have }
         };
         wanted.iter().filter(lacking).map(classify).collect()
     }
 
-    /// The subject's methods, sorted by their names in lower case.
     fn by_letters(&self, subject: &Subject<'_>) -> Vec<(String, Member)> {
         let members = subject.selectors.members().iter();
         let methods = members.filter(|member| !member.ambiguous && as_method(member).is_some());
@@ -104,12 +104,8 @@ impl<'a> Inquiry<'a> {
     }
 
     /// A method whose name a reader might take for `want`.
-    fn lookalike(
-        &self,
-        subject: &Subject<'_>,
-        sorted: &[(String, Member)],
-        want: Name,
-    ) -> (Reason, Option<Member>) {
+    fn lookalike(&self, subject: &Subject<'_>, want: Name) -> (Reason, Option<Member>) {
+        let sorted = subject.by_letters.get_or_init(|| self.by_letters(subject));
         let letters = self.types.name_text(want).to_lowercase();
         let rest = &sorted[sorted.partition_point(|entry| entry.0 < letters)..];
         let alike = rest.iter().take_while(|entry| entry.0 == letters).map(|entry| entry.1);
@@ -149,7 +145,7 @@ impl<'a> Inquiry<'a> {
         };
         let namesakes = fault.have.map_or(&[][..], |have| subject.selectors.lookup(have.name));
         let position = fault.have.and_then(|have| self.member_position(&subject.selectors, &have));
-        let wanted_at = types.locate_member(interface, fault.want.name);
+        let wanted_at = self.locate(interface, fault.want.name);
         Problem {
             method: Some(types.name_text(fault.want.name).into()),
             reason: fault.reason,
@@ -163,7 +159,7 @@ impl<'a> Inquiry<'a> {
     }
 
     pub(super) fn member_position(&self, selectors: &Selectors, member: &Member) -> Option<String> {
-        let (_, position) = self.types.locate_member(selectors.holder(member).ty, member.name)?;
+        let (_, position) = self.locate(selectors.holder(member).ty, member.name)?;
         Some(self.position(position))
     }
 
@@ -200,10 +196,14 @@ impl<'a> Inquiry<'a> {
                 "only *{base} has {}, in another letter case",
                 types.name_text(have?.name)
             )),
-            (Reason::Unexported, _) => {
-                let package = &types.package(fault.want.name.package()?).path;
-                Some(format!("only {package} can declare this {want}: embed one of its types"))
-            }
+            (Reason::Unexported, _) => Some(match types.package_of(fault.want.name) {
+                Some(Package { path, .. }) => {
+                    format!("only {path} can declare this {want}: embed one of its types")
+                }
+                None => {
+                    format!("a literal is in no package: name an interface that declares {want}")
+                }
+            }),
             (Reason::Ambiguous, _) => Some(format!("declare {want} on {base} to choose one")),
             _ => None,
         }
@@ -239,6 +239,16 @@ impl<'a> Inquiry<'a> {
         })
     }
 
+    /// The underlying type of `ty`, if every union of `wanted` would have `ty` given a `~` there.
+    pub(super) fn term_without_tilde(&self, ty: TypeId, wanted: &Interface) -> Option<TypeId> {
+        let underlying = self.types.underlying(ty).ok().filter(|&underlying| underlying != ty)?;
+        let has_it = |union: &[Term]| union.iter().any(|term| [ty, underlying].contains(&term.ty));
+        let would_do = !wanted.unions().is_empty()
+            && wanted.unions().iter().all(|union| has_it(union))
+            && (!wanted.requires_comparable() || self.types.is_strictly_comparable(ty) == Ok(true));
+        would_do.then_some(underlying)
+    }
+
     fn not_in_type_set(
         &self,
         ty: TypeId,
@@ -260,9 +270,9 @@ impl<'a> Inquiry<'a> {
                 let spelled =
                     terms.iter().map(|t| format!("{}{}", tilde(t.tilde), types.display(t.ty)));
                 problem.want = spelled.collect::<Vec<_>>().join(" | ");
-                let exact = terms.iter().find(|t| !t.tilde && types.underlying(ty) == Ok(t.ty));
+                let underlying = self.term_without_tilde(ty, wanted);
                 problem.fix =
-                    exact.map(|t| format!("the term ~{} would allow it", types.display(t.ty)));
+                    underlying.map(|it| format!("the term ~{} would allow it", types.display(it)));
             }
             Err(_) => {}
         }

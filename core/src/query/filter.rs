@@ -8,7 +8,8 @@ use crate::types::{Decl, Origin, TypeId, Types};
 
 /// A [`Filter`], ready to test types.
 pub(super) struct Sieve {
-    only: Vec<Pattern>,
+    /// Each pattern as it was written, and as it was read.
+    only: Vec<(String, Pattern)>,
     no_generated: bool,
 }
 
@@ -33,6 +34,10 @@ impl<'a> Home<'a> {
         }
     }
 
+    fn matches(self, pattern: &Pattern) -> bool {
+        pattern.matches_package(self.import_path, self.origin, self.folder)
+    }
+
     /// The home of predeclared and unnamed types.
     const LANGUAGE: Home<'static> =
         Home { import_path: "", origin: Origin::Standard, folder: None, generated: false };
@@ -40,15 +45,21 @@ impl<'a> Home<'a> {
 
 impl Sieve {
     pub(super) fn new(filter: &Filter, folder: &Path) -> Sieve {
-        let only =
-            filter.only.iter().map(|pattern| Pattern::new(pattern).relative_to(folder)).collect();
-        Sieve { only, no_generated: filter.no_generated }
+        let read = |text: &String| (text.clone(), Pattern::new(text).relative_to(folder));
+        Sieve { only: filter.only.iter().map(read).collect(), no_generated: filter.no_generated }
+    }
+
+    /// The patterns that choose no type at all, and so are likely to be mistyped.
+    pub(super) fn idle_patterns(&self, types: &Types) -> impl Iterator<Item = &str> {
+        let packages = || types.decls().chunk_by(|a, b| a.package == b.package);
+        let chooses =
+            move |pattern| packages().any(|run| Home::of(types, &run[0]).matches(pattern));
+        self.only.iter().filter(move |(_, pattern)| !chooses(pattern)).map(|(text, _)| &**text)
     }
 
     pub(super) fn judge(&self, home: Home<'_>) -> Standing {
-        let matches = |it: &Pattern| it.matches_package(home.import_path, home.origin, home.folder);
         Standing {
-            chosen: self.only.is_empty() || self.only.iter().any(matches),
+            chosen: self.only.is_empty() || self.only.iter().any(|(_, it)| home.matches(it)),
             banned: self.no_generated && home.generated,
         }
     }

@@ -2,9 +2,11 @@
 
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
+use super::fit::Fit;
 use super::index::{Entry, Role};
 use super::inquiry::Inquiry;
-use super::unify::Fit;
 use super::{Listing, Pair, QueryError};
 use crate::types::{Basic, Interface, TypeId};
 
@@ -19,7 +21,14 @@ impl Inquiry<'_> {
         let listed = named
             .chain(self.unnamed_members(wanted))
             .filter(|&ty| ty != interface && self.sieve.keeps(self.types, ty));
-        Ok(self.listing(listed.filter_map(|ty| self.implementer(ty, interface, &name)).collect()))
+        let mut rows: Vec<Pair> =
+            listed.filter_map(|ty| self.implementer(ty, interface, &name)).collect();
+        if wanted.is_constraint() {
+            // A term such as `*T` or `List[int]` is also found through its declaration.
+            let mut seen = HashSet::default();
+            rows.retain(|row| seen.insert(row.ty.clone()));
+        }
+        Ok(self.listing(rows))
     }
 
     fn possible_implementers(

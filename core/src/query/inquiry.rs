@@ -1,16 +1,17 @@
 //! What answering any one question needs: names in, positions and doubts out.
 
 use std::cell::RefCell;
+use std::collections::BTreeSet;
 use std::path::Path;
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::filter::Sieve;
 use super::{Analysis, Filter, Listing, QueryError};
 use crate::source::{NameError, seen_from};
-use crate::types::{Cause, Doubt, Position, Requirements, Truth, TypeId, Types};
+use crate::types::{Cause, Doubt, Name, Position, Requirements, Truth, Type, TypeId, Types};
 
-/// A listing names at most this many causes of its being incomplete.
+/// An answer names at most this many problems of one kind.
 const MAX_CAUSES: usize = 100;
 
 /// The state of one question while it is answered.
@@ -21,13 +22,26 @@ pub(super) struct Inquiry<'a> {
     folder: &'a Path,
     /// What kept rows out of the listing.
     doubts: RefCell<HashSet<Doubt>>,
+    /// The members of the declarations that have been searched, by owner.
+    places: RefCell<HashMap<TypeId, HashMap<Name, Place>>>,
+}
+
+/// The named type whose declaration spells out a member, and where.
+type Place = (TypeId, Position);
+
+/// The first few of `messages`, and how many more there are.
+fn abridge(mut messages: impl Iterator<Item = String>) -> Vec<String> {
+    let mut shown: Vec<String> = messages.by_ref().take(MAX_CAUSES).collect();
+    shown.extend(Some(messages.count()).filter(|&n| n > 0).map(|n| format!("{n} more problems")));
+    shown
 }
 
 impl<'a> Inquiry<'a> {
     pub(super) fn new(analysis: &'a Analysis, folder: Option<&'a Path>, filter: &Filter) -> Self {
         let folder = folder.unwrap_or(analysis.program().project().dir());
         let sieve = Sieve::new(filter, folder);
-        Inquiry { analysis, types: analysis.universe(), sieve, folder, doubts: RefCell::default() }
+        let (doubts, places) = Default::default();
+        Inquiry { analysis, types: analysis.universe(), sieve, folder, doubts, places }
     }
 
     /// The type that `expression` denotes, which may be a generic one or a pointer to one.
@@ -103,6 +117,20 @@ impl<'a> Inquiry<'a> {
         Some(self.position(self.types.decl(self.types.strip_pointer(ty).0)?.position?))
     }
 
+    /// Where the method or field `name` is declared, which `owner` has without promotion.
+    pub(super) fn locate(&self, owner: TypeId, name: Name) -> Option<Place> {
+        let decl = self.types.decl(owner)?;
+        if let Ok(index) = decl.methods.binary_search_by_key(&name, |it| it.method.name) {
+            return Some((decl.ty, decl.methods[index].position?));
+        }
+        let mut places = self.places.borrow_mut();
+        places
+            .entry(decl.ty)
+            .or_insert_with(|| self.types.locate_members(owner))
+            .get(&name)
+            .copied()
+    }
+
     fn cause_text(&self, cause: &Cause) -> String {
         match cause.position {
             Some(position) => format!("{}: {}", self.position(position), cause.message),
@@ -113,6 +141,10 @@ impl<'a> Inquiry<'a> {
     pub(super) fn doubt_text(&self, doubt: Doubt) -> String {
         match doubt {
             Doubt::Unreadable(cause) => self.cause_text(self.types.cause(cause)),
+            Doubt::C(ty) if let Type::C { package, .. } = self.types.get(ty) => {
+                let path = &self.types.package(*package).path;
+                format!("{} in {path}", self.types.describe_doubt(doubt))
+            }
             _ => self.types.describe_doubt(doubt),
         }
     }
@@ -142,23 +174,25 @@ impl<'a> Inquiry<'a> {
         self.types.pointer(ty).ok().filter(|&pointer| self.implements(pointer, wanted))
     }
 
+    /// The program's diagnostics that make listings incomplete, or else the others.
+    pub(super) fn diagnostics(&self, incomplete: bool) -> Vec<String> {
+        let all = self.analysis.program().diagnostics().iter();
+        let chosen = all.filter(|diagnostic| diagnostic.incomplete == incomplete);
+        abridge(chosen.map(|it| it.clone().relative_to(self.folder).to_string()))
+    }
+
     /// A listing that searched the whole program, and so misses whatever could not be read.
     pub(super) fn listing<T>(&self, items: Vec<T>) -> Listing<T> {
-        let diagnostics = self.analysis.program().diagnostics().iter();
-        let problems = diagnostics.filter(|diagnostic| diagnostic.incomplete);
-        let reported = problems.clone().next().is_some();
+        let mut causes = self.diagnostics(true);
         let mut doubts = self.doubts.take();
         doubts.extend(&self.analysis.index().doubts);
-        doubts.retain(|doubt| !(reported && matches!(doubt, Doubt::Unreadable(_))));
-        let mut others: Vec<String> = doubts.into_iter().map(|d| self.doubt_text(d)).collect();
-        others.sort_unstable();
+        doubts.retain(|doubt| causes.is_empty() || !matches!(doubt, Doubt::Unreadable(_)));
+        let others: BTreeSet<String> = doubts.into_iter().map(|it| self.doubt_text(it)).collect();
+        causes.extend(abridge(others.into_iter()));
 
-        let total = problems.clone().count() + others.len();
-        let all = problems.map(|it| it.clone().relative_to(self.folder).to_string()).chain(others);
-        let mut causes: Vec<String> = all.take(MAX_CAUSES).collect();
-        if total > MAX_CAUSES {
-            causes.push(format!("{} more problems", total - MAX_CAUSES));
-        }
-        Listing { items, incomplete: total > 0, causes, notes: Vec::new() }
+        let idle = self.sieve.idle_patterns(self.types);
+        let notes =
+            idle.map(|pattern| format!("no loaded type is in a package that matches {pattern}"));
+        Listing { items, incomplete: !causes.is_empty(), causes, notes: notes.collect() }
     }
 }

@@ -1,7 +1,7 @@
 //! Which interfaces does a type implement, and which of those does its wrapper lose?
 
+use super::fit::Fit;
 use super::inquiry::Inquiry;
-use super::unify::Fit;
 use super::{Listing, Mismatch, Pair, QueryError};
 use crate::types::{Type, TypeId};
 
@@ -26,15 +26,22 @@ impl Inquiry<'_> {
     pub(super) fn lost(&self, wrapper: &str, inner: &str) -> Result<Listing<Mismatch>, QueryError> {
         let (wrapper, inner) = (self.resolve(wrapper)?, self.resolve(inner)?);
         let subject = self.subject(wrapper);
-        let lost = self.implemented(inner).filter(|(fit, form)| {
+        let lost = self.implemented(inner).filter(|(fit, _)| {
             let kept = self.types.satisfies(wrapper, fit.interface).map(|outcome| outcome.truth());
-            *form == inner && kept.is_ok_and(|kept| self.certainly(kept.map(|kept| !kept)))
+            kept.is_ok_and(|kept| self.certainly(kept.map(|kept| !kept)))
         });
-        let rows = lost.map(|(fit, _)| Mismatch {
+        let (lost, pointer_only): (Vec<_>, Vec<_>) = lost.partition(|(_, form)| *form == inner);
+        let rows = lost.into_iter().map(|(fit, _)| Mismatch {
             problems: self.problems(&subject, fit.interface),
             pair: self.interface_row(wrapper, fit),
         });
         let mut listing = self.listing(rows.collect());
+        if let more @ 1.. = pointer_only.len() {
+            let inner = self.spell(inner);
+            listing
+                .notes
+                .push(format!("*{inner} implements {more} more that the wrapper does not"));
+        }
         if self.holds(inner, wrapper) && !self.holds(wrapper, inner) {
             let (wrapper, inner) = (self.spell(wrapper), self.spell(inner));
             listing.notes.push(format!("{inner} wraps {wrapper}; are they swapped?"));

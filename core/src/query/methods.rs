@@ -33,7 +33,7 @@ impl Inquiry<'_> {
         pointer_only: bool,
     ) -> MethodRow {
         let (types, method) = (self.types, selection.method);
-        let declared = types.locate_member(selection.holder, method.name);
+        let declared = self.locate(selection.holder, method.name);
         // An interface may have the method from one that it embeds.
         let declarer = match (declared, types.get(selection.holder)) {
             (Some((named, _)), Type::Instance { origin, .. }) if named == *origin => {

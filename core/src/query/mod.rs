@@ -26,6 +26,7 @@ mod diff;
 mod error;
 mod explain;
 mod filter;
+mod fit;
 mod implementers;
 mod index;
 mod inquiry;
@@ -34,7 +35,6 @@ mod matrix;
 mod methods;
 mod near;
 mod question;
-mod unify;
 
 pub use analysis::Analysis;
 pub use answer::{

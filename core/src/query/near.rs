@@ -4,7 +4,7 @@ use super::explain::{Fault, as_method, same_letters};
 use super::index::{Rank, Role};
 use super::inquiry::Inquiry;
 use super::{Listing, Mismatch, Pair, QueryError, Reason};
-use crate::types::{Method, Origin, Type, TypeId};
+use crate::types::{Field, Interface, MemberKind, Method, Origin, Type, TypeId};
 
 /// How far a type is from an interface. Fields are in order of weight.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -21,20 +21,22 @@ struct Distance {
 impl Inquiry<'_> {
     pub(super) fn near(&self, interface: &str) -> Result<Listing<Mismatch>, QueryError> {
         let interface = self.resolve_interface(interface)?;
-        let wanted = self.types.method_set(interface).iter().map(|selection| selection.method);
-        let candidates = self.sharing_a_name(&wanted.collect::<Vec<_>>());
+        let candidates = match self.types.as_interface(interface) {
+            Ok(Some(wanted)) => self.sharing_names(wanted),
+            _ => Vec::new(),
+        };
         let mut rows: Vec<_> =
             candidates.into_iter().filter_map(|rank| self.near_miss(rank, interface)).collect();
         rows.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         Ok(self.listing(rows.into_iter().map(|row| row.1).collect()))
     }
 
-    /// The types that have something under the names of at least half of `wanted`, in any letter
-    /// case, and those whose embedded fields may hide such names from the index.
-    fn sharing_a_name(&self, wanted: &[Method]) -> Vec<Rank> {
+    /// The types that have something under the names of at least half of the wanted methods, in
+    /// any letter case.
+    fn sharing_names(&self, wanted: &Interface) -> Vec<Rank> {
         let (types, index) = (self.types, self.analysis.index());
         let mut letters: Vec<String> =
-            wanted.iter().map(|want| types.name_text(want.name).to_lowercase()).collect();
+            wanted.methods().iter().map(|want| types.name_text(want.name).to_lowercase()).collect();
         letters.sort_unstable();
         let is_wanted = |text: &str| match letters.len() {
             ..8 => letters.iter().any(|want| same_letters(want, text)),
@@ -44,16 +46,23 @@ impl Inquiry<'_> {
         for name in index.names().filter(|&name| is_wanted(types.name_text(name))) {
             index.named(name).iter().for_each(|posting| shared[posting.1 as usize] += 1);
         }
-        let enough = wanted.len().div_ceil(2).max(1);
-        let entries = index.entries.iter().zip(shared).zip(0..);
-        let promising =
-            entries.filter(|((entry, shared), _)| *shared >= enough || self.embeds(entry.ty));
+        let enough = letters.len().div_ceil(2);
+        let has_enough = |ty| {
+            let selectors = types.selectors(ty);
+            let members = selectors.members().iter();
+            members.filter(|member| is_wanted(types.name_text(member.name))).count() >= enough
+        };
+        let promising = index.entries.iter().zip(shared).zip(0..).filter(|((entry, shared), _)| {
+            *shared >= enough || self.has_unindexed_members(entry.ty) && has_enough(entry.ty)
+        });
         promising.map(|(_, rank)| rank).collect()
     }
 
-    fn embeds(&self, ty: TypeId) -> bool {
-        let underlying = self.types.underlying(ty).map(|ty| self.types.get(ty));
-        matches!(underlying, Ok(Type::Struct(fields)) if fields.iter().any(|field| field.embedded))
+    /// Whether `ty` may have what is almost a method: an ambiguous one, or a function in a field.
+    fn has_unindexed_members(&self, ty: TypeId) -> bool {
+        let shape = |ty| self.types.underlying(ty).map(|ty| self.types.get(ty));
+        let matters = |it: &Field| it.embedded || matches!(shape(it.ty), Ok(Type::Func(_)));
+        matches!(shape(ty), Ok(Type::Struct(fields)) if fields.iter().any(matters))
     }
 
     fn near_miss(&self, rank: Rank, interface: TypeId) -> Option<(Distance, Mismatch)> {
@@ -62,22 +71,29 @@ impl Inquiry<'_> {
             return None;
         }
         let fit = self.fit(entry.ty, interface)?;
-        let wanted = types.as_interface(fit.interface).ok()??.methods();
-        let subject = self.subject(self.best_form(fit.ty, wanted));
+        let shape = types.as_interface(fit.interface).ok()??;
+        let wanted = shape.methods();
+        let ty = self.best_form(fit.ty, wanted);
+        // No change of methods brings a type into a type set, but a `~` may.
+        let outside = types.in_type_set(ty, fit.interface) == Ok(false);
+        if outside && self.term_without_tilde(ty, shape).is_none() {
+            return None;
+        }
+        let subject = self.subject(ty);
         let faults = self.faults(&subject, wanted);
 
-        let is_absent = |fault: &&Fault| matches!(fault.reason, Reason::Missing | Reason::Field);
-        let absent = faults.iter().filter(is_absent).count();
+        let absent = faults.iter().filter(|fault| self.is_absent(fault)).count();
         let slips = faults.iter().filter(|fault| self.is_slip(fault)).count();
         let has_a_claim = faults.len() - slips < wanted.len() || absent == 0;
         // A smaller interface is no attempt at a larger one.
         let is_smaller = entry.role != Role::Concrete && absent > 0;
-        if faults.is_empty() || 2 * absent > wanted.len() || !has_a_claim || is_smaller {
+        let implements = faults.is_empty() && !outside;
+        if implements || 2 * absent > wanted.len() || !has_a_claim || is_smaller {
             return None;
         }
         let distance = Distance {
             absent,
-            faults: faults.len(),
+            faults: faults.len() + usize::from(outside),
             grave: faults.len() - absent - slips,
             origin: entry.origin,
             edits: faults.iter().map(|fault| self.edits(fault)).sum(),
@@ -102,6 +118,16 @@ impl Inquiry<'_> {
                     && matches!(fault.reason, Reason::PointerReceiver | Reason::Missing)
             });
         types.pointer(ty).ok().filter(|_| needs_pointer).unwrap_or(ty)
+    }
+
+    /// Whether nothing stands in for the method. A field does if it holds just such a function.
+    fn is_absent(&self, fault: &Fault) -> bool {
+        match (fault.reason, fault.have.map(|have| have.kind)) {
+            (Reason::Field, Some(MemberKind::Field { ty, .. })) => {
+                self.types.underlying(ty) != Ok(fault.want.signature)
+            }
+            (reason, _) => reason == Reason::Missing,
+        }
     }
 
     /// Whether only one thing is wrong: the name, the parameters or the results.

@@ -1,6 +1,6 @@
 //! Generic instances, and looking through names to underlying types.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Doubt, Interface, Kind, Limit, Type, TypeError, TypeId, Types};
 
@@ -71,6 +71,19 @@ impl Types {
         let result = self.intern(shape)?;
         done.insert(ty, result);
         Ok(result)
+    }
+
+    /// The type parameters that `ty` mentions, some perhaps more than once.
+    pub fn params_in(&self, ty: TypeId) -> Vec<TypeId> {
+        let (mut params, mut pending, mut seen) = (Vec::new(), vec![ty], HashSet::default());
+        while let Some(ty) = pending.pop() {
+            match self.get(ty) {
+                Type::Param { .. } => params.push(ty),
+                _ if !self.has_params(ty) || !seen.insert(ty) => {}
+                shape => shape.for_each_part(|part| pending.push(part)),
+            }
+        }
+        params
     }
 
     /// `ty`, a part of a generic declaration, as it is in `instance`. Any other type in the

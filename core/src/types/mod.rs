@@ -29,6 +29,7 @@ mod selectors;
 mod shape;
 mod store;
 mod type_set;
+mod unifier;
 
 pub use basic::Basic;
 pub use builder::Builder;
@@ -48,3 +49,4 @@ pub use shape::{
     ChanDir, Field, Interface, Kind, Method, Name, Signature, Term, Type, is_exported,
 };
 pub use store::Types;
+pub use unifier::Unifier;

@@ -217,6 +217,12 @@ impl Types {
         self.base.symbols.find(hash, |known| **known == *text).map(Symbol::from_index)
     }
 
+    /// The id of `ty`, if the finished declarations have one. This interns nothing.
+    pub fn declared_type(&self, ty: &Type) -> Option<TypeId> {
+        let hash = self.base.hasher.hash_one(ty);
+        self.base.types.find(hash, |known| known.ty == *ty).map(TypeId::from_index)
+    }
+
     /// The string behind a symbol.
     #[inline]
     pub fn text(&self, symbol: Symbol) -> &str {
@@ -295,21 +301,23 @@ impl Types {
         }
     }
 
-    /// The named type whose declaration spells out the method or field `name` that `owner`
-    /// has without promotion, and where.
-    pub fn locate_member(&self, owner: TypeId, name: Name) -> Option<(TypeId, Position)> {
-        let decl = self.decl(owner)?;
-        if let Ok(index) = decl.methods.binary_search_by_key(&name, |m| m.method.name) {
-            return Some((decl.ty, decl.methods[index].position?));
-        }
-        let (mut pending, mut seen) = (vec![decl], foldhash::HashSet::default());
+    /// The declared package that an unexported name belongs to. A client's text is in none.
+    pub fn package_of(&self, name: Name) -> Option<&Package> {
+        self.base.packages.get(name.package?.index())
+    }
+
+    /// The fields or interface methods that `owner` has without promotion: for each, the named
+    /// type whose declaration spells it out, and where.
+    pub fn locate_members(&self, owner: TypeId) -> foldhash::HashMap<Name, (TypeId, Position)> {
+        let (mut places, mut seen) = (foldhash::HashMap::default(), foldhash::HashSet::default());
+        let mut pending = Vec::from_iter(self.decl(owner));
         while let Some(decl) = pending.pop() {
-            if let Ok(index) = decl.members.binary_search_by_key(&name, |member| member.0) {
-                return Some((decl.ty, decl.members[index].1));
+            for &(name, position) in &decl.members {
+                places.entry(name).or_insert((decl.ty, position));
             }
             let inherited = decl.inherits.iter().rev().filter_map(|&ty| self.decl(ty));
             pending.extend(inherited.filter(|decl| seen.insert(decl.ty)));
         }
-        None
+        places
     }
 }

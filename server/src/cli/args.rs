@@ -165,7 +165,7 @@ impl Listing {
     }
 }
 
-#[derive(Debug, Args)]
+#[derive(Clone, Debug, Args)]
 pub struct Common {
     /// Print one JSON object a line
     #[arg(long)]
@@ -177,7 +177,7 @@ pub struct Common {
     pub source: Source,
 }
 
-#[derive(Debug, Args)]
+#[derive(Clone, Debug, Args)]
 #[command(next_help_heading = "Choosing source")]
 pub struct Source {
     /// Work in this folder

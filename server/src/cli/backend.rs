@@ -4,7 +4,6 @@ use std::collections::HashMap;
 
 use itab_core::itab::Verdict;
 use itab_core::query::{Analysis, Answer, Ask, ErrorCode, QueryError, Question};
-use itab_core::source::Diagnostic;
 use itab_core::types::TypeId;
 use serde_json::from_value;
 
@@ -59,11 +58,9 @@ impl Backend {
         if let Some(address) = common.server {
             return Ok(Backend::Remote(Client::connect(address)?));
         }
-        let program = load::load(common.source.into(), &needs)?;
-        let seen_from_here =
-            |it: &Diagnostic| it.clone().relative_to(program.project().dir()).to_string();
-        output.warn(program.diagnostics().iter().map(seen_from_here));
-        Ok(Backend::Local(Box::new(program.into())))
+        let analysis = Analysis::from(load::load(common.source.into(), &needs)?);
+        output.warn(analysis.warnings());
+        Ok(Backend::Local(Box::new(analysis)))
     }
 
     pub fn answer(&mut self, mut question: Question) -> Result<Answer, Error> {

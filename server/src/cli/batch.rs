@@ -20,7 +20,8 @@ struct Line<'a> {
 
 impl<'a> Line<'a> {
     fn new(text: &'a str, number: usize) -> Line<'a> {
-        let pair = text.trim().split_once('\t').filter(|(_, rest)| !rest.contains('\t'));
+        let text = text.trim();
+        let pair = text.split_once('\t').filter(|(_, rest)| !rest.contains('\t'));
         Line { number, text, pair }
     }
 

@@ -7,8 +7,9 @@ use std::time::Duration;
 use indicatif::ProgressBar;
 use itab_core::query::Ask;
 use itab_core::source::{
-    Config, LoadError, Loader, Program, Progress, has_bare_names, packages_named,
+    Config, LoadError, Loader, NameError, Program, Progress, has_bare_names, packages_named,
 };
+use itab_core::types::Types;
 
 /// Work that ends sooner than this shows no progress.
 const PATIENCE: Duration = Duration::from_millis(500);
@@ -33,6 +34,15 @@ impl Needs<'_> {
         };
         Needs { expressions: expressions.iter().map(|text| text.as_str()).collect(), searches }
     }
+
+    /// What looked like a full name may be a short one: `errors.Mine` is none of the standard
+    /// package's, but may be of another of that name.
+    fn are_met_by(&self, program: &Program) -> bool {
+        let types = Types::new(program.declarations().clone());
+        let is_unknown =
+            |text| matches!(program.resolve(&types, text), Err(NameError::Unknown { .. }));
+        !self.expressions.iter().copied().any(is_unknown)
+    }
 }
 
 pub fn load(mut config: Config, needs: &Needs<'_>) -> Result<Program, LoadError> {
@@ -48,7 +58,10 @@ pub fn load(mut config: Config, needs: &Needs<'_>) -> Result<Program, LoadError>
     let progress = loader.progress();
     let program = with_spinner(progress, || match needs_all {
         true => loader.load(),
-        false => loader.load_named()?.map_or_else(|| loader.load(), Ok),
+        false => {
+            let named = loader.load_named()?.filter(|program| needs.are_met_by(program));
+            named.map_or_else(|| loader.load(), Ok)
+        }
     });
     // Freeing the parses one by one takes longer than most questions.
     std::mem::forget(loader);

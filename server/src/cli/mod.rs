@@ -4,6 +4,7 @@ mod allocator;
 mod args;
 mod backend;
 mod batch;
+mod diff;
 mod load;
 mod output;
 mod table;
@@ -15,7 +16,7 @@ use std::process::ExitCode;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
-use itab_core::query::{Ask, Filter, QueryError, Question};
+use itab_core::query::{Answer, Ask, Filter, QueryError, Question};
 use itab_core::source::LoadError;
 
 use crate::client::ClientError;
@@ -116,9 +117,14 @@ fn run(command: Command) -> Result<Status, Error> {
 
 fn answer(ask: Ask, filter: Filter, common: Common) -> Result<Status, Error> {
     let mut output = Output::new(common.json);
-    let mut backend = Backend::open(common, Needs::of(&ask), &mut output)?;
+    let mut backend = Backend::open(common.clone(), Needs::of(&ask), &mut output)?;
     let question = Question { filter, ..ask.into() };
-    let answer = backend.answer(question.clone())?;
+    let answer = match (backend.answer(question.clone())?, &backend) {
+        (Answer::Changes(changes), Backend::Local(analysis)) => Answer::Changes(
+            diff::confirm_losses(changes, analysis, question.clone(), common, &mut output)?,
+        ),
+        (answer, _) => answer,
+    };
     let status = output.show(&question.ask, &answer)?;
     // The process is about to end, which frees everything at once.
     std::mem::forget((backend, answer));

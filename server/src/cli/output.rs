@@ -87,10 +87,11 @@ impl Output {
             Answer::Methods(listing) => self.close(listing),
             Answer::Changes(listing) => {
                 let lost = listing.items.iter().filter(|it| it.change == ChangeKind::Lost).count();
+                let status = self.close(listing).max(Some(lost == 0).into());
                 if !listing.items.is_empty() {
                     report("note", &format!("{lost} lost, {} gained", listing.items.len() - lost));
                 }
-                self.close(listing).max(Some(lost == 0).into())
+                status
             }
         })
     }
@@ -115,11 +116,11 @@ impl Output {
     }
 
     fn close<T>(&mut self, listing: &Listing<T>) -> Status {
+        self.warn(listing.causes.iter().cloned());
         listing.notes.iter().for_each(|note| report("note", note));
         if !listing.incomplete {
             return Status::Yes;
         }
-        self.warn(listing.causes.iter().cloned());
         report("warning", "this listing is incomplete");
         Status::Trouble
     }

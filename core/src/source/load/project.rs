@@ -14,6 +14,8 @@ pub struct Project {
     modules: Vec<(String, Origin)>,
     /// The import path and the folder of the root of each main module.
     roots: Vec<(String, PathBuf)>,
+    /// Whether it was loaded with no Go installation.
+    without_go: bool,
 }
 
 impl Project {
@@ -37,7 +39,7 @@ impl Project {
             }
             Mode::Gopath(_) => vec![(modules[0].0.clone(), finder.dir.clone())],
         };
-        Project { dir: finder.dir.clone(), modules, roots }
+        Project { dir: finder.dir.clone(), modules, roots, without_go: finder.standard.is_none() }
     }
 
     /// The working folder, absolute. It is empty for a program that is not from disk.
@@ -50,6 +52,11 @@ impl Project {
         let around =
             self.roots.iter().filter_map(|(root, dir)| Some((strip_path(import_path, root)?, dir)));
         around.min_by_key(|(rest, _)| rest.len()).map(|(rest, dir)| dir.join(rest))
+    }
+
+    /// Whether this looks like the path of a standard package, and there is no Go to read it from.
+    pub fn lacks_standard(&self, import_path: &str) -> bool {
+        self.without_go && import_path.split('/').next().is_some_and(|first| !first.contains('.'))
     }
 
     /// Whether a package with this import path would be in the user's own modules, going by the

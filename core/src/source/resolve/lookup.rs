@@ -3,6 +3,7 @@
 use super::builtins::Builtin;
 use super::evaluator::{Evaluator, Fault, Outcome, sketch};
 use super::imports::conventional_name;
+use super::report::UNDEFINED;
 use super::scopes::{Imported, Imports, Missing, TypeName, ValueId, ValueName};
 use crate::source::syntax::{Expr, ExprId, Ident};
 use crate::types::{CauseId, PackageId, Symbol, TypeId, is_exported};
@@ -139,7 +140,7 @@ impl<'a> Evaluator<'a> {
             (Some(first), ..) | (_, _, [first, ..]) => Err(Fault::Unreadable(first.cause)),
             _ => Err(match self.file.and_then(|file| self.scopes.file(file).broken) {
                 Some(cause) => Fault::Unreadable(cause),
-                None => self.invalid(at, format_args!("undefined: {text}; import it")),
+                None => self.invalid(at, format_args!("{UNDEFINED}: {text}; import it")),
             }),
         }
     }
@@ -191,7 +192,7 @@ impl<'a> Evaluator<'a> {
                 let name = sketch(self.tree, query.at);
                 let what = if query.expect == Expect::Type { "type" } else { "name" };
                 let remedy = "declare it, or check the build tags of the file that does";
-                Err(self.invalid(query.at, format_args!("undefined {what} {name}; {remedy}")))
+                Err(self.invalid(query.at, format_args!("{UNDEFINED} {what} {name}; {remedy}")))
             }
             [(path, cause)] => match self.types.unknown(cause, &format!("{path}.{}", query.text)) {
                 Ok(unknown) => Ok(unknown.into()),

@@ -8,6 +8,7 @@
 //! have any length.
 
 mod builtins;
+mod calls;
 mod client;
 mod declare;
 mod evaluator;

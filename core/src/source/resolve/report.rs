@@ -1,11 +1,16 @@
 //! Collects what could not be read while the builder is borrowed for evaluation.
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::scopes::Scopes;
 use crate::source::Diagnostic;
 use crate::source::syntax::Pos;
 use crate::types::{Builder, Cause, CauseId, FileId, Position, Types};
+
+/// How each message about an undefined name starts.
+pub(super) const UNDEFINED: &str = "undefined";
+/// How many undefined names of one package are reported one by one.
+const MAX_UNDEFINED: usize = 10;
 
 pub(super) fn position(file: FileId, pos: Pos) -> Position {
     Position { file, line: pos.line, column: pos.column }
@@ -56,9 +61,12 @@ impl Report {
             let id = builder.add_cause(cause);
             debug_assert_eq!(id.index(), index);
         }
-        let mut diagnostics = self.given;
         let problems = self.problems.into_keys();
-        diagnostics.extend(problems.map(|(at, message)| diagnostic(builder, scopes, at, message)));
+        let (undefined, mut diagnostics): (Vec<_>, Vec<_>) = problems
+            .map(|(at, message)| diagnostic(builder, scopes, at, message))
+            .partition(|it| it.message.starts_with(UNDEFINED));
+        diagnostics.extend(fold_undefined(undefined));
+        diagnostics.extend(self.given);
         diagnostics.sort_unstable();
         diagnostics.dedup();
         diagnostics
@@ -70,4 +78,27 @@ fn diagnostic(types: &Types, scopes: &Scopes, at: Option<Position>, message: Str
     let Some(at) = at else { return problem };
     let package = &types.package(scopes.file(at.file).package).path;
     problem.in_file(&types.file(at.file).path).at(at.line, at.column).in_package(package)
+}
+
+/// Keeps the first mention of each of a package's first few undefined names. One typing error has
+/// many mentions, and one missing file many names.
+fn fold_undefined(mut mentions: Vec<Diagnostic>) -> Vec<Diagnostic> {
+    mentions.sort_unstable_by(|a, b| (&a.package, a).cmp(&(&b.package, b)));
+    let mut folded = Vec::new();
+    for package in mentions.chunk_by(|a, b| a.package == b.package) {
+        let mut seen = HashSet::default();
+        let mut names = package.iter().filter(|it| seen.insert(&it.message));
+        folded.extend(names.by_ref().take(MAX_UNDEFINED).cloned());
+        if let Some(next) = names.next() {
+            let message = match names.count() {
+                0 => next.message.clone(),
+                more => format!(
+                    "this and {more} more names of the package are undefined; \
+                     if a generated file is missing, run `go generate`"
+                ),
+            };
+            folded.push(Diagnostic { message, ..next.clone() });
+        }
+    }
+    folded
 }

@@ -7,7 +7,7 @@ use super::lookup::Expect;
 use super::session::Task;
 use super::values::Operand;
 use crate::source::syntax::{Expr, ExprId, Ident};
-use crate::types::{Member, MemberKind, Selectors, Type, TypeId};
+use crate::types::{Member, MemberKind, Selectors, Type, TypeId, Types};
 
 impl Evaluator<'_> {
     /// Whether `expr` selects from a value, rather than from a package.
@@ -21,14 +21,40 @@ impl Evaluator<'_> {
     }
 
     pub fn selected_value(&mut self, expr: ExprId) -> Outcome<Operand> {
-        let (MemberKind::Field { ty, .. } | MemberKind::Method { signature: ty, .. }) =
-            self.select(expr)?.1.kind;
-        Ok(Operand::Value(ty))
+        let (base, name) = self.selection_parts(expr)?;
+        let receiver = match base {
+            Operand::Type(ty) => ty,
+            ref value => self.type_of(value, expr)?,
+        };
+        Ok(Operand::Value(match (self.select(receiver, name, expr)?.1.kind, base) {
+            (MemberKind::Method { signature, .. }, Operand::Type(_)) => {
+                self.method_expression(receiver, signature, expr)?
+            }
+            (_, Operand::Type(_)) => return Err(self.invalid(expr, "a type has no field values")),
+            (MemberKind::Field { ty, .. } | MemberKind::Method { signature: ty, .. }, _) => ty,
+        }))
+    }
+
+    /// The type of `T.M`, which takes the receiver as its first argument.
+    fn method_expression(
+        &mut self,
+        receiver: TypeId,
+        method: TypeId,
+        at: ExprId,
+    ) -> Outcome<TypeId> {
+        let Type::Func(signature) = self.shape(method, at)? else {
+            return Err(self.unsupported(at));
+        };
+        let params = [&[receiver], signature.params()].concat();
+        let build = if signature.is_variadic() { Types::variadic_func } else { Types::func };
+        self.accept(build(self.types, &params, signature.results()), at)
     }
 
     /// `unsafe.Offsetof(expr)`
     pub fn offset_of(&mut self, expr: ExprId) -> Outcome<u64> {
-        let (selectors, member, mut holder) = self.select(expr)?;
+        let (base, name) = self.selection_parts(expr)?;
+        let ty = self.type_of(&base, expr)?;
+        let (selectors, member, mut holder) = self.select(ty, name, expr)?;
         let path = selectors.path(&member);
         let (MemberKind::Field { index: last, .. }, false) =
             (member.kind, selectors.holder(&member).indirect)
@@ -44,23 +70,26 @@ impl Evaluator<'_> {
         Ok(offset)
     }
 
-    /// The type of `x` in `x.name`, and the name.
-    fn selection_parts(&mut self, expr: ExprId) -> Outcome<(TypeId, Ident)> {
+    /// The `x` and the name in `x.name`.
+    fn selection_parts(&mut self, expr: ExprId) -> Outcome<(Operand, Ident)> {
         match self.tree[expr] {
-            Expr::Select { base, name } => Ok((self.value_type(base)?, name)),
+            Expr::Select { base, name } => Ok((self.operand(base)?, name)),
             Expr::Qualified { qualifier, name, .. } => {
                 let entity = self.declared(qualifier, Expect::Anything, expr)?;
                 let entity = entity.ok_or_else(|| self.unsupported(expr))?;
-                let operand = self.entity_operand(entity, expr)?;
-                Ok((self.type_of(&operand, expr)?, name))
+                Ok((self.entity_operand(entity, expr)?, name))
             }
             _ => Err(self.invalid(expr, "expected the selection of a field")),
         }
     }
 
     /// The member that `expr` selects, among those of the type that it is selected from.
-    fn select(&mut self, expr: ExprId) -> Outcome<(Rc<Selectors>, Member, TypeId)> {
-        let (ty, ident) = self.selection_parts(expr)?;
+    fn select(
+        &mut self,
+        ty: TypeId,
+        ident: Ident,
+        expr: ExprId,
+    ) -> Outcome<(Rc<Selectors>, Member, TypeId)> {
         let ty = match self.shape(ty, expr)? {
             Type::Pointer(elem) => *elem,
             _ => ty,

@@ -5,7 +5,7 @@ use super::lookup::{Entity, Expect, Query};
 use super::scopes::{Imported, Scopes, TypeName};
 use crate::source::NameError;
 use crate::source::syntax::{ExprId, Ident};
-use crate::types::{PackageId, Symbol, Type};
+use crate::types::{PackageId, Symbol, Type, TypeId};
 
 impl Scopes {
     /// The packages that declare a type called `name`.
@@ -66,12 +66,38 @@ impl<'a> Evaluator<'a> {
                 };
             }
         }
+        if let Some(ty) = self.c_name(qualifier, query)? {
+            return Ok(ty.into());
+        }
         let namesakes = self.scopes.by_name.get(qualifier).filter(|_| !quoted);
         let namesakes = || namesakes.into_iter().flatten().copied();
         self.only_fit(namesakes(), query)?.ok_or_else(|| {
             let unread = namesakes().find_map(|package| self.scopes.package(package).incomplete);
             unread.map_or_else(|| self.unknown_name(at), Fault::Unreadable)
         })
+    }
+
+    /// `example.com/m.C.int`, or `C.int` if the declarations of only one package mention it.
+    fn c_name(&self, qualifier: &str, query: Query<'_>) -> Outcome<Option<TypeId>> {
+        let path = qualifier.strip_suffix(".C");
+        let Some(name) = query.symbol.filter(|_| path.is_some() || qualifier == "C") else {
+            return Ok(None);
+        };
+        let packages = self.types.packages().filter(|(_, it)| path.is_none_or(|p| p == it.path));
+        let mentioned = packages.filter_map(|(package, its)| {
+            Some((its.origin, &its.path, self.types.declared_type(&Type::C { package, name })?))
+        });
+        let mut fits: Vec<_> = mentioned.collect();
+        fits.sort_unstable();
+        if fits.len() < 2 {
+            return Ok(fits.first().map(|only| only.2));
+        }
+        let candidates = fits.iter().map(|(_, path, _)| format!("{path}.C.{}", query.text));
+        Err(self.ambiguous(query.at, candidates.collect()))
+    }
+
+    fn ambiguous(&self, at: ExprId, candidates: Vec<String>) -> Fault {
+        Fault::Name(Box::new(NameError::Ambiguous { name: sketch(self.tree, at), candidates }))
     }
 
     fn unknown_name(&self, at: ExprId) -> Fault {
@@ -102,8 +128,7 @@ impl<'a> Evaluator<'a> {
             _ => fits.sort_by_key(|(package, _)| (package.origin, &package.path)),
         }
         let candidates = fits.iter().map(|(package, _)| format!("{}.{}", package.path, query.text));
-        let (name, candidates) = (sketch(self.tree, query.at), candidates.collect());
-        Err(Fault::Name(Box::new(NameError::Ambiguous { name, candidates })))
+        Err(self.ambiguous(query.at, candidates.collect()))
     }
 
     /// The type that an alias stands for. A generic alias stands for one only if it just passes

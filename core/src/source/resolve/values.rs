@@ -30,7 +30,7 @@ pub(super) enum Operand {
 
 impl Operand {
     /// What is left of it in an expression that is not constant.
-    fn varying(self) -> Operand {
+    pub fn varying(self) -> Operand {
         match self {
             Operand::Constant(it) => {
                 it.declared_type().map_or(Operand::Untyped(it.default_type()), Operand::Value)
@@ -255,9 +255,9 @@ impl<'a> Evaluator<'a> {
         match (self.operand(callee)?, &self.tree[args]) {
             (Operand::Builtin(builtin), args) => self.call_builtin(builtin, args, at),
             (Operand::Type(ty), &[arg]) => self.conversion(ty, arg, callee),
-            (function, _) => {
+            (function, args) => {
                 let function = self.type_of(&function, callee)?;
-                self.call_result(function, 0, callee).map(Operand::Value)
+                self.call_result(function, args, 0, callee).map(Operand::Value)
             }
         }
     }
@@ -270,21 +270,12 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// Type arguments are not inferred, so a result that needs them is refused.
-    fn call_result(&mut self, function: TypeId, index: usize, at: ExprId) -> Outcome<TypeId> {
-        let Type::Func(signature) = self.shape(function, at)? else {
-            return Err(self.unsupported(at));
-        };
-        let result = signature.results().get(index).filter(|&&ty| !self.types.has_params(ty));
-        result.copied().ok_or_else(|| self.unsupported(at))
-    }
-
     /// The type of one of the variables in `var a, b = value`.
     fn result_type(&mut self, value: ExprId, index: usize) -> Outcome<TypeId> {
         match self.tree[value] {
-            Expr::Call { callee, .. } => {
+            Expr::Call { callee, args } => {
                 let function = self.value_type(callee)?;
-                self.call_result(function, index, callee)
+                self.call_result(function, &self.tree[args], index, callee)
             }
             _ if index == 0 => self.value_type(value),
             _ => Ok(TypeId::BOOL),

@@ -249,3 +249,35 @@ fn sizes_of_calls_and_operations() {
         "#]],
     );
 }
+
+#[test]
+fn lengths_follow_method_expressions_and_inferred_calls() {
+    check(
+        r#"package p
+        import "unsafe"
+        type T struct{}
+        func (*T) Key(...int) [7]byte
+        func pair[E any](a, b E) [2]E
+        func first[E any](s []E, n int) (E, bool)
+        func all[E any](e ...E) E
+        var method = (*T).Key
+        var key = method(nil)
+        var small int16
+        var head, _ = first([][5]int{}, 0)
+        type A = [len(key)]byte
+        type B = [unsafe.Sizeof(pair(1, small))]byte
+        type C = [unsafe.Sizeof(pair('a', 1))]byte
+        type D = [unsafe.Sizeof(pair(1, 2i))]byte
+        type E = [len(head)]byte
+        type F = [unsafe.Sizeof(all([]int8{}...))]byte"#,
+        expect![[r#"
+            p.A => [7]byte
+            p.B => [4]byte
+            p.C => [8]byte
+            p.D => [32]byte
+            p.E => [5]byte
+            layout p.F => unknown
+            ! p/p.go:17:25: cannot work out the type of this expression, which an array length needs
+        "#]],
+    );
+}

@@ -169,3 +169,24 @@ fn threads_and_fresh_layers_agree_on_names() {
     let again = loaded.program.resolve(&fresh, text).unwrap();
     assert_eq!(fresh.spell(again), "map[p.G[int]][3]struct{A p.G[string]}");
 }
+
+#[test]
+fn c_types_are_named_by_the_package_that_mentions_them() {
+    check(
+        r#"package p
+        import "C"
+        type T int
+        func (T) M(C.int, C.size_t) {}
+        -- q/q.go --
+        package q
+        import "C"
+        type Int = C.int"#,
+        expect![[r#"
+            p.T : interface{ M(p.C.int, C.size_t) } => yes
+            q.Int == q.C.int => yes
+            q.Int == p.C.int => no
+            C.int => error: C.int is ambiguous: it could be p.C.int, q.C.int
+            q.C.size_t => error: no type named q.C.size_t
+        "#]],
+    );
+}

@@ -329,3 +329,17 @@ fn a_file_of_another_package_is_set_aside() {
         "#]],
     );
 }
+
+#[test]
+fn undefined_names_do_not_flood_the_report() {
+    let uses = |name: &str| format!("type Of{name} struct {{ a {name}; b []{name} }}\n");
+    let missing: String = (0..500).map(|n| uses(&format!("Gen{n}"))).collect();
+    let source = format!("package p\n{missing}-- q/q.go --\npackage q\n{}", uses("Gen0"));
+    let loaded = super::transcript::load(&source);
+    let reported: Vec<String> =
+        loaded.program.diagnostics().iter().map(|it| it.to_string()).collect();
+    assert_eq!(reported.len(), 12);
+    assert!(reported[9].starts_with("p/p.go:11:24: undefined type Gen9;"));
+    assert!(reported[10].starts_with("p/p.go:12:25: this and 489 more names"));
+    assert!(reported[11].starts_with("q/q.go:2:24: undefined type Gen0;"));
+}

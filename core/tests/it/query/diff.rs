@@ -128,3 +128,22 @@ fn broken_source_reports_no_false_loss() {
         "#]],
     );
 }
+
+#[test]
+fn a_pattern_that_chooses_nothing_is_pointed_out() {
+    let filter = Filter { only: vec!["m".into(), "typo/...".into()], ..Filter::default() };
+    let question = Question { filter, ..Ask::Diff(String::new()).into() };
+    expect_answer(
+        &program("; type T int"),
+        question,
+        expect![[r#"
+        no loaded type is in a package that matches typo/...
+    "#]],
+    );
+}
+
+#[test]
+fn an_empty_baseline_is_pointed_out() {
+    let answer = render(&today(), Ask::Diff("# nothing\n".into()));
+    assert!(answer.ends_with("the baseline has no pairs; `itab matrix` writes one\n"), "{answer}");
+}

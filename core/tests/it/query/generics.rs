@@ -173,3 +173,93 @@ fn constraints_list_their_members() {
     );
     expect_answer(&m, Ask::Interfaces("Name".into()), expect![""]);
 }
+
+#[test]
+fn a_term_that_has_a_declaration_is_listed_once() {
+    let m = program(
+        "
+        type File struct{}; func (*File) Close() {}
+        type List[T any] []T
+        type Files interface { *File; Close() }
+        type Lists interface{ List[int] | List[string] }
+        ",
+    );
+    expect_answer(
+        &m,
+        Ask::Implementers("Files".into()),
+        expect![[r#"
+        m.Files <- *m.File
+    "#]],
+    );
+    expect_answer(
+        &m,
+        Ask::Implementers("Lists".into()),
+        expect![[r#"
+        m.Lists <- m.List[int] {"T": "int"}
+        m.Lists <- m.List[string]
+    "#]],
+    );
+}
+
+#[test]
+fn a_constraint_settles_what_no_signature_does() {
+    let m = program(
+        "
+        type Ints[S ~[]int] interface{ Items() S }
+        type Bag[E any] struct{}; func (Bag[E]) Items() []E
+        type File struct{}; func (*File) Open() {}
+        type Pool[T any, P interface{ *T; Open() }] struct{}; func (Pool[T, P]) Get() T
+        ",
+    );
+    expect_answer(
+        &m,
+        Ask::Implementers("Ints".into()),
+        expect![[r#"
+        m.Ints[[]int] <- m.Bag[int] {"E": "int", "S": "[]int"}
+    "#]],
+    );
+    expect_answer(
+        &m,
+        Ask::Implementers("interface{ Get() File }".into()),
+        expect![[r#"
+        interface{Get() m.File} <- m.Pool[m.File, *m.File] {"P": "*m.File", "T": "m.File"}
+    "#]],
+    );
+    expect_answer(&m, Ask::Implementers("interface{ Get() int }".into()), expect![""]);
+}
+
+#[test]
+fn parameters_of_one_name_are_told_apart() {
+    let m = program(
+        "
+        type Batcher[T any] interface{ Add([]T) }
+        type Adder[T any] interface{ Add(T) }
+        type Set[T any] struct{}; func (Set[T]) Add(T) {}
+        ",
+    );
+    expect_answer(
+        &m,
+        Ask::Interfaces("Set".into()),
+        expect![[r#"
+        m.Adder[T] <- m.Set[T] {}
+        m.Batcher[T] <- m.Set[[]T] {"m.Set.T": "[]T"}
+    "#]],
+    );
+}
+
+#[test]
+fn a_signature_that_half_fits_binds_nothing() {
+    let m = program(
+        "
+        type Cell[T any] interface { A(T, bool); B(T) }
+        type Odd int; func (Odd) A(int, int) {}; func (Odd) B(string) {}
+        ",
+    );
+    expect_answer(
+        &m,
+        Ask::Near("Cell".into()),
+        expect![[r#"
+        m.Cell[string] <- m.Odd {"T": "string"} [A wrong-signature]
+    "#]],
+    );
+}

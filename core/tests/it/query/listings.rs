@@ -135,7 +135,13 @@ fn a_wrapper_loses_what_it_does_not_pass_on() {
         m.Source[int] <- m.Wrapper {"T": "int"} [Next missing]
     "#]],
     );
-    expect_answer(&m, Ask::Lost { wrapper: "Wrapper".into(), inner: "Conn".into() }, expect![""]);
+    expect_answer(
+        &m,
+        Ask::Lost { wrapper: "Wrapper".into(), inner: "Conn".into() },
+        expect![[r#"
+        *m.Conn implements 2 more that the wrapper does not
+    "#]],
+    );
     expect_answer(
         &m,
         Ask::Lost { wrapper: "*Conn".into(), inner: "Holder".into() },

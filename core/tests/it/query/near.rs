@@ -56,3 +56,50 @@ fn at_most_half_of_the_methods_may_be_absent() {
     "#]],
     );
 }
+
+#[test]
+fn a_field_is_near_only_if_it_holds_the_very_function() {
+    let m = program(
+        "
+        type Closer interface{ Close() error }
+        type Hook struct{ Close func() error }
+        type Price struct{ Close float64 }
+        type Other struct{ Close func(int) }
+        type Slip struct{}; func (Slip) Close() {}
+        ",
+    );
+    expect_answer(
+        &m,
+        Ask::Near("Closer".into()),
+        expect![[r#"
+        m.Closer <- m.Slip [Close wrong-signature]
+        m.Closer <- m.Hook [Close field]
+    "#]],
+    );
+}
+
+#[test]
+fn outside_a_type_set_only_a_missing_tilde_is_near() {
+    let m = program(
+        "
+        type Key interface{ int | string }
+        type Named interface { ~int; Name() string }
+        type ID int; func (ID) Name() []byte
+        type Ratio float64; func (Ratio) Name() []byte
+        ",
+    );
+    expect_answer(
+        &m,
+        Ask::Near("Key".into()),
+        expect![[r#"
+        m.Key <- m.ID [- not-in-type-set]
+    "#]],
+    );
+    expect_answer(
+        &m,
+        Ask::Near("Named".into()),
+        expect![[r#"
+        m.Named <- m.ID [Name wrong-signature]
+    "#]],
+    );
+}

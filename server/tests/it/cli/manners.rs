@@ -70,7 +70,8 @@ fn an_incomplete_listing_says_so_apart_from_its_rows() {
 fn a_batch_adds_a_column_and_ends_with_the_worst_status() {
     let module = Module::new();
     assert_eq!(feed(&module, "check -", b"Pipe\tCloser").status, 0);
-    let saved = feed(&module, "check -", "\u{feff}Pipe\tCloser\r\n\r\nFile\tCloser\r\n".as_bytes());
+    let saved =
+        feed(&module, "check -", "\u{feff}Pipe\tCloser\r\n\r\nFile\tCloser\t\r\n".as_bytes());
     assert_eq!((saved.status, saved.out.as_str()), (1, "Pipe\tCloser\tyes\nFile\tCloser\tno\n"));
 
     module.write(
@@ -143,4 +144,38 @@ fn completions_know_the_commands() {
         let script = run(&Module::new(), &format!("completions {shell}")).out;
         assert!(script.contains("implementers") && script.contains("no-generated"));
     }
+}
+
+#[test]
+fn an_import_path_does_not_hide_a_package_of_that_name() {
+    let module = Module::new();
+    module.write("go.mod", "module errors\n");
+    module.write("mine/errors.go", "package errors\ntype Mine int\nfunc (Mine) Error() string");
+    assert_eq!(
+        run(&module, "check errors.Mine error").out,
+        "yes: errors/mine.Mine implements error\n"
+    );
+}
+
+#[test]
+fn a_package_that_the_patterns_miss_is_no_loss() {
+    let module = Module::new();
+    module.write("sub/sub.go", "package sub\ntype T int\nfunc (T) Close() error");
+    let baseline = run(&module, "matrix").out;
+    let same = feed(&module, "diff - -C sub", baseline.as_bytes());
+    assert_eq!((same.status, same.out.as_str()), (0, ""));
+
+    module.write("sub/sub.go", "package sub\ntype T int");
+    let changed = feed(&module, "diff - -C sub", baseline.as_bytes());
+    assert!(changed.status == 1 && changed.out.contains("missing method Close"), "{changed:?}");
+
+    module.write("sub/sub.go", "//go:build never\n\npackage sub\ntype T int");
+    let excluded = feed(&module, "diff -", baseline.as_bytes());
+    assert!(excluded.status == 1 && excluded.out.contains("sub.T is gone"), "{excluded:?}");
+}
+
+#[test]
+fn without_go_a_standard_interface_is_no_loss() {
+    let unknown = feed(&Module::new(), "diff -", b"io.Closer\texample.com/m.Pipe\n");
+    assert!(unknown.status == 2 && !unknown.out.contains("lost"), "{unknown:?}");
 }

@@ -63,3 +63,19 @@ fn positions_are_seen_from_the_clients_folder() {
     ]);
     assert_eq!(finish(&mut command, b"").out, "example.com/m/sub.T\tsub.go:2:6\n");
 }
+
+#[test]
+fn many_problems_are_cut_short_in_the_same_way() {
+    let module = Module::new();
+    for n in 0..150 {
+        module.write(&format!("broken/{n}.go"), "package broken\ntype {");
+    }
+    let served = module.serve(|_| {});
+    let run = |place: &[&str]| {
+        let question = ["interfaces", "File"];
+        finish(without_go(&served.module.path("")).args(question).args(place), b"")
+    };
+    let local = run(&[]);
+    assert!(local.err.contains("50 more problems") && local.err.lines().count() < 110);
+    assert_eq!(run(&["--server", &served.address().to_string()]), local);
+}
