@@ -264,7 +264,7 @@ pub fn generator_limit(measurement: &Measurement) -> Option<String> {
         (Percentiles::of(&tally.lag).p99, Percentiles::of(&measurement.latency).p99);
     let reason = match measurement.stage.rate {
         None if tally.busy >= SATURATED => {
-            format!("it was {:.0}% busy, so the service may be faster", tally.busy * 100.0)
+            format!("it ran or waited for a core {:.0}% of the time", tally.busy * 100.0)
         }
         Some(_) if tally.unsent > 0 && !tally.held_back => {
             format!("it could not send {} of the requests that were due", count(tally.unsent))
