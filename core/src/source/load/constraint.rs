@@ -57,6 +57,11 @@ const ARCHITECTURES: &[&str] = &[
     "wasm",
 ];
 
+/// Whether `name` is one of the values of `GOOS` listed here.
+pub(super) fn is_known_system(name: &str) -> bool {
+    UNIX_SYSTEMS.contains(&name) || OTHER_SYSTEMS.iter().any(|&(system, _)| system == name)
+}
+
 /// The build tags that hold.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub(super) struct Tags(HashSet<String>);

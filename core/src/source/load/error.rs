@@ -34,6 +34,9 @@ pub enum LoadError {
         /// What it said.
         message: String,
     },
+    /// `GOOS` names no system that Go knows.
+    #[error("unsupported GOOS {0:?}")]
+    System(String),
     /// `GOARCH` names nothing that the Go compiler builds for.
     #[error("unsupported GOARCH {0:?}")]
     Architecture(String),

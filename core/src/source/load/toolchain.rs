@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use foldhash::HashMap;
 
-use super::constraint::Tags;
+use super::constraint::{Tags, is_known_system};
 use super::go_command::{self, Running};
 use super::mod_file::ModFile;
 use super::module_cache::ModuleCache;
@@ -86,7 +86,13 @@ impl Settings {
     }
 
     pub fn target(&self) -> Result<Target, LoadError> {
-        let arch = self.get("GOARCH");
+        let (os, arch) = (self.get("GOOS"), self.get("GOARCH"));
+        // A later release may have more systems, and has a file for each.
+        let in_release =
+            |root: &PathBuf| root.join(format!("src/internal/goos/zgoos_{os}.go")).exists();
+        if !is_known_system(os) && !self.goroot.as_ref().is_some_and(in_release) {
+            return Err(LoadError::System(os.into()));
+        }
         let mut target =
             Target::for_arch(arch).ok_or_else(|| LoadError::Architecture(arch.into()))?;
         if self.version.minor < 26 {

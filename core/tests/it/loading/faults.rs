@@ -32,6 +32,7 @@ fn patterns_that_match_nothing_are_errors() {
     "#]].assert_eq(&errors.collect::<String>());
     assert!(tree.error("gone", "").starts_with("cannot read gone: "));
     assert!(tree.error("other", "").starts_with("nothing to load: other is in no Go module"));
+    assert_eq!(tree.error("m", "GOOS=macos"), r#"unsupported GOOS "macos""#);
     assert_eq!(tree.error("m", "GOARCH=z80"), r#"unsupported GOARCH "z80""#);
 }
 
