@@ -1,22 +1,33 @@
 //! Does this type implement that interface?
 
 use super::inquiry::Inquiry;
-use super::{Check, QueryError};
+use super::{Check, ErrorCode, QueryError};
 use crate::itab::Verdict;
 use crate::types::TypeId;
 
+fn undecided(ty: String, interface: String) -> Check {
+    Check { ty, interface, implements: None, problems: Vec::new(), cause: None, notes: Vec::new() }
+}
+
 impl Inquiry<'_> {
     pub(super) fn check(&self, ty: &str, interface: &str) -> Result<Check, QueryError> {
-        let (ty, interface) = (self.resolve(ty)?, self.resolve(interface)?);
-        let verdict = self.analysis.universe().reader().implements(ty, interface);
-        let mut check = Check {
-            ty: self.spell(ty),
-            interface: self.spell(interface),
-            implements: None,
-            problems: Vec::new(),
-            cause: None,
-            notes: Vec::new(),
+        let (left, right) = (self.resolve(ty), self.resolve(interface));
+        let cause = match (&left, &right) {
+            (&Ok(ty), &Ok(interface)) => return self.compare(ty, interface),
+            (Err(error), _) | (_, Err(error)) if error.code() != ErrorCode::Unknown => {
+                return Err(error.clone());
+            }
+            (Err(error), _) | (_, Err(error)) => error.to_string(),
         };
+        let name = |resolved: Result<TypeId, _>, written: &str| {
+            resolved.map_or_else(|_| written.trim().to_owned(), |ty| self.spell(ty))
+        };
+        Ok(Check { cause: Some(cause), ..undecided(name(left, ty), name(right, interface)) })
+    }
+
+    fn compare(&self, ty: TypeId, interface: TypeId) -> Result<Check, QueryError> {
+        let verdict = self.analysis.universe().reader().implements(ty, interface);
+        let mut check = undecided(self.spell(ty), self.spell(interface));
         match verdict.map_err(|_| self.analysis.not_interface(ty, interface))? {
             Verdict::Yes => check.implements = Some(true),
             Verdict::Unknown => check.cause = self.cause_of_unknown(ty, interface),

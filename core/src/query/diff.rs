@@ -125,7 +125,13 @@ impl Inquiry<'_> {
                 Home::of(self.types, decl)
             }
             (_, Some(decl)) => Home { generated: false, ..Home::of(self.types, decl) },
-            _ => Home { import_path, origin, folder: folder.as_deref(), generated: false },
+            _ => Home {
+                import_path,
+                origin,
+                folder: folder.as_deref(),
+                generated: false,
+                in_test: true,
+            },
         };
         Side { fate, own, standing: self.sieve.judge(home) }
     }

@@ -196,6 +196,7 @@ impl<'a> Inquiry<'a> {
                 "only *{base} has {}, in another letter case",
                 types.name_text(have?.name)
             )),
+            (Reason::Missing, _) => self.had_by_relative(subject.ty, fault.want),
             (Reason::Unexported, _) => Some(match types.package_of(fault.want.name) {
                 Some(Package { path, .. }) => {
                     format!("only {path} can declare this {want}: embed one of its types")
@@ -207,6 +208,32 @@ impl<'a> Inquiry<'a> {
             (Reason::Ambiguous, _) => Some(format!("declare {want} on {base} to choose one")),
             _ => None,
         }
+    }
+
+    /// Explains a method that `ty` might be thought to inherit, from what it is defined as or
+    /// points to.
+    fn had_by_relative(&self, ty: TypeId, want: Method) -> Option<String> {
+        let types = self.types;
+        let has_it = |ty| types.has_method(types.method_set(ty), want) == Ok(true);
+        let name = types.name_text(want.name);
+        if let Type::Pointer(elem) = *types.get(types.underlying(ty).ok()?) {
+            let plain = types.pointer(types.strip_pointer(elem).0).ok()?;
+            if plain != ty {
+                let plain = Some(plain).filter(|&plain| has_it(plain))?;
+                return Some(format!(
+                    "use {}: no other pointer has its {name}",
+                    types.display(plain)
+                ));
+            }
+        }
+        let base = types.strip_pointer(ty).0;
+        let definition = types.specialize(*types.decl(base)?.inherits.first()?, base).ok()?;
+        has_it(types.pointer(definition).ok()?).then(|| {
+            format!(
+                "a defined type inherits no methods: embed {} to get {name}",
+                types.display(definition)
+            )
+        })
     }
 
     fn whole_type_problem(&self, ty: TypeId, interface: TypeId, reason: Reason) -> Problem {

@@ -20,6 +20,7 @@ pub(super) struct Home<'a> {
     pub(super) origin: Origin,
     pub(super) folder: Option<&'a Path>,
     pub(super) generated: bool,
+    pub(super) in_test: bool,
 }
 
 impl<'a> Home<'a> {
@@ -31,16 +32,28 @@ impl<'a> Home<'a> {
             origin: package.map_or(Origin::Standard, |package| package.origin),
             folder: file.and_then(|file| file.path.parent()),
             generated: file.is_some_and(|file| file.generated),
+            in_test: file.is_some_and(|file| {
+                file.path.as_os_str().as_encoded_bytes().ends_with(b"_test.go")
+            }),
         }
     }
 
     fn matches(self, pattern: &Pattern) -> bool {
-        pattern.matches_package(self.import_path, self.origin, self.folder)
+        // External tests go with the package that they test, as they do for `-p`.
+        let mut paths = [self.import_path]
+            .into_iter()
+            .chain(self.import_path.strip_suffix("_test").filter(|_| self.in_test));
+        paths.any(|path| pattern.matches_package(path, self.origin, self.folder))
     }
 
     /// The home of predeclared and unnamed types.
-    const LANGUAGE: Home<'static> =
-        Home { import_path: "", origin: Origin::Standard, folder: None, generated: false };
+    const LANGUAGE: Home<'static> = Home {
+        import_path: "",
+        origin: Origin::Standard,
+        folder: None,
+        generated: false,
+        in_test: false,
+    };
 }
 
 impl Sieve {

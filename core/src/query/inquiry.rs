@@ -134,7 +134,13 @@ impl<'a> Inquiry<'a> {
     fn cause_text(&self, cause: &Cause) -> String {
         match cause.position {
             Some(position) => format!("{}: {}", self.position(position), cause.message),
-            None => cause.message.clone(),
+            // The message about a file that was never read starts with that file's path.
+            None => {
+                let folder = format!("{}/", self.folder.display());
+                let is_inside = self.folder.file_name().is_some();
+                let relative = cause.message.strip_prefix(&folder).filter(|_| is_inside);
+                relative.unwrap_or(&cause.message).to_owned()
+            }
         }
     }
 

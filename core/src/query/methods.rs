@@ -20,7 +20,15 @@ impl Inquiry<'_> {
         });
         let causes: Vec<String> =
             set.doubt().map(|doubt| self.doubt_text(doubt)).into_iter().collect();
-        let notes = self.ambiguities(&selectors);
+        let mut notes = self.ambiguities(&selectors);
+        if let (elem, true) = self.types.strip_pointer(ty)
+            && matches!(self.types.as_interface(elem), Ok(Some(_)))
+        {
+            notes.push(format!(
+                "a pointer to an interface has no methods; try {}",
+                self.spell(elem)
+            ));
+        }
         Ok(Listing { items: rows.collect(), incomplete: !causes.is_empty(), causes, notes })
     }
 

@@ -82,7 +82,10 @@ fn run(command: Command) -> Result<Status, Error> {
         }
         Command::Check { .. } => {
             let message = "check needs a TYPE and an INTERFACE, or - to read pairs";
-            Cli::command().error(ErrorKind::MissingRequiredArgument, message).exit()
+            let mut cli = Cli::command();
+            cli.build();
+            let mut check = cli.find_subcommand("check").unwrap_or(&cli).clone();
+            check.error(ErrorKind::MissingRequiredArgument, message).exit()
         }
         Command::Describe(AboutType { ty, common }) => plain(Ask::Describe(ty), common),
         Command::Methods(AboutType { ty, common }) => plain(Ask::Methods(ty), common),

@@ -38,12 +38,10 @@ impl Evaluator<'_> {
         result: TypeId,
     ) -> Outcome<Option<TypeId>> {
         let types = self.types;
-        if signature.is_variadic() || signature.params().len() != args.len() {
-            return Ok(None);
-        }
-        let pairs = signature.params().iter().zip(args).filter(|(it, _)| types.has_params(**it));
+        let Some(params) = self.params_for(signature, args)? else { return Ok(None) };
+        let pairs = params.into_iter().zip(args).filter(|&(param, _)| types.has_params(param));
         let pairs =
-            self.each(pairs, |this, (&param, &arg)| Ok((param, this.value(arg)?.varying())))?;
+            self.each(pairs, |this, (param, &arg)| Ok((param, this.value(arg)?.varying())))?;
         let variables = pairs.iter().flat_map(|(param, _)| types.params_in(*param));
         let (mut unifier, mut untyped) = (Unifier::new(types, variables), Vec::new());
         for (param, arg) in pairs {
@@ -59,5 +57,26 @@ impl Evaluator<'_> {
             unifier.attempt(param, default);
         }
         Ok(unifier.apply(result))
+    }
+
+    /// The parameter type that each argument goes to. The parse does not tell `f(s...)` from
+    /// `f(s)`, so there is no answer where a lone variadic argument could be spread.
+    fn params_for(
+        &mut self,
+        signature: &Signature,
+        args: &[ExprId],
+    ) -> Outcome<Option<Vec<TypeId>>> {
+        let mut params = signature.params().to_vec();
+        if let Some(slice) = params.pop_if(|_| signature.is_variadic()) {
+            let Type::Slice(elem) = *self.types.get(slice) else { return Ok(None) };
+            if let Some(&[lone]) = args.get(params.len()..) {
+                let ty = self.value_type(lone)?;
+                if ty == TypeId::UNSAFE_POINTER || matches!(self.shape(ty, lone)?, Type::Slice(_)) {
+                    return Ok(None);
+                }
+            }
+            params.resize(args.len().max(params.len()), elem);
+        }
+        Ok(Some(params).filter(|params| params.len() == args.len()))
     }
 }

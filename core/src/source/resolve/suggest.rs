@@ -10,7 +10,7 @@ const MAX_NAME_BYTES: usize = 256;
 /// How many edits lie between two names, if they are few for `wanted`, which is in lower case.
 /// Letter case counts for nothing.
 fn distance(wanted: &str, name: &str) -> Option<usize> {
-    let allowed = wanted.len().div_ceil(4).min(3);
+    let allowed = wanted.len().div_ceil(4).min(3).min(wanted.len().saturating_sub(1));
     if wanted.len().abs_diff(name.len()) > allowed {
         return None;
     }

@@ -269,7 +269,8 @@ fn lengths_follow_method_expressions_and_inferred_calls() {
         type C = [unsafe.Sizeof(pair('a', 1))]byte
         type D = [unsafe.Sizeof(pair(1, 2i))]byte
         type E = [len(head)]byte
-        type F = [unsafe.Sizeof(all([]int8{}...))]byte"#,
+        type F = [unsafe.Sizeof(all([]int8{}...))]byte
+        type G = [unsafe.Sizeof(all(1, small, 2)) + unsafe.Sizeof(all('a'))]byte"#,
         expect![[r#"
             p.A => [7]byte
             p.B => [4]byte
@@ -277,6 +278,7 @@ fn lengths_follow_method_expressions_and_inferred_calls() {
             p.D => [32]byte
             p.E => [5]byte
             layout p.F => unknown
+            p.G => [6]byte
             ! p/p.go:17:25: cannot work out the type of this expression, which an array length needs
         "#]],
     );

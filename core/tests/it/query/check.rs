@@ -246,3 +246,49 @@ fn mistaken_arguments_are_explained() {
     "#]],
     );
 }
+
+#[test]
+fn a_name_that_cannot_be_known_gives_no_verdict_and_no_error() {
+    let m = program("; import \"gone\"; type Lost = gone.T");
+    expect_answer(
+        &m,
+        check("m.Lost", "error"),
+        expect![[r#"
+        null
+        m.Lost cannot be known: m/m.go:1:19: cannot find package gone
+    "#]],
+    );
+    expect_answer(
+        &m,
+        check("m.Lost", "Q"),
+        expect![[r#"
+        NOTYPE no type named Q
+    "#]],
+    );
+}
+
+#[test]
+fn a_method_that_is_not_inherited_names_the_type_that_has_it() {
+    let m = program(
+        "
+        type File struct{}; func (*File) Close() {}
+        type Mine File
+        type Handle *File
+        type Other int
+        ",
+    );
+    let fix = |ty| match m.answer(&check(ty, "interface{ Close() }").into()) {
+        Ok(itab_core::query::Answer::Check(mut it)) => it.problems.remove(0).fix,
+        other => panic!("{other:?}"),
+    };
+    for ty in ["Mine", "*Mine"] {
+        assert_eq!(
+            fix(ty).unwrap(),
+            "a defined type inherits no methods: embed m.File to get Close"
+        );
+    }
+    for ty in ["Handle", "**File"] {
+        assert_eq!(fix(ty).unwrap(), "use *m.File: no other pointer has its Close");
+    }
+    assert_eq!(fix("Other"), None);
+}

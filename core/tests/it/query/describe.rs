@@ -95,5 +95,9 @@ fn methods_tell_where_they_come_from() {
         {"type":"*m.File","method":"Sync","signature":"Sync()","pointer_only":false,"position":"m/m.go:4:66"}
     "#]],
     );
-    expect_answer(&m, Ask::Methods("*Conn".into()), expect![""]);
+    expect_answer(
+        &m,
+        Ask::Methods("*Conn".into()),
+        expect!["a pointer to an interface has no methods; try m.Conn\n"],
+    );
 }

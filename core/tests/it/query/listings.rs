@@ -177,3 +177,21 @@ fn listings_leave_the_table_empty_and_preloading_fills_it() {
     // The matrix has six lines, and two of them also hold for the pointer.
     assert_eq!(m.universe().stats().entries, 8);
 }
+
+#[test]
+fn external_tests_are_chosen_with_their_package() {
+    let fails = "type T int; func (T) Error() string";
+    let m = super::files(&[
+        ("a_test/a_test.go", &format!("package a_test; {fails}")),
+        ("b_test/b.go", &format!("package b_test; {fails}")),
+    ]);
+    let filter = Filter { only: vec!["a".into(), "b".into()], ..Filter::default() };
+    expect_answer(
+        &m,
+        Question { filter, ..Ask::Implementers("error".into()).into() },
+        expect![[r#"
+        error <- a_test.T
+        no loaded type is in a package that matches b
+    "#]],
+    );
+}

@@ -179,3 +179,11 @@ fn without_go_a_standard_interface_is_no_loss() {
     let unknown = feed(&Module::new(), "diff -", b"io.Closer\texample.com/m.Pipe\n");
     assert!(unknown.status == 2 && !unknown.out.contains("lost"), "{unknown:?}");
 }
+
+#[test]
+fn the_cause_in_a_file_that_was_set_aside_is_relative_too() {
+    let module = Module::new();
+    module.write("stray.go", "package stray");
+    let unknown = run(&module, "check Pipe interface{Absent()}");
+    assert!(unknown.out.contains("\n  stray.go:1:9: found packages"), "{unknown:?}");
+}
