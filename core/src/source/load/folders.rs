@@ -98,6 +98,13 @@ impl Folders {
         self.listings.entry(dir.into()).or_insert(listing).clone()
     }
 
+    /// The folders that were asked for and had no Go files, if they were there at all.
+    pub fn without_packages(&self) -> Vec<PathBuf> {
+        let empty =
+            self.listings.iter().filter(|it| !it.as_ref().is_ok_and(|it| !it.go_files.is_empty()));
+        empty.map(|it| it.key().into()).collect()
+    }
+
     /// Succeeds if `dir` has Go files, whatever their build constraints.
     pub fn require_package(&self, dir: &Path) -> Result<(), NotFound> {
         match self.list(dir) {

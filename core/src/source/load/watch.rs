@@ -20,7 +20,7 @@ pub struct Watch {
     /// few outside them, such as the one with `go.work`.
     pub folders: BTreeSet<PathBuf>,
     /// Paths whose meaning can change with no event in `folders`: links, the roots as they are
-    /// spelt, and places where a module or workspace may yet appear. Look at them now and then.
+    /// spelt, and places where a package, module or workspace may yet appear. Poll these.
     pub landmarks: BTreeSet<PathBuf>,
     files: BTreeSet<PathBuf>,
 }
@@ -47,7 +47,7 @@ impl Watch {
 pub(super) struct Scope {
     roots: Vec<(PathBuf, Ignores)>,
     one_module: bool,
-    /// The folders of the packages that were read, except standard ones.
+    /// The folders of the packages that were read or looked for, except standard ones.
     packages: Vec<PathBuf>,
     landmarks: BTreeSet<PathBuf>,
     files: BTreeSet<PathBuf>,
@@ -75,6 +75,7 @@ impl Scope {
             }
         }
         let vendor = modules.vendor.as_ref().map(|vendor| &vendor.dir);
+        scope.packages.extend(finder.folders.without_packages());
         scope.packages.retain(|dir| {
             scope.roots.iter().map(|(root, _)| root).chain(vendor).any(|root| dir.starts_with(root))
         });
@@ -100,9 +101,10 @@ impl Scope {
             let enter = |rest: &str| !rest.starts_with("vendor/") && !ignores.cover(rest);
             folders.extend(lister.walk(root, self.one_module, enter).into_iter().map(|at| at.dir));
         }
-        folders.retain(|dir| lister.list(dir).is_ok());
+        let (folders, missing): (BTreeSet<_>, _) =
+            folders.into_iter().partition(|dir| lister.list(dir).is_ok());
         let roots: BTreeSet<&PathBuf> = self.roots.iter().map(|(root, _)| root).collect();
-        let mut landmarks = &self.landmarks | &self.files;
+        let mut landmarks = &(&self.landmarks | &self.files) | &missing;
         landmarks.extend(roots.iter().copied().cloned().chain([start.to_owned()]));
         for (dir, listing) in folders.iter().flat_map(|dir| Some((dir, lister.list(dir).ok()?))) {
             landmarks.extend(listing.links.iter().map(|name| dir.join(name)));

@@ -248,3 +248,16 @@ fn a_checkout_swapped_by_a_link_or_by_renaming_its_parent_is_followed() {
     module.write("../live/app/m.go", &closer("m", "Fourth"));
     sees("Fourth");
 }
+
+#[test]
+fn an_imported_folder_that_wildcards_skip_is_followed_from_before_it_exists() {
+    let module = Module::new();
+    let gate = "package m\nimport \"example.com/m/_made/lib\"\ntype Gate struct{ lib.Door }\n";
+    module.write("gate.go", gate);
+    let (served, mut client) = watched_through_a_link(module);
+    assert!(client.fails_with("IMPLEMENTS Gate Closer", "UNKNOWN"));
+    fs::create_dir_all(served.module.path("_made/lib")).unwrap();
+    eventually(|| client.figure("watched_folders") > 1);
+    served.module.write("_made/lib/door.go", &closer("lib", "Door"));
+    eventually(|| client.ask("IMPLEMENTS Gate Closer") == 1);
+}
