@@ -7,8 +7,12 @@ const NO_GENERATED: &str = "--no-generated";
 const GENERIC: &str = "--generic";
 const FOLDER: &str = "--folder";
 
-/// How many `--only` patterns one question may have. Each is tried on every type.
+/// How many `--only` patterns one question may have. Each is tried on every package.
 const MAX_PATTERNS: usize = 1024;
+const MAX_PATTERN_BYTES: usize = 64 << 10;
+
+/// As long as a path can be. Each relative pattern gets a copy.
+const MAX_FOLDER_BYTES: usize = 4096;
 
 /// Each command, with its operands blank.
 fn blank_asks() -> [Ask; 10] {
@@ -80,6 +84,12 @@ fn fill(mut question: Question, args: &[&[u8]]) -> Result<Question, QueryError> 
             return Err(invalid(&format!("more than {MAX_PATTERNS} patterns")));
         }
     }
+    if question.filter.only.iter().map(String::len).sum::<usize>() > MAX_PATTERN_BYTES {
+        return Err(invalid(&format!("more than {MAX_PATTERN_BYTES} bytes of patterns")));
+    }
+    if question.folder.as_ref().is_some_and(|folder| folder.as_os_str().len() > MAX_FOLDER_BYTES) {
+        return Err(invalid(&format!("a folder longer than {MAX_FOLDER_BYTES} bytes")));
+    }
     Ok(question)
 }
 
@@ -125,6 +135,16 @@ mod tests {
         let words = ["matrix", "ONLY", "a/...", "No-Generated", "--only", "b"];
         assert_eq!(read(&words), Some(Ok(question.clone())));
         assert_eq!(read(&encode(&question)), Some(Ok(question)));
+    }
+
+    #[test]
+    fn options_are_limited_in_length() {
+        let fits = |option, bytes, count| {
+            let options = vec![format!("{option}={}", "x".repeat(bytes)); count];
+            read(&[vec!["TYPES".to_owned()], options].concat()).unwrap().is_ok()
+        };
+        assert!(fits(ONLY, 64, 1024) && fits(FOLDER, 4096, 1));
+        assert!(!fits(ONLY, 65, 1024) && !fits(ONLY, 1, 1025) && !fits(FOLDER, 4097, 1));
     }
 
     #[test]

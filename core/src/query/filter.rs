@@ -1,6 +1,9 @@
 //! Applies `--only` and `--no-generated`.
 
+use std::cell::RefCell;
 use std::path::Path;
+
+use foldhash::HashMap;
 
 use super::Filter;
 use crate::source::Pattern;
@@ -11,6 +14,8 @@ pub(super) struct Sieve {
     /// Each pattern as it was written, and as it was read.
     only: Vec<(String, Pattern)>,
     no_generated: bool,
+    /// Whether `only` matches, for each import path that was tried, outside tests and in them.
+    chosen: [RefCell<HashMap<Box<str>, bool>>; 2],
 }
 
 /// What a filter goes by.
@@ -59,7 +64,11 @@ impl<'a> Home<'a> {
 impl Sieve {
     pub(super) fn new(filter: &Filter, folder: &Path) -> Sieve {
         let read = |text: &String| (text.clone(), Pattern::new(text).relative_to(folder));
-        Sieve { only: filter.only.iter().map(read).collect(), no_generated: filter.no_generated }
+        Sieve {
+            only: filter.only.iter().map(read).collect(),
+            no_generated: filter.no_generated,
+            chosen: Default::default(),
+        }
     }
 
     /// The patterns that choose no type at all, and so are likely to be mistyped.
@@ -72,9 +81,18 @@ impl Sieve {
 
     pub(super) fn judge(&self, home: Home<'_>) -> Standing {
         Standing {
-            chosen: self.only.is_empty() || self.only.iter().any(|(_, it)| home.matches(it)),
+            chosen: self.only.is_empty() || self.chooses(home),
             banned: self.no_generated && home.generated,
         }
+    }
+
+    fn chooses(&self, home: Home<'_>) -> bool {
+        let mut known = self.chosen[usize::from(home.in_test)].borrow_mut();
+        known.get(home.import_path).copied().unwrap_or_else(|| {
+            let chosen = self.only.iter().any(|(_, pattern)| home.matches(pattern));
+            known.insert(home.import_path.into(), chosen);
+            chosen
+        })
     }
 
     pub(super) fn standing(&self, types: &Types, ty: TypeId) -> Standing {

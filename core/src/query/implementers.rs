@@ -21,8 +21,8 @@ impl Inquiry<'_> {
         let listed = named
             .chain(self.unnamed_members(wanted))
             .filter(|&ty| ty != interface && self.sieve.keeps(self.types, ty));
-        let mut rows: Vec<Pair> =
-            listed.filter_map(|ty| self.implementer(ty, interface, &name)).collect();
+        let rows = listed.filter_map(|ty| self.implementer(ty, interface, &name));
+        let mut rows = self.rows_about(&[interface], rows)?;
         if wanted.is_constraint() {
             // A term such as `*T` or `List[int]` is also found through its declaration.
             let mut seen = HashSet::default();

@@ -14,6 +14,9 @@ use crate::types::{Cause, Doubt, Name, Position, Requirements, Truth, Type, Type
 /// An answer names at most this many problems of one kind.
 const MAX_CAUSES: usize = 100;
 
+/// The most that a listing's rows may spend on repeating the names of its operands.
+const MAX_REPEATED_BYTES: usize = 64 << 20;
+
 /// The state of one question while it is answered.
 pub(super) struct Inquiry<'a> {
     pub(super) analysis: &'a Analysis,
@@ -185,6 +188,24 @@ impl<'a> Inquiry<'a> {
         let all = self.analysis.program().diagnostics().iter();
         let chosen = all.filter(|diagnostic| diagnostic.incomplete == incomplete);
         abridge(chosen.map(|it| it.clone().relative_to(self.folder).to_string()))
+    }
+
+    /// Collects rows that each spell `operands`, which a short expression can make very long.
+    pub(super) fn rows_about<T>(
+        &self,
+        operands: &[TypeId],
+        mut rows: impl Iterator<Item = T>,
+    ) -> Result<Vec<T>, QueryError> {
+        let bytes: usize = operands.iter().map(|&ty| self.spell(ty).len()).sum();
+        let collected = rows.by_ref().take(MAX_REPEATED_BYTES / bytes.max(1)).collect();
+        match rows.next() {
+            None => Ok(collected),
+            Some(_) => Err(QueryError::Invalid(format!(
+                "the rows would repeat a name of {bytes} bytes for more than {} MiB; \
+                 declare a type for it",
+                MAX_REPEATED_BYTES >> 20
+            ))),
+        }
     }
 
     /// A listing that searched the whole program, and so misses whatever could not be read.

@@ -8,15 +8,12 @@ use crate::types::{Type, TypeId};
 impl Inquiry<'_> {
     pub(super) fn interfaces(&self, ty: &str) -> Result<Listing<Pair>, QueryError> {
         let ty = self.resolve_generic(ty)?;
-        let (mut pairs, mut pointer_only) = (Vec::new(), 0);
-        for (fit, form) in self.implemented(ty) {
-            if form != fit.ty {
-                pointer_only += 1;
-            } else if fit.interface != fit.ty {
-                pairs.push(self.interface_row(fit.ty, fit));
-            }
-        }
-        let mut listing = self.listing(pairs);
+        let mut pointer_only = 0;
+        let rows = self.implemented(ty).filter_map(|(fit, form)| {
+            pointer_only += usize::from(form != fit.ty);
+            (form == fit.ty && fit.interface != fit.ty).then(|| self.interface_row(fit.ty, fit))
+        });
+        let mut listing = self.listing(self.rows_about(&[ty], rows)?);
         if pointer_only > 0 {
             listing.notes.push(format!("*{} implements {pointer_only} more", self.spell(ty)));
         }
@@ -35,7 +32,7 @@ impl Inquiry<'_> {
             problems: self.problems(&subject, fit.interface),
             pair: self.interface_row(wrapper, fit),
         });
-        let mut listing = self.listing(rows.collect());
+        let mut listing = self.listing(self.rows_about(&[wrapper, inner], rows)?);
         if let more @ 1.. = pointer_only.len() {
             let inner = self.spell(inner);
             listing

@@ -18,6 +18,7 @@ impl Inquiry<'_> {
             let pointer_only = set.get(selection.method.name).is_none();
             self.method_row(ty, &name, &selectors, selection, pointer_only)
         });
+        let items = self.rows_about(&[ty], rows)?;
         let causes: Vec<String> =
             set.doubt().map(|doubt| self.doubt_text(doubt)).into_iter().collect();
         let mut notes = self.ambiguities(&selectors);
@@ -29,7 +30,7 @@ impl Inquiry<'_> {
                 self.spell(elem)
             ));
         }
-        Ok(Listing { items: rows.collect(), incomplete: !causes.is_empty(), causes, notes })
+        Ok(Listing { items, incomplete: !causes.is_empty(), causes, notes })
     }
 
     fn method_row(

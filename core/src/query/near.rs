@@ -25,8 +25,8 @@ impl Inquiry<'_> {
             Ok(Some(wanted)) => self.sharing_names(wanted),
             _ => Vec::new(),
         };
-        let mut rows: Vec<_> =
-            candidates.into_iter().filter_map(|rank| self.near_miss(rank, interface)).collect();
+        let misses = candidates.into_iter().filter_map(|rank| self.near_miss(rank, interface));
+        let mut rows = self.rows_about(&[interface], misses)?;
         rows.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         Ok(self.listing(rows.into_iter().map(|row| row.1).collect()))
     }

@@ -195,3 +195,24 @@ fn external_tests_are_chosen_with_their_package() {
     "#]],
     );
 }
+
+#[test]
+fn a_listing_that_would_repeat_a_huge_name_is_refused() {
+    let row = "\ntype T# int; func (T#) M() {}; type I# interface{ M() }; func (Box[T]) M#() {}";
+    let many = String::from_iter((0..100).map(|n| row.replace('#', &n.to_string())));
+    let analysis = program(&format!("\ntype Box[T any] int; func (Box[T]) M() {{}}{many}"));
+    let leaf = format!("struct{{ {} int }}", "X".repeat(32_000));
+    let huge = ["struct{ A, B ".repeat(5), leaf, " }".repeat(5)].concat();
+    let boxed = format!("m.Box[{huge}]");
+    for ask in [
+        Ask::Methods(boxed.clone()),
+        Ask::Interfaces(boxed.clone()),
+        Ask::Lost { wrapper: huge.clone(), inner: "m.T0".into() },
+        Ask::Near(format!("interface{{ M({huge}) }}")),
+        Ask::Implementers(format!("interface{{ ~int | {huge} }}")),
+    ] {
+        let answer = super::render(&analysis, ask);
+        assert!(answer.starts_with("ERR the rows would repeat a name of "), "{answer:.200}");
+    }
+    assert!(analysis.answer(&Ask::Describe(boxed).into()).is_ok());
+}
