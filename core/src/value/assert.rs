@@ -2,7 +2,7 @@
 
 use super::rules::{Test, interface_of};
 use super::word::{Head, RuntimeId};
-use super::{Borrowed, Result, Runtime, Value};
+use super::{Borrowed, Error, Result, Runtime, Value};
 use crate::types::TypeId;
 
 /// What a type switch chose.
@@ -45,6 +45,7 @@ impl Runtime {
     /// );
     /// # Ok::<(), Error>(())
     /// ```
+    #[inline]
     pub fn assert<'v>(
         &self,
         value: &'v Value,
@@ -52,12 +53,19 @@ impl Runtime {
         target: TypeId,
     ) -> Result<Borrowed<'v>> {
         let dynamic = self.type_of(value)?;
-        let itab = self.rules().assert(operand, dynamic, target)?;
-        Ok(value.borrow_with_head(self.id, self.head_for(dynamic.unwrap_or(target), itab)?))
+        let is_held = dynamic != Some(operand) && self.test(dynamic, operand)? != Head::NIL;
+        let head = if is_held { self.test(dynamic, target)? } else { Head::NIL };
+        passed(self.id, value, head).ok_or_else(|| self.failure(operand, dynamic, target))
+    }
+
+    #[cold]
+    fn failure(&self, operand: TypeId, dynamic: Option<TypeId>, target: TypeId) -> Error {
+        self.rules().assert(operand, dynamic, target).expect_err("`test` goes by the same rules")
     }
 
     /// `v, ok := value.(target)`, Go's `assertE2I2`. Where `ok` is false this is `None`, and Go's
     /// `v` is [`Runtime::zero`].
+    #[inline]
     pub fn assert_ok<'v>(&self, value: &'v Value, target: TypeId) -> Result<Option<Borrowed<'v>>> {
         let head = self.test(self.type_of(value)?, target)?;
         Ok(passed(self.id, value, head))
@@ -92,9 +100,26 @@ impl Runtime {
     }
 
     /// The head that a value of type `dynamic` gets as a `target`, or nil's if it is none.
+    #[inline]
     pub(super) fn test(&self, dynamic: Option<TypeId>, target: TypeId) -> Result<Head> {
+        match dynamic.and_then(|ty| self.known_head(ty, target)) {
+            Some(head) => Ok(head),
+            None => self.test_by_rules(dynamic, target),
+        }
+    }
+
+    /// The same for a test that is known to pass, with no lookup in the table.
+    #[inline]
+    pub(super) fn known_head(&self, ty: TypeId, target: TypeId) -> Option<Head> {
+        if ty == target {
+            return Some(Head::of_type(ty));
+        }
+        self.descriptors.get(ty)?.heads.get(target)
+    }
+
+    fn test_by_rules(&self, dynamic: Option<TypeId>, target: TypeId) -> Result<Head> {
         match (dynamic, self.rules().test(dynamic, target)?) {
-            (Some(ty), Test::Passed(itab)) => self.head_for(ty, itab),
+            (Some(ty), Test::Passed(itab)) => self.admit(ty, target, itab),
             _ => Ok(Head::NIL),
         }
     }

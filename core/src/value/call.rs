@@ -6,36 +6,37 @@ use std::fmt;
 use super::descriptor::Class;
 use super::message::nil_receiver;
 use super::method::{Code, End, Route};
-use super::word::Form;
+use super::word::{Form, Head};
 use super::{Error, Handle, Panic, Result, Results, Runtime, Slot, Value};
-use crate::types::{Receiver, Type, TypeId};
+use crate::types::{Doubt, Receiver, TypeId};
 
-/// A method and its receiver, ready to be called: Go's method value `x.M`.
+/// A method and its receiver, ready to be called.
+///
+/// The receiver is worked out on binding, and Go does that when it calls through an interface. So
+/// bind after evaluating the arguments, and keep the method value `i.M` as `i` and a [`Slot`].
 #[derive(Clone)]
 pub struct Bound<'r> {
-    runtime: &'r Runtime,
-    route: &'r Route,
-    code: Option<&'r Code>,
+    callee: Callee<'r>,
     /// The receiver as the method declares it: promotion and `*` are done.
     pub receiver: Value,
 }
 
 impl fmt::Debug for Bound<'_> {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "Bound({}, {:?})", self.describe(), self.receiver)
+        write!(f, "Bound({}, {:?})", self.callee.describe(), self.receiver)
     }
 }
 
 impl<'r> Bound<'r> {
     /// The type that declares the method, with its type arguments if it has any.
     pub fn holder(&self) -> TypeId {
-        self.route.holder
+        self.callee.route.holder
     }
 
     /// What [`Runtime::attach_code`] was given for the method.
     #[inline]
     pub fn code<T: Any>(&self) -> Result<&'r T> {
-        let code = match self.attached()? {
+        let code = match self.callee.code()? {
             Code::Custom(code) => code.downcast_ref(),
             Code::Native(_) => None,
         };
@@ -45,13 +46,24 @@ impl<'r> Bound<'r> {
     /// Runs the function that [`Runtime::attach`] was given. Arguments and results are
     /// [assigned](Runtime::assign) to the types of the signature; `...T` takes one slice.
     pub fn call(&self, arguments: &[Value]) -> Result<Results> {
-        let Code::Native(function) = self.attached()? else {
+        self.callee.call(&self.receiver, arguments)
+    }
+}
+
+/// A declared method, by the route that ends at it.
+#[derive(Clone, Copy)]
+struct Callee<'r> {
+    runtime: &'r Runtime,
+    route: &'r Route,
+}
+
+impl<'r> Callee<'r> {
+    fn call(self, receiver: &Value, arguments: &[Value]) -> Result<Results> {
+        let Code::Native(function) = self.code()? else {
             return Err(Error::WrongCode("Rust function"));
         };
-        let Type::Func(signature) = self.runtime.get(self.route.signature) else {
-            return Err(Error::Generic(self.describe()));
-        };
-        let run = |arguments: &[Value]| function(self.runtime, &self.receiver, arguments);
+        let Some(signature) = &self.route.func else { return Err(self.not_callable()) };
+        let run = |arguments: &[Value]| function(self.runtime, receiver, arguments);
         let results = match self.have_types(arguments, signature.params()) {
             true => run(arguments),
             false => run(&self.assign_all(arguments, signature.params())?),
@@ -65,12 +77,12 @@ impl<'r> Bound<'r> {
     }
 
     #[inline]
-    fn have_types(&self, values: &[Value], types: &[TypeId]) -> bool {
+    fn have_types(self, values: &[Value], types: &[TypeId]) -> bool {
         let mut pairs = values.iter().zip(types);
         values.len() == types.len() && pairs.all(|(value, &ty)| self.runtime.has_type(value, ty))
     }
 
-    fn assign_all(&self, values: &[Value], types: &[TypeId]) -> Result<Results> {
+    fn assign_all(self, values: &[Value], types: &[TypeId]) -> Result<Results> {
         if values.len() != types.len() {
             let ty = self.runtime.spell(self.route.signature);
             return Err(Error::Count { ty, have: values.len(), want: types.len() });
@@ -80,11 +92,20 @@ impl<'r> Bound<'r> {
     }
 
     #[inline]
-    fn attached(&self) -> Result<&'r Code> {
-        self.code.ok_or_else(|| Error::NoCode(self.describe()))
+    fn code(self) -> Result<&'r Code> {
+        self.route.code().ok_or_else(|| Error::NoCode(self.describe()))
     }
 
-    fn describe(&self) -> String {
+    #[cold]
+    fn not_callable(self) -> Error {
+        match self.runtime.unknown_cause(self.route.signature) {
+            Some(cause) => Error::unknown(self.runtime, Doubt::Unreadable(cause)),
+            None => Error::Generic(self.describe()),
+        }
+    }
+
+    #[cold]
+    fn describe(self) -> String {
         let name = self.runtime.name_text(self.route.name);
         format!("{}.{name}", self.runtime.display(self.route.holder))
     }
@@ -94,38 +115,51 @@ impl Runtime {
     /// `value.M(arguments...)`: [`Runtime::bind`], then [`Bound::call`].
     #[inline]
     pub fn call(&self, value: &Value, slot: Slot, arguments: &[Value]) -> Result<Results> {
-        self.bind(value, slot)?.call(arguments)
+        let (ty, route) = self.look_up(value, slot)?;
+        if route.takes(ty) {
+            let receiver = value.borrow_with_head(self.id, Head::of_type(ty));
+            return Callee { runtime: self, route }.call(&receiver, arguments);
+        }
+        self.follow(self.typed(ty, value.clone()), route)?.call(arguments)
     }
 
-    /// `value.M`, through the slot of the value's itab. A value that does not have the slot's
-    /// interface yet is first converted to it.
+    /// The method and receiver of `value.M(...)`, through the slot of the value's itab. A value
+    /// that does not have the slot's interface yet is first converted to it.
     ///
     /// # Errors
     /// Go's panic, if `value` is nil or the way to the receiver follows a nil pointer or
     /// interface. A method with a pointer receiver may itself get nil.
     #[inline]
     pub fn bind(&self, value: &Value, slot: Slot) -> Result<Bound<'_>> {
-        if slot.runtime != self.id {
-            return Err(Error::Foreign(Handle::Slot));
-        }
         let (ty, route) = self.look_up(value, slot)?;
-        self.follow(self.typed(ty, value.clone()), route)
+        let receiver = self.typed(ty, value.clone());
+        match route.takes(ty) {
+            true => Ok(Bound { callee: Callee { runtime: self, route }, receiver }),
+            false => self.follow(receiver, route),
+        }
     }
 
-    /// Like [`Runtime::bind`], for any method in the method set of the value's concrete type. It
-    /// searches by name, and needs no interface.
+    /// Like [`Runtime::bind`], for a call on a concrete type: it searches the method set by name,
+    /// and needs no interface. A nil `*T` is then a plain nil dereference for a method of `T`.
     pub fn bind_named(&self, value: &Value, name: &str) -> Result<Bound<'_>> {
         let ty = self.type_of(value)?.ok_or(Panic::NilDereference)?;
         let names = || self.method_set(ty).iter().map(|selection| selection.method.name);
         let found = names().nth(self.find_name(ty, names(), name)?);
-        let route = found.and_then(|name| self.route(ty, name));
         let missing = || Error::NoMember { ty: self.spell(ty), name: name.into() };
-        self.follow(self.typed(ty, value.clone()), route.ok_or_else(missing)?)
+        let route = found.and_then(|name| self.route(ty, name)).ok_or_else(missing)?;
+        let receiver = self.typed(ty, value.clone());
+        match route.is_own() && !route.takes(ty) {
+            true => self.follow(self.load(&receiver)?, route),
+            false => self.follow(receiver, route),
+        }
     }
 
     /// The dynamic type of `value`, and the route in the slot of its itab.
     #[inline]
     fn look_up(&self, value: &Value, slot: Slot) -> Result<(TypeId, &Route)> {
+        if slot.runtime != self.id {
+            return Err(Error::Foreign(Handle::Slot));
+        }
         if let (Form::Itab(index), true) = (value.head().form(), value.belongs_to(self.id)) {
             let dispatch = self.dispatch(index)?;
             if dispatch.interface == slot.interface {
@@ -151,7 +185,6 @@ impl Runtime {
         }
     }
 
-    #[inline]
     fn follow<'r>(&'r self, mut value: Value, mut route: &'r Route) -> Result<Bound<'r>> {
         for _ in 0..=Runtime::MAX_FORWARDS {
             for &index in &route.read {
@@ -161,9 +194,9 @@ impl Runtime {
                 value = self.part_pointer(&value, index)?;
             }
             match &route.end {
-                End::Declared(receiver, code) => {
+                End::Declared(receiver, _) => {
                     let receiver = self.receive(value, route, *receiver)?;
-                    return Ok(Bound { runtime: self, route, code: code.get(), receiver });
+                    return Ok(Bound { callee: Callee { runtime: self, route }, receiver });
                 }
                 End::Forward(slot) => {
                     let (ty, next) = self.look_up(&value, *slot)?;

@@ -55,15 +55,19 @@ impl Runtime {
     }
 
     /// Like [`Runtime::part`], for a struct's own field called `name`. It searches, so keep the
-    /// index where speed matters.
+    /// [index](Runtime::field_index) where speed matters.
     pub fn field(&self, whole: &Value, name: &str) -> Result<Value> {
         let (ty, _) = self.classify(whole, Wanted::Composite)?;
-        let fields = match self.underlying(ty).map(|underlying| self.get(underlying)) {
-            Ok(Type::Struct(fields)) => &fields[..],
-            _ => &[],
-        };
-        let index = self.find_name(ty, fields.iter().map(|field| field.name), name)?;
-        self.part(whole, index)
+        self.part(whole, self.field_index(ty, name)?)
+    }
+
+    /// The index of the struct `ty`'s own field called `name`, for [`Runtime::part`] and
+    /// [`Runtime::part_pointer`].
+    pub fn field_index(&self, ty: TypeId, name: &str) -> Result<usize> {
+        let underlying = self.underlying(ty).map_err(|doubt| Error::unknown(self, doubt))?;
+        let fields =
+            if let Type::Struct(fields) = self.get(underlying) { &fields[..] } else { &[] };
+        self.find_name(ty, fields.iter().map(|field| field.name), name)
     }
 
     #[inline]

@@ -5,7 +5,7 @@ use std::ops::Deref;
 use super::descriptor::Class;
 use super::rules::expect_interface;
 use super::word::{Form, Head};
-use super::{Error, Result, Runtime, Value};
+use super::{Error, Result, Results, Runtime, Value};
 use crate::types::{ChanDir, Type, TypeId};
 
 macro_rules! interface_values {
@@ -34,6 +34,13 @@ macro_rules! interface_values {
             #[inline]
             fn from(interface: $name) -> Value {
                 interface.0
+            }
+        }
+
+        impl From<$name> for Results {
+            #[inline]
+            fn from(interface: $name) -> Results {
+                interface.0.into()
             }
         }
 
@@ -71,9 +78,11 @@ impl Runtime {
     /// As in Go, an interface with no methods has no itabs: its values keep their type instead.
     #[inline]
     pub fn to_iface(&self, value: &Value, interface: TypeId) -> Result<Iface> {
-        if !matches!(self.descriptor(interface)?.class, Class::Interface) {
-            expect_interface(self, interface)?;
+        let have = self.type_of(value)?.filter(|&have| have != interface);
+        if let Some(head) = have.and_then(|have| self.known_head(have, interface)) {
+            return Ok(Iface(value.clone().with_head(self.id, head)));
         }
+        expect_interface(self, interface)?;
         self.assign(value, interface).map(Iface)
     }
 
@@ -89,7 +98,8 @@ impl Runtime {
     }
 
     /// `ty(value)`, for the conversions that keep the data: those that [`Runtime::assign`] allows,
-    /// and those between types with one underlying type, or pointers to such types.
+    /// and those between types with one underlying type, or pointers to such types. Unlike in Go,
+    /// the tags of struct fields must agree too.
     pub fn convert(&self, value: &Value, ty: TypeId) -> Result<Value> {
         self.change_type(value, ty, |rt, have, want| {
             let alike = |a, b| rt.underlying(a).is_ok_and(|a| Ok(a) == rt.underlying(b));
@@ -111,7 +121,10 @@ impl Runtime {
             (None, Class::Interface | Class::Pointer(_) | Class::Reference) => self.zero(want),
             (Some(_), Class::Interface) if self.has_interface(value, want) => Ok(value.clone()),
             (Some(have), Class::Interface) => {
-                let head = self.head_for(have, self.rules().implement(have, want)?)?;
+                let head = match self.known_head(have, want) {
+                    Some(head) => head,
+                    None => self.admit(have, want, self.rules().implement(have, want)?)?,
+                };
                 Ok(value.clone().with_head(self.id, head))
             }
             (Some(have), _) if have == want || allowed(self, have, want) => {

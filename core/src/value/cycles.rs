@@ -56,13 +56,15 @@ fn empty(nodes: Vec<Arc<Node>>) -> usize {
     contents.len()
 }
 
-/// An object is opaque, so the values in it count as held from outside.
+/// The embedder's Rust values are opaque, so the values inside them count as held from outside.
 fn children(node: &Node) -> Vec<Arc<Node>> {
     match node {
-        Node::Parts(parts) => parts.iter().filter_map(Value::share).collect(),
+        Node::Parts(parts) | Node::Object { held: parts, .. } => {
+            parts.iter().filter_map(Value::share).collect()
+        }
         Node::Variable(variable) => Vec::from_iter(variable.lock().share()),
         Node::Interior { variable, .. } => Vec::from_iter(variable.share()),
-        Node::Bytes(_) | Node::Complex(..) | Node::Object(_) => Vec::new(),
+        Node::Bytes(_) | Node::Complex(..) => Vec::new(),
     }
 }
 
@@ -84,8 +86,9 @@ impl Runtime {
     /// Frees the variables that are reachable only from cycles of pointers, and returns how many
     /// there were. Everything else is freed as its last reference goes.
     ///
-    /// The time is linear in the data that stored-to variables reach. Objects are opaque to it: a
-    /// cycle through one is broken when the runtime is dropped, as are all others.
+    /// The time is linear in the data that stored-to variables reach. It sees what an object
+    /// [holds](Runtime::make_object_holding), but not into the Rust value: a cycle through that is
+    /// broken when the runtime is dropped, as are all others.
     pub fn collect_cycles(&mut self) -> usize {
         let mut graph = reach(self.watched.live());
         // The graph itself holds one count on each node.

@@ -6,7 +6,7 @@ use super::descriptor::{Class, Composite};
 use super::message::runtime_name;
 use super::payload::decode;
 use super::pointer::split;
-use super::{Panic, Result, Runtime, Value};
+use super::{Error, Panic, Result, Runtime, Value};
 use crate::types::TypeId;
 
 /// Two structs or arrays, of which the parts before `next` are equal.
@@ -63,6 +63,7 @@ impl Runtime {
                 true => self.equal_data(ty, pair, frames),
                 false => Err(Panic::Uncomparable(runtime_name(self, ty)).into()),
             },
+            (Some(a), Some(b)) => self.identical(a, b).map_err(|doubt| Error::unknown(self, doubt)),
             (a, b) => Ok(a == b),
         }
     }

@@ -9,9 +9,11 @@ use super::rules::expect_interface;
 use super::word::{Head, RuntimeId};
 use super::{Error, Handle, Result, Runtime, Value};
 use crate::itab::Itab;
-use crate::types::{IdMap, Member, MemberKind, Name, Receiver, Selectors, TypeError, TypeId};
+use crate::types::{
+    IdMap, Member, MemberKind, Name, Receiver, Selectors, Signature, Type, TypeError, TypeId,
+};
 
-/// A method's results. It converts from `()`, a [`Value`], and an array or `Vec` of them.
+/// A method's results. It converts from `()`, one value, and an array or `Vec` of [`Value`]s.
 #[derive(Clone, Debug, Default)]
 pub struct Results(pub(super) SmallVec<[Value; 2]>);
 
@@ -68,6 +70,8 @@ pub struct Slot {
 pub(super) struct Route {
     pub(super) name: Name,
     pub(super) signature: TypeId,
+    /// The same spelled out for calls, unless it is generic or unreadable.
+    pub(super) func: Option<Signature>,
     /// The type that declares the method, or the embedded interface that lists it.
     pub(super) holder: TypeId,
     /// The embedded fields that are read, outermost first.
@@ -75,6 +79,29 @@ pub(super) struct Route {
     /// The embedded fields after those, whose address a pointer receiver needs.
     pub(super) addressed: Box<[usize]>,
     pub(super) end: End,
+}
+
+impl Route {
+    /// Whether the method is reached through no embedded field.
+    #[inline]
+    pub(super) fn is_own(&self) -> bool {
+        self.read.is_empty() && self.addressed.is_empty()
+    }
+
+    /// Whether a value of type `ty` is the receiver as it stands.
+    #[inline]
+    pub(super) fn takes(&self, ty: TypeId) -> bool {
+        let End::Declared(receiver, _) = self.end else { return false };
+        self.is_own() && (receiver == Receiver::Pointer || ty == self.holder)
+    }
+
+    #[inline]
+    pub(super) fn code(&self) -> Option<&Code> {
+        match &self.end {
+            End::Declared(_, code) => code.get(),
+            End::Forward(_) => None,
+        }
+    }
 }
 
 pub(super) enum End {
@@ -167,10 +194,16 @@ impl Runtime {
         }
     }
 
-    /// The head of a value of type `ty` that has passed a test with `itab`.
-    #[inline]
-    pub(super) fn head_for(&self, ty: TypeId, itab: Option<Itab<'_>>) -> Result<Head> {
-        let Some(itab) = itab else { return Ok(Head::of_type(ty)) };
+    /// The head of a value of type `ty` that has passed for `target` with `itab`.
+    pub(super) fn admit(&self, ty: TypeId, target: TypeId, itab: Option<Itab<'_>>) -> Result<Head> {
+        let head = itab.map_or(Ok(Head::of_type(ty)), |itab| self.head_of(itab))?;
+        if let Ok(descriptor) = self.descriptor(ty) {
+            descriptor.heads.offer(target, head);
+        }
+        Ok(head)
+    }
+
+    fn head_of(&self, itab: Itab<'_>) -> Result<Head> {
         let head = Head::of_itab(itab.index()).ok_or(Error::TooManyItabs)?;
         self.methods.dispatches.get_or_insert_with(itab_key(itab.index()), || self.link(itab));
         Ok(head)
@@ -211,7 +244,10 @@ impl Runtime {
         let indexes: Vec<_> = fields.iter().map(|(index, _)| *index).collect();
         let (read, addressed) = indexes.split_at(indexes.len() - addressed.count());
         let end = self.end_at(holder, name, receiver)?;
-        Some(Route { name, signature, holder, read: read.into(), addressed: addressed.into(), end })
+        let func =
+            if let Type::Func(func) = self.get(signature) { Some(func.clone()) } else { None };
+        let (read, addressed) = (read.into(), addressed.into());
+        Some(Route { name, signature, func, holder, read, addressed, end })
     }
 
     fn end_at(&self, holder: TypeId, name: Name, receiver: Receiver) -> Option<End> {

@@ -52,6 +52,7 @@ mod key;
 mod message;
 mod method;
 mod node;
+mod object;
 mod payload;
 mod pointer;
 mod rules;
@@ -72,3 +73,8 @@ pub use rules::{assert_type, switch_type};
 pub use runtime::Runtime;
 pub use site::{AssertSite, Pinned, SwitchSite};
 pub use word::{Borrowed, Value};
+
+/// Runs the manual's code as tests.
+#[cfg(doctest)]
+#[doc = include_str!("../../../docs/library.md")]
+struct Manual;

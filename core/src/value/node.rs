@@ -22,7 +22,11 @@ pub(super) enum Node {
         path: Box<[Step]>,
     },
     /// The embedder's own slice, map, channel, function or pointer target.
-    Object(Box<dyn Any + Send + Sync>),
+    Object {
+        object: Box<dyn Any + Send + Sync>,
+        /// Values kept beside it, where the collector of cycles can see them.
+        held: Box<[Value]>,
+    },
 }
 
 /// One part of a [`Node::Parts`].

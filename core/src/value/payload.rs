@@ -1,6 +1,6 @@
-//! Between Rust's values and Go's: booleans, numbers, strings, and the embedder's own objects.
+//! Between Rust's values and Go's: booleans, numbers and strings.
 
-use std::any::{Any, type_name};
+use std::any::type_name;
 
 use super::descriptor::Class;
 use super::node::Node;
@@ -9,8 +9,8 @@ use crate::types::{Basic, TypeId};
 
 /// The content of a boolean, number or string, whatever its exact type.
 ///
-/// Rust's own booleans, numbers, `&str` and `&[u8]` convert to it and, where they can hold it,
-/// from it. A pair of `f64` is a complex number.
+/// Rust's own booleans, numbers and strings, and `&[u8]`, convert to it and, where they hold it
+/// exactly, from it. A pair of `f64` is a complex number.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub enum Scalar<'a> {
     /// A boolean.
@@ -54,7 +54,7 @@ macro_rules! scalars {
 scalars!(Bool: bool => |it| it, Some(it));
 scalars!(Int: i8, i16, i32, i64, isize, u8, u16, u32, u64, usize
     => |it| it as i128, it.try_into().ok());
-scalars!(Float: f32 => |it| it.into(), Some(it as f32));
+scalars!(Float: f32 => |it| it.into(), (f64::from(it as f32) == it || it.is_nan()).then_some(it as f32));
 scalars!(Float: f64 => |it| it, Some(it));
 scalars!(Complex: (f64, f64) => |it| it, Some(it));
 scalars!(Bytes: &'a [u8] => |it| it, Some(it));
@@ -63,6 +63,14 @@ scalars!(Bytes: &'a str => |it| it.as_bytes(), str::from_utf8(it).ok());
 impl<'a> From<&'a String> for Scalar<'a> {
     fn from(text: &'a String) -> Self {
         Scalar::Bytes(text.as_bytes())
+    }
+}
+
+impl TryFrom<Scalar<'_>> for String {
+    type Error = DoesNotFit;
+
+    fn try_from(scalar: Scalar<'_>) -> Result<String, DoesNotFit> {
+        <&str>::try_from(scalar).map(String::from)
     }
 }
 
@@ -160,41 +168,6 @@ impl Runtime {
             _ => None,
         };
         content.ok_or_else(|| self.wrong_payload::<T>(ty))
-    }
-
-    /// A slice, map, channel, function or pointer of type `ty`, represented by any Rust value.
-    ///
-    /// Copies share the object, and the last one drops it. Pointers and channels are equal when
-    /// they share one. A pointer made here is opaque: methods get it, but it cannot be followed.
-    ///
-    /// ```
-    /// # use itab_core::{types::*, value::*};
-    /// # let rt = Runtime::new(Builder::default().finish()?);
-    /// let bytes = rt.make_object(rt.slice(TypeId::BYTE)?, vec![1u8, 2])?;
-    /// assert_eq!(rt.object::<Vec<u8>>(&bytes)?, Some(&vec![1, 2]));
-    /// assert!(rt.object::<String>(&bytes).is_err());
-    /// # Ok::<(), Error>(())
-    /// ```
-    pub fn make_object<T: Any + Send + Sync>(&self, ty: TypeId, object: T) -> Result<Value> {
-        match self.descriptor(ty)?.class {
-            Class::Pointer(_) | Class::Reference => {
-                Ok(self.typed(ty, Value::from_node(Node::Object(Box::new(object)))))
-            }
-            _ => Err(self.wrong_payload::<T>(Some(ty))),
-        }
-    }
-
-    /// The object that [`Runtime::make_object`] was given, or `None` for its type's nil.
-    pub fn object<'v, T: Any>(&self, value: &'v Value) -> Result<Option<&'v T>> {
-        let ty = self.type_of(value)?;
-        let object = match (self.class_of(ty)?, value.node()) {
-            (Class::Pointer(_) | Class::Reference, None) => return Ok(None),
-            (Class::Pointer(_) | Class::Reference, Some(Node::Object(object))) => {
-                object.downcast_ref()
-            }
-            _ => None,
-        };
-        object.map(Some).ok_or_else(|| self.wrong_payload::<T>(ty))
     }
 
     #[inline]

@@ -35,7 +35,7 @@ pub fn assert_type(
 ) -> Result<()> {
     let types = reader.universe();
     let mut rules = Rules { types, getitab: |ty, interface| reader.getitab(ty, interface) };
-    rules.assert(operand, dynamic, target).map(drop)
+    rules.assert(operand, dynamic, target)
 }
 
 /// The index of the first of `cases` that a value of type `dynamic` matches. `None` is nil, both
@@ -107,10 +107,10 @@ impl<'u, F: FnMut(TypeId, TypeId) -> Result<Itab<'u>, NoItab>> Rules<'u, F> {
         operand: TypeId,
         dynamic: Option<TypeId>,
         target: TypeId,
-    ) -> Result<Option<Itab<'u>>> {
+    ) -> Result<()> {
         self.check_operand(operand, dynamic)?;
         match self.test(dynamic, target)? {
-            Test::Passed(itab) => Ok(itab),
+            Test::Passed(_) => Ok(()),
             Test::Failed(missing) => {
                 Err(TypeAssertionError::new(self.types, operand, dynamic, target, missing).into())
             }

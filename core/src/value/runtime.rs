@@ -24,7 +24,7 @@ use crate::types::{Declarations, IdMap, TypeId};
 pub struct Runtime {
     pub(super) id: RuntimeId,
     universe: Universe,
-    descriptors: IdMap<Descriptor>,
+    pub(super) descriptors: IdMap<Descriptor>,
     pub(super) methods: Methods,
     pub(super) watched: Watched,
     pub(super) hasher: RandomState,
@@ -100,8 +100,13 @@ impl Runtime {
     pub(super) fn descriptor(&self, ty: TypeId) -> Result<&Descriptor> {
         match self.descriptors.get(ty) {
             Some(descriptor) => Ok(descriptor),
-            None => Ok(self.descriptors.insert(ty, Descriptor::new(self, ty)?)),
+            None => self.describe(ty),
         }
+    }
+
+    #[cold]
+    fn describe(&self, ty: TypeId) -> Result<&Descriptor> {
+        Ok(self.descriptors.insert(ty, Descriptor::new(self, ty)?))
     }
 
     /// The type of `value` and its class. Nil has neither, and so is not what is `wanted`.

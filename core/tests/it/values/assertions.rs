@@ -147,3 +147,36 @@ fn an_interface_that_holds_a_nil_pointer_is_not_nil() {
     assert_eq!(w.to_eface(&held).unwrap().dynamic_type(), Some(w.ty("*Counter")));
     assert!(w.to_iface(&Value::NIL, w.ty("Both")).unwrap().is_nil());
 }
+
+#[test]
+fn a_type_that_meets_many_interfaces_gets_the_itab_of_each() -> Result<(), Error> {
+    let declare = |n| format!("type I{n} interface{{ M{n}() }}; func (T) M{n}()\n");
+    let w = World::of(&format!(
+        "package main; type T int\n{}",
+        String::from_iter((0..20).map(declare))
+    ));
+    let value = w.nil("T");
+    (0..20).try_for_each(|n| w.attach_code(w.ty("T"), &format!("M{n}"), n))?;
+    for n in (0..20).chain(0..20) {
+        let interface = w.ty(&format!("I{n}"));
+        let converted = w.to_iface(&value, interface)?;
+        let asserted = w.assert(&converted, interface, interface)?;
+        for value in [&*converted, &*asserted] {
+            // Only this shows which itab a value has, since a call converts it if need be.
+            assert!(format!("{value:?}").starts_with(&format!("Value(Itab({n}),")));
+            assert_eq!(w.bind(value, w.slot_at(interface, 0)?)?.code::<i32>()?, &n);
+        }
+        assert!(w.assert_ok(&converted, TypeId::ERROR)?.is_none());
+    }
+    Ok(())
+}
+
+#[test]
+fn what_hangs_on_an_unreadable_type_is_unknown() -> Result<(), Error> {
+    let w = World::of("package main; import \"gone\"; type P = *gone.A; type Q = *int");
+    let (p, q) = (w.nil("P"), w.nil("Q"));
+    assert_eq!(outcome(w.equal(&p, &q)), "unknown");
+    assert_eq!(outcome(w.assert_ok(&p, w.ty("Q"))), "unknown");
+    assert!(w.equal(&p, &p)? && !w.equal(&p, &w.int(0))?);
+    Ok(())
+}

@@ -60,6 +60,16 @@ fn nil_receivers_behave_as_in_go() -> Result<()> {
 }
 
 #[test]
+fn only_a_call_through_an_interface_names_the_nil_receiver() {
+    let w = World::new();
+    fails(w.bind_named(&w.nil("*Count"), "Name"), NIL_DEREFERENCE);
+    fails(
+        w.bind_named(&w.of_parts("Wrapper", [w.nil("*Count")]), "Name"),
+        "value method main.Count.Name called using nil *Count pointer",
+    );
+}
+
+#[test]
 fn a_value_embedded_in_itself_is_an_error() {
     let w = World::new();
     let wrapper = w.fresh("Wrapper");

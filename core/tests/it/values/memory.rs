@@ -43,7 +43,8 @@ fn an_object_lives_as_long_as_its_last_holder() {
 fn long_chains_of_any_kind_are_dropped() {
     let w = World::new();
     let [boxed, slice] = ["Box", "[]any"].map(|name| w.ty(name));
-    let links: [&dyn Fn(Value) -> Value; 3] = [
+    let links: [&dyn Fn(Value) -> Value; 4] = [
+        &|inner| w.make_object_holding(slice, (), [inner]).unwrap(),
         &|inner| w.compose(boxed, [inner]).unwrap(),
         &|inner| w.new_variable(TypeId::ANY, &inner).unwrap(),
         &|inner| w.make_object(slice, vec![inner]).unwrap(),
@@ -119,6 +120,21 @@ fn only_unreachable_cycles_are_collected() {
     assert!(is_alive() && !w.load(&kept).unwrap().is_nil());
     drop(kept);
     assert_eq!(w.rt.collect_cycles(), 3);
+    assert!(!is_alive());
+}
+
+#[test]
+fn cycles_through_what_objects_hold_are_collected() {
+    let mut w = World::new();
+    let ((token, is_alive), variable) = (w.token(), w.fresh("func()"));
+    let closure = w.make_object_holding(w.ty("func()"), token, [variable.clone()]).unwrap();
+    w.store(&variable, &closure).unwrap();
+    drop(variable);
+    assert_eq!(w.rt.collect_cycles(), 0);
+    assert!(!w.holds_nil(&w.load(&w.held(&closure).unwrap()[0]).unwrap()).unwrap());
+    drop(closure);
+    assert!(is_alive());
+    assert_eq!(w.rt.collect_cycles(), 1);
     assert!(!is_alive());
 }
 

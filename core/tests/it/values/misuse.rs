@@ -26,6 +26,9 @@ fn every_operation_refuses_another_runtimes_value() -> Result<()> {
             w.assign(x, w.ty("Count")).map(drop),
             w.compose(w.ty("Box"), [x.clone()]).map(drop),
             w.store(&w.fresh("any"), x),
+            w.make_object_holding(w.ty("func()"), (), [x.clone()]).map(drop),
+            w.held(x).map(drop),
+            w.assert(x, TypeId::ANY, namer).map(drop),
             w.load(x).map(drop),
             w.part(x, 0).map(drop),
             w.read::<i64>(x).map(drop),
@@ -67,6 +70,11 @@ fn payloads_must_fit_their_types() -> Result<()> {
         assert!(w.make(ty, least - 1).is_err() && w.make(ty, most + 1).is_err());
     }
     assert!(w.read::<u64>(&w.int(-1)).is_err());
+    for float in [0.1, 1e300] {
+        assert!(w.read::<f32>(&w.make(TypeId::FLOAT64, float)?).is_err());
+        assert_eq!(w.read::<f32>(&w.make(TypeId::FLOAT32, float)?)?, float as f32);
+    }
+    assert!(w.read::<f32>(&w.make(TypeId::FLOAT64, f64::NAN)?)?.is_nan());
     let binary = w.make(TypeId::STRING, &b"\xff"[..])?;
     assert!(w.read::<&str>(&binary).is_err() && w.read::<&[u8]>(&binary)? == b"\xff");
 
@@ -81,6 +89,7 @@ fn payloads_must_fit_their_types() -> Result<()> {
 fn types_must_suit_the_operation() {
     let w = World::new();
     fails(w.to_iface(&w.int(1), TypeId::INT), "int is not an interface");
+    fails(w.assert(&w.int(1), TypeId::INT, TypeId::INT), "int is not an interface");
     fails(w.load(&w.int(1)), "int is not a pointer");
     fails(w.part(&Value::NIL, 0), "nil is not a struct or an array");
     fails(w.part(&w.nil("Box"), 1), "main.Box has no single field or method 1");

@@ -105,7 +105,7 @@ impl World {
 
     fn name_of(&self, value: &Value) -> Result<String> {
         let results = self.call(value, self.slot(self.ty("Namer"), "Name")?, &[])?;
-        Ok(self.read::<&str>(&results[0])?.into())
+        self.read(&results[0])
     }
 }
 
