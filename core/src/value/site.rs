@@ -15,7 +15,8 @@ use crate::types::TypeId;
 /// A [`Runtime`], to which it dereferences, and one thread's right to read its call sites.
 ///
 /// Pinning writes to shared memory, so pin once for a run of lookups. Meanwhile the caches that
-/// sites outgrow are kept, which at most doubles their memory; drop it before the thread sleeps.
+/// sites outgrow are kept, even once those sites are dropped. For a live site that at most doubles
+/// its memory. Drop the pin now and then, and before the thread sleeps.
 pub struct Pinned<'r> {
     runtime: &'r Runtime,
     /// The runtime's, copied so that a loop can keep it in a register.

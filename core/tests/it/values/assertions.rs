@@ -172,7 +172,7 @@ fn a_type_that_meets_many_interfaces_gets_the_itab_of_each() -> Result<(), Error
 }
 
 #[test]
-fn what_hangs_on_an_unreadable_type_is_unknown() -> Result<(), Error> {
+fn values_of_types_that_may_be_identical_compare_as_unknown() -> Result<(), Error> {
     let w = World::of("package main; import \"gone\"; type P = *gone.A; type Q = *int");
     let (p, q) = (w.nil("P"), w.nil("Q"));
     assert_eq!(outcome(w.equal(&p, &q)), "unknown");

@@ -1,6 +1,6 @@
 //! Calls through itabs, and the receivers that methods get.
 
-use itab_core::types::TypeId;
+use itab_core::types::{Builder, Cause, Method, Package, Receiver, TypeId};
 use itab_core::value::{Error, Result, Runtime, Value};
 
 use super::{World, fails};
@@ -116,5 +116,20 @@ fn a_method_that_panics_leaves_the_runtime_usable() -> Result<()> {
     let call = || w.bind_named(&counter, "Add")?.call(&[w.int(1), Value::NIL]);
     assert!(std::thread::scope(|scope| scope.spawn(call).join()).is_err());
     assert_eq!(w.name_of(&counter)?, "main.Counter");
+    Ok(())
+}
+
+#[test]
+fn a_method_whose_signature_is_unreadable_is_unknown() -> Result<()> {
+    let mut builder = Builder::default();
+    let main = builder.add_package(Package::new("main", "main"));
+    let cause = builder.add_cause(Cause { message: "it is torn".into(), position: None });
+    let method = Method { name: builder.name(main, "M"), signature: builder.unknown(cause, "?")? };
+    let ty = builder.declare(main, "T")?;
+    builder.define(ty, TypeId::INT)?;
+    builder.add_method(ty, Receiver::Value, method)?;
+    let rt = Runtime::new(builder.finish()?);
+    rt.attach(ty, "M", |_, _, _| Ok(()))?;
+    assert!(matches!(rt.bind_named(&rt.zero(ty)?, "M")?.call(&[]), Err(Error::Unknown { .. })));
     Ok(())
 }
