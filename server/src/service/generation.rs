@@ -23,6 +23,8 @@ pub(super) struct Generation {
     pub(super) analysis: Analysis,
     /// Every spelling of a type that a client has used.
     pub(super) names: Memo<TypeId>,
+    /// Except those of types too large for a request thread to spell in an error.
+    pub(super) bulky_names: Memo<TypeId>,
     /// The error for each spelling that denotes no type.
     pub(super) refusals: Texts,
     /// The encoded reply to each question.
@@ -32,7 +34,7 @@ pub(super) struct Generation {
 impl Generation {
     pub(super) fn bytes(&self) -> usize {
         let texts = self.refusals.memo.bytes() + self.replies.memo.bytes();
-        self.analysis.bytes() + self.names.bytes() + texts
+        self.analysis.bytes() + self.names.bytes() + self.bulky_names.bytes() + texts
     }
 }
 
@@ -77,6 +79,7 @@ impl Pattern {
             number: 1,
             analysis: Analysis::new(program, universe),
             names: Memo::with_root_bytes((self.max_memory / 64).min(512 << 10)),
+            bulky_names: Memo::with_root_bytes(1 << 10),
             refusals: Texts::new(self.max_memory / 16),
             replies: Texts::new(self.max_memory / 4),
         }

@@ -8,6 +8,9 @@ use crate::service::counters::Count;
 
 const MAX_PLAIN_NAME: usize = 256;
 
+/// A short expression can have a huge name, which any error about it has to write out.
+const MAX_INLINE_PARTS: usize = 256;
+
 impl Turn<'_> {
     /// A spelling seen before costs one probe, with no lock and no parsing.
     #[inline(always)]
@@ -28,15 +31,23 @@ impl Turn<'_> {
         if !is_plain(spelling) {
             self.require(Lane::Short)?;
         }
+        if let Some(&ty) = generation.bulky_names.get(spelling) {
+            return self.require(Lane::Short).map(|()| ty);
+        }
         let text = str::from_utf8(spelling).map_err(|_| Halt::error("ERR a type must be UTF-8"))?;
         let error = match generation.analysis.resolve(text) {
             Ok(ty) => {
+                let is_bulky = generation.analysis.universe().part_count(ty) > MAX_INLINE_PARTS;
+                if is_bulky {
+                    self.require(Lane::Short)?;
+                }
                 if self.lane != Lane::Inline {
                     // Whoever first uses an expression pays for all that is costly about it.
                     generation.analysis.universe().method_set(ty);
                     let _ = generation.analysis.universe().requirements(ty);
                 }
-                generation.names.insert(spelling, ty, 0);
+                let memo = if is_bulky { &generation.bulky_names } else { &generation.names };
+                memo.insert(spelling, ty, 0);
                 self.tally.add(Count::NamesParsed, 1);
                 return Ok(ty);
             }

@@ -61,6 +61,21 @@ fn endless_transactions_share_their_threads() {
 }
 
 #[test]
+fn a_type_with_a_huge_name_is_parsed_once_and_never_spelt_on_the_request_thread() {
+    let served = one_thread(1);
+    let mut client = served.client();
+    let huge = ["struct{A,B*".repeat(8), "int".into(), "}".repeat(8)].concat();
+    assert_eq!(client.ask("IMPLEMENTS Pipe any"), 1);
+    assert_eq!(client.ask(&format!("IMPLEMENTS {huge} any")), 1);
+    let [offloads, parsed] = ["background_turns", "names_parsed"].map(|name| client.figure(name));
+    assert!(client.fails_with(&format!("IMPLEMENTS Pipe {huge}"), "ERR struct{A *struct{"));
+    assert!(client.fails_with(&format!("ASSERT any {huge} Pipe"), "PANIC"));
+    assert_eq!(client.ask(&format!("MIMPLEMENTS Pipe any {huge}"))[1]["code"], "ERR");
+    assert_eq!(client.figure("background_turns"), offloads + 3);
+    assert_eq!(client.figure("names_parsed"), parsed);
+}
+
+#[test]
 fn only_what_is_slow_leaves_the_request_thread() {
     let served = one_thread(1);
     let mut client = served.client();
