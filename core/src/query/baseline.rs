@@ -26,6 +26,14 @@ impl<'a> FullName<'a> {
         self.0.rsplit_once('.').map_or("", |(path, _)| path)
     }
 
+    /// The spelling that cannot be read as a short name of another package's type.
+    pub(super) fn quoted(self) -> String {
+        match self.import_path() {
+            "" => self.0.to_owned(),
+            path => format!("\"{path}\".{}", self.identifier()),
+        }
+    }
+
     pub(super) fn identifier(self) -> &'a str {
         self.0.rsplit_once('.').map_or(self.0, |(_, identifier)| identifier)
     }

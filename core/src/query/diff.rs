@@ -9,7 +9,7 @@ use super::inquiry::Inquiry;
 use super::matrix::Cell;
 use super::{Change, ChangeKind, Listing, Pair, Problem, QueryError};
 use crate::source::NameError;
-use crate::types::{Decl, Origin, TypeId, is_exported};
+use crate::types::{Decl, Origin, TypeId, is_exported, is_internal};
 
 /// What one side of a baseline's pair is today.
 #[derive(Clone, Copy)]
@@ -47,7 +47,7 @@ impl Inquiry<'_> {
     pub(super) fn diff(&self, baseline: &str) -> Result<Listing<Change>, QueryError> {
         let index = self.analysis.index();
         let mut before: HashSet<Line<'_>> = baseline::parse(baseline)?.into_iter().collect();
-        let guards_nothing = before.is_empty();
+        let (is_empty, is_foreign) = (before.is_empty(), !self.names_own_code(&before));
         let mut gained = self.cells();
         gained.retain(|&cell| {
             let line = line_of(index, cell);
@@ -67,14 +67,23 @@ impl Inquiry<'_> {
             cause: None,
         }));
         let mut listing = self.listing(changes);
-        if guards_nothing && !listing.items.is_empty() {
-            listing.notes.push("the baseline has no pairs; `itab matrix` writes one".into());
+        if is_foreign && !(is_empty && listing.items.is_empty()) {
+            let note = "the baseline has no pair of your own modules, so it guards nothing";
+            listing.notes.push(note.into());
         }
         if needs_go {
             listing.incomplete = true;
             listing.causes.push("the baseline names the standard library; install Go".into());
         }
         Ok(listing)
+    }
+
+    fn names_own_code(&self, lines: &HashSet<Line<'_>>) -> bool {
+        let own = self.types.packages().filter(|(_, package)| package.origin == Origin::Own);
+        let own: HashSet<&str> = own.map(|(_, package)| &*package.path).collect();
+        let mut paths =
+            lines.iter().flat_map(|it| [it.interface, it.ty].map(FullName::import_path));
+        paths.any(|path| own.contains(path) || self.analysis.program().project().owns(path))
     }
 
     /// The certain losses, and whether a line that counts cannot be judged without Go.
@@ -105,10 +114,8 @@ impl Inquiry<'_> {
             Some(package) => package.is_some_and(|id| self.types.package(id).origin == Origin::Own),
             None => program.project().owns(import_path),
         };
-        let is_private = !is_exported(name.identifier())
-            || import_path.split('/').any(|part| part == "internal" || part == "vendor");
-        // Unless its package is loaded, the name could be read as a short name of another.
-        let fate = match is_loaded.then(|| program.resolve(self.types, name.0)) {
+        let is_private = !is_exported(name.identifier()) || is_internal(import_path);
+        let fate = match is_loaded.then(|| program.resolve(self.types, &name.quoted())) {
             Some(Ok(ty)) => Fate::Exists(ty),
             Some(Err(NameError::Unreadable { .. })) => Fate::Unreadable,
             // The import that brought it in may be in the part that could not be read.

@@ -19,7 +19,7 @@ pub enum NameError {
     Ambiguous {
         /// The name as it was written.
         name: String,
-        /// The full name of each, the user's own first.
+        /// The full name of each, the user's own first and others' internal ones last.
         candidates: Vec<String>,
     },
     /// What the name denotes depends on source that could not be read.
@@ -33,7 +33,7 @@ pub enum NameError {
 }
 
 fn shorten(candidates: &[String]) -> String {
-    const SHOWN: usize = 10;
+    const SHOWN: usize = 50;
     match candidates.split_at_checked(SHOWN) {
         Some((shown, rest)) if !rest.is_empty() => {
             format!("{} or {} more", shown.join(", "), rest.len())

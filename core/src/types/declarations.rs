@@ -62,6 +62,11 @@ impl Package {
     }
 }
 
+/// Whether only the code near a package may import it.
+pub fn is_internal(import_path: &str) -> bool {
+    import_path.split('/').any(|part| part == "internal" || part == "vendor")
+}
+
 /// A source file.
 #[derive(Clone, Debug)]
 pub struct File {

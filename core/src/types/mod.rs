@@ -36,6 +36,7 @@ pub use builder::Builder;
 pub use construct::InterfaceElement;
 pub use declarations::{
     Cause, Decl, Declarations, File, MethodDecl, Origin, Package, Position, Receiver, TypeParam,
+    is_internal,
 };
 pub use display::{Dialect, TypeDisplay};
 pub use error::{Doubt, Limit, Truth, TypeError};

@@ -97,9 +97,8 @@ fn explain_each(
         worst = Status::Trouble;
         line.report(&refusal);
         let (ty, interface) = line.pair.unwrap_or((line.text, ""));
-        let key = if refusal.unknown { "cause" } else { "error" };
         output.json(&json!({
-            "type": ty, "interface": interface, "implements": null, "problems": [], key: refusal.message,
+            "type": ty, "interface": interface, "implements": null, "problems": [], "error": refusal.message,
         }))?;
     }
     Ok(worst)

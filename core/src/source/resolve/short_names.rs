@@ -5,7 +5,7 @@ use super::lookup::{Entity, Expect, Query};
 use super::scopes::{Imported, Scopes, TypeName};
 use crate::source::NameError;
 use crate::source::syntax::{ExprId, Ident};
-use crate::types::{PackageId, Symbol, Type, TypeId};
+use crate::types::{Origin, PackageId, Symbol, Type, TypeId, is_internal};
 
 impl Scopes {
     /// The packages that declare a type called `name`.
@@ -125,7 +125,9 @@ impl<'a> Evaluator<'a> {
             [(_, first), ..] if fits.iter().all(|fit| meaning(fit.1) == meaning(first)) => {
                 return Ok(Some(meaning(first)));
             }
-            _ => fits.sort_by_key(|(package, _)| (package.origin, &package.path)),
+            _ => fits.sort_by_key(|(it, _)| {
+                (it.origin != Origin::Own && is_internal(&it.path), it.origin, &it.path)
+            }),
         }
         let candidates = fits.iter().map(|(package, _)| format!("{}.{}", package.path, query.text));
         Err(self.ambiguous(query.at, candidates.collect()))

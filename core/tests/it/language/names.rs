@@ -190,3 +190,11 @@ fn c_types_are_named_by_the_package_that_mentions_them() {
         "#]],
     );
 }
+
+#[test]
+fn a_common_name_lists_dozens_of_candidates() {
+    let packages = (0..60).map(|n| format!("-- q{n:02}/q.go --\npackage q\ntype T int\n"));
+    let answer =
+        super::transcript::load(&format!("package p\n{}", String::from_iter(packages))).answer("T");
+    assert!(answer.ends_with("q48.T, q49.T or 10 more"), "{answer}");
+}

@@ -143,7 +143,24 @@ fn a_pattern_that_chooses_nothing_is_pointed_out() {
 }
 
 #[test]
-fn an_empty_baseline_is_pointed_out() {
-    let answer = render(&today(), Ask::Diff("# nothing\n".into()));
-    assert!(answer.ends_with("the baseline has no pairs; `itab matrix` writes one\n"), "{answer}");
+fn a_baseline_that_guards_nothing_is_pointed_out() {
+    for baseline in ["# empty", "io.Closer\tformer.example/m.Same"] {
+        let answer = render(&today(), Ask::Diff(baseline.into()));
+        assert!(answer.ends_with("so it guards nothing\n"), "{answer}");
+    }
+}
+
+#[test]
+fn a_namesake_in_another_package_hides_no_loss() {
+    let m = files(&[
+        ("m/m.go", "package m; type Other int"),
+        ("m/v2/m.go", "package m; type T int; func (T) Error() string"),
+    ]);
+    expect_answer(
+        &m,
+        Ask::Diff("error\tm.T\nerror\tm/v2.T".into()),
+        expect![[r#"
+        Lost error <- m.T (m.T is gone)
+    "#]],
+    );
 }
