@@ -73,9 +73,10 @@ impl Sieve {
 
     /// The patterns that choose no type at all, and so are likely to be mistyped.
     pub(super) fn idle_patterns(&self, types: &Types) -> impl Iterator<Item = &str> {
-        let packages = || types.decls().chunk_by(|a, b| a.package == b.package);
-        let chooses =
-            move |pattern| packages().any(|run| Home::of(types, &run[0]).matches(pattern));
+        let decls = if self.only.is_empty() { &[] } else { types.decls() };
+        let packages = decls.chunk_by(|a, b| a.package == b.package);
+        let homes: Vec<Home<'_>> = packages.map(|run| Home::of(types, &run[0])).collect();
+        let chooses = move |pattern| homes.iter().any(|home| home.matches(pattern));
         self.only.iter().filter(move |(_, pattern)| !chooses(pattern)).map(|(text, _)| &**text)
     }
 

@@ -112,28 +112,36 @@ pub(super) fn looks_standard(path: &str) -> bool {
 
 /// A slash-separated path in which `...` stands for any text, but never leads into a `vendor`.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub(super) struct Glob(String);
+pub(super) struct Glob {
+    text: String,
+    /// How many bytes come before the first wildcard.
+    fixed: usize,
+}
 
 impl Glob {
     pub fn new(text: &str) -> Glob {
         let elements = text.split('/').filter(|element| !matches!(*element, "" | "."));
-        Glob(elements.collect::<Vec<_>>().join("/"))
+        let text = elements.collect::<Vec<_>>().join("/");
+        Glob { fixed: text.find("...").unwrap_or(text.len()), text }
     }
 
     /// The one path that fits, if there is no wildcard.
     pub fn literal(&self) -> Option<&str> {
-        (!self.0.contains("...")).then_some(&self.0)
+        (self.fixed == self.text.len()).then_some(&self.text)
     }
 
     pub fn matches(&self, path: &str) -> bool {
-        fits(&self.0, path) || self.0.strip_suffix("/...").is_some_and(|parent| fits(parent, path))
+        // Most paths fail on the first few bytes, which are far quicker to compare.
+        path.starts_with(self.text[..self.fixed].trim_end_matches('/'))
+            && (fits(&self.text, path)
+                || self.text.strip_suffix("/...").is_some_and(|parent| fits(parent, path)))
     }
 
     /// Whether `path` or anything under it could fit.
     pub fn may_match_under(&self, path: &str) -> bool {
-        let fixed = self.0.split("...").next().unwrap_or_default();
+        let fixed = &self.text[..self.fixed];
         (strip_path(fixed, path).is_some() || path.starts_with(fixed))
-            && between_vendors(path).count() <= between_vendors(&self.0).count()
+            && between_vendors(path).count() <= between_vendors(&self.text).count()
     }
 }
 
