@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::fit::Fit;
-use super::index::{Entry, Role};
+use super::index::{Entry, Rank, Role};
 use super::inquiry::Inquiry;
 use super::{Listing, Pair, QueryError};
 use crate::types::{Basic, Interface, TypeId};
@@ -37,16 +37,17 @@ impl Inquiry<'_> {
         wanted: &Interface,
     ) -> impl Iterator<Item = &Entry> {
         let index = self.analysis.index();
-        let mut ranks = index.namesakes(wanted.methods());
-        if wanted.methods().is_empty() {
-            ranks = (0..).take(index.entries.len()).collect();
-        } else if !self.types.is_generic(interface) {
-            let exact = index.candidates(self.types, wanted.methods());
-            ranks.retain(|&rank| index.entry(rank).generic);
-            ranks.extend(exact);
-            ranks.sort_unstable();
-            ranks.dedup();
-        }
+        let namesakes = index.namesakes(wanted.methods());
+        let mut ranks: Vec<Rank> = if wanted.methods().is_empty() {
+            (0..).take(index.entries.len()).collect()
+        } else if self.types.is_generic(interface) {
+            namesakes.collect()
+        } else {
+            let generic = namesakes.filter(|&rank| index.entry(rank).generic);
+            generic.chain(index.candidates(self.types, wanted.methods())).collect()
+        };
+        ranks.sort();
+        ranks.dedup();
         let entries = ranks.into_iter().map(|rank| index.entry(rank));
         entries.filter(|entry| entry.role != Role::Constraint)
     }

@@ -1,10 +1,10 @@
 //! Finds named types by their methods, so that no listing tries every pair.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashSet;
 
-use crate::types::{Decl, Doubt, Method, Name, Origin, TypeId, Types};
+use crate::types::{Decl, Doubt, Field, MemberKind, Method, Name, Origin, Type, TypeId, Types};
 
 /// What a named type can be in a listing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -35,6 +35,8 @@ pub(super) struct Index {
     postings: Vec<(Method, Rank)>,
     /// Each interface under its rarest method's name, sorted. Whatever implements it has that name.
     interfaces: Vec<(Name, Rank)>,
+    /// See [`Index::lookalikes`].
+    lookalikes: OnceLock<Box<[(Name, Rank)]>>,
     /// Why some types may have methods that are not listed here.
     pub(super) doubts: HashSet<Doubt>,
     bytes: usize,
@@ -78,7 +80,14 @@ impl Index {
         postings.sort_by_key(|posting| posting.0);
         postings.shrink_to_fit();
 
-        let mut index = Index { entries, postings, interfaces: Vec::new(), doubts, bytes: 0 };
+        let mut index = Index {
+            entries,
+            postings,
+            interfaces: Vec::new(),
+            lookalikes: OnceLock::new(),
+            doubts,
+            bytes: 0,
+        };
         index.interfaces = index.file_interfaces(types);
         index.bytes = size_of_val(&*index.postings)
             + size_of_val(&*index.interfaces)
@@ -98,7 +107,7 @@ impl Index {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        self.bytes
+        self.bytes + self.lookalikes.get().map_or(0, |list| size_of_val(&**list))
     }
 
     pub(super) fn entry(&self, rank: Rank) -> &Entry {
@@ -115,17 +124,39 @@ impl Index {
         self.postings.chunk_by(|a, b| a.0.name == b.0.name).map(|run| run[0].0.name)
     }
 
+    /// The members that are selected like methods but are none, sorted: ambiguous ones, and the
+    /// fields of structs that embed something or hold a function. Listed on first use.
+    pub(super) fn lookalikes(&self, types: &Types) -> &[(Name, Rank)] {
+        self.lookalikes.get_or_init(|| {
+            let mut found = Vec::new();
+            let entries = self.entries.iter().zip(0..);
+            for (entry, rank) in entries.filter(|(entry, _)| may_have_lookalikes(types, entry.ty)) {
+                let selectors = types.selectors(entry.ty);
+                let members = selectors.members().iter();
+                let others = members
+                    .filter(|it| it.ambiguous || matches!(it.kind, MemberKind::Field { .. }));
+                found.extend(others.map(|member| (member.name, rank)));
+            }
+            found.sort_unstable();
+            found.into()
+        })
+    }
+
     /// The types, in listing order, that may have all of `methods` without any binding of type
     /// parameters. With no methods to go by, that is none.
     pub(super) fn candidates(&self, types: &Types, methods: &[Method]) -> Vec<Rank> {
-        rarest(methods.iter().map(|&method| match types.has_opaque(method.signature) {
-            true => self.named(method.name),
-            false => run(&self.postings, method, |posting| posting.0),
-        }))
+        let mut ranks: Vec<Rank> =
+            rarest(methods.iter().map(|&method| match types.has_opaque(method.signature) {
+                true => self.named(method.name),
+                false => run(&self.postings, method, |posting| posting.0),
+            }))
+            .collect();
+        ranks.sort_unstable();
+        ranks
     }
 
-    /// Like [`Index::candidates`], going by names alone.
-    pub(super) fn namesakes(&self, methods: &[Method]) -> Vec<Rank> {
+    /// Like [`Index::candidates`], going by names alone and in no order.
+    pub(super) fn namesakes(&self, methods: &[Method]) -> impl Iterator<Item = Rank> {
         rarest(methods.iter().map(|method| self.named(method.name)))
     }
 
@@ -138,9 +169,12 @@ impl Index {
     }
 }
 
-fn rarest<'a>(lists: impl Iterator<Item = &'a [(Method, Rank)]>) -> Vec<Rank> {
-    let shortest = lists.min_by_key(|list| list.len()).unwrap_or_default();
-    let mut ranks: Vec<Rank> = shortest.iter().map(|posting| posting.1).collect();
-    ranks.sort_unstable();
-    ranks
+fn rarest<'a>(lists: impl Iterator<Item = &'a [(Method, Rank)]>) -> impl Iterator<Item = Rank> {
+    lists.min_by_key(|list| list.len()).unwrap_or_default().iter().map(|posting| posting.1)
+}
+
+fn may_have_lookalikes(types: &Types, ty: TypeId) -> bool {
+    let shape = |ty| types.underlying(ty).map(|ty| types.get(ty));
+    let matters = |it: &Field| it.embedded || matches!(shape(it.ty), Ok(Type::Func(_)));
+    matches!(shape(ty), Ok(Type::Struct(fields)) if fields.iter().any(matters))
 }

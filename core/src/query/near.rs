@@ -4,7 +4,7 @@ use super::explain::{Fault, as_method, same_letters};
 use super::index::{Rank, Role};
 use super::inquiry::Inquiry;
 use super::{Listing, Mismatch, Pair, QueryError, Reason};
-use crate::types::{Field, Interface, MemberKind, Method, Origin, Type, TypeId};
+use crate::types::{Interface, MemberKind, Method, Origin, Type, TypeId};
 
 /// How far a type is from an interface. Fields are in order of weight.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -46,23 +46,13 @@ impl Inquiry<'_> {
         for name in index.names().filter(|&name| is_wanted(types.name_text(name))) {
             index.named(name).iter().for_each(|posting| shared[posting.1 as usize] += 1);
         }
+        for namesakes in index.lookalikes(types).chunk_by(|a, b| a.0 == b.0) {
+            if is_wanted(types.name_text(namesakes[0].0)) {
+                namesakes.iter().for_each(|member| shared[member.1 as usize] += 1);
+            }
+        }
         let enough = letters.len().div_ceil(2);
-        let has_enough = |ty| {
-            let selectors = types.selectors(ty);
-            let members = selectors.members().iter();
-            members.filter(|member| is_wanted(types.name_text(member.name))).count() >= enough
-        };
-        let promising = index.entries.iter().zip(shared).zip(0..).filter(|((entry, shared), _)| {
-            *shared >= enough || self.has_unindexed_members(entry.ty) && has_enough(entry.ty)
-        });
-        promising.map(|(_, rank)| rank).collect()
-    }
-
-    /// Whether `ty` may have what is almost a method: an ambiguous one, or a function in a field.
-    fn has_unindexed_members(&self, ty: TypeId) -> bool {
-        let shape = |ty| self.types.underlying(ty).map(|ty| self.types.get(ty));
-        let matters = |it: &Field| it.embedded || matches!(shape(it.ty), Ok(Type::Func(_)));
-        matches!(shape(ty), Ok(Type::Struct(fields)) if fields.iter().any(matters))
+        (0..).zip(shared).filter(|&(_, shared)| shared >= enough).map(|(rank, _)| rank).collect()
     }
 
     fn near_miss(&self, rank: Rank, interface: TypeId) -> Option<(Distance, Mismatch)> {
