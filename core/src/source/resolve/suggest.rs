@@ -14,6 +14,12 @@ fn distance(wanted: &str, name: &str) -> Option<usize> {
     if wanted.len().abs_diff(name.len()) > allowed {
         return None;
     }
+    // Each letter that `wanted` lacks takes an edit, and these are far quicker to count.
+    let is_foreign =
+        |byte: &u8| byte.is_ascii() && !wanted.as_bytes().contains(&byte.to_ascii_lowercase());
+    if name.bytes().filter(is_foreign).nth(allowed).is_some() {
+        return None;
+    }
     Some(strsim::osa_distance(wanted, &name.to_lowercase())).filter(|&edits| edits <= allowed)
 }
 
