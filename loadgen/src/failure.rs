@@ -50,6 +50,7 @@ impl Failure {
             ClientError::Connect { address, error } => Failure::Connect { address, error },
             ClientError::Io(error) => Failure::of_socket(error, timeout),
             ClientError::Malformed(error) => Failure::Protocol(error.to_string()),
+            ClientError::Unexpected(message) => Failure::Protocol(message),
             ClientError::Reply { code, message } => {
                 Failure::refusal(what, format!("{code} {message}").as_bytes())
             }

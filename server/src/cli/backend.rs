@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use itab_core::itab::Verdict;
 use itab_core::query::{Analysis, Answer, Ask, ErrorCode, QueryError, Question};
 use itab_core::types::TypeId;
-use serde_json::from_value;
+use serde::de::DeserializeOwned;
 
 use super::Error;
 use super::args::Common;
@@ -14,10 +14,16 @@ use super::output::Output;
 use crate::client::{Client, ClientError};
 use crate::question;
 
-/// How many requests of a batch are on their way at once.
-const PIPELINE: usize = 1024;
+/// How many bytes of a batch's requests are on their way at once. They must fit in the sockets'
+/// buffers, since the service stops reading while its replies wait.
+const PIPELINE_BYTES: usize = 32 << 10;
+/// About what the protocol adds to each word of a request.
+const FRAMING_BYTES: usize = 8;
 /// How many unknown names of a batch get suggestions, each of which takes a search.
 const SUGGESTED: usize = 20;
+
+/// What became of one pair of a batch, unless the whole batch failed.
+pub type Outcome<T> = Result<Result<T, Refusal>, Error>;
 
 pub enum Backend {
     Local(Box<Analysis>),
@@ -69,17 +75,17 @@ impl Backend {
             Backend::Remote(client) => client,
         };
         question.folder = std::env::current_dir().ok();
-        let reply = client.call(&question::encode(&question))?;
+        client.send(&question::encode(&question));
         Ok(match question.ask {
-            Ask::Check { .. } => Answer::Check(from_value(reply)?),
-            Ask::Describe(_) => Answer::Descriptor(from_value(reply)?),
-            Ask::Types { .. } => Answer::Types(from_value(reply)?),
+            Ask::Check { .. } => Answer::Check(client.receive_as()?),
+            Ask::Describe(_) => Answer::Descriptor(client.receive_as()?),
+            Ask::Types { .. } => Answer::Types(client.receive_as()?),
             Ask::Implementers(_) | Ask::Interfaces(_) | Ask::Matrix => {
-                Answer::Pairs(from_value(reply)?)
+                Answer::Pairs(client.receive_as()?)
             }
-            Ask::Near(_) | Ask::Lost { .. } => Answer::Mismatches(from_value(reply)?),
-            Ask::Methods(_) => Answer::Methods(from_value(reply)?),
-            Ask::Diff(_) => Answer::Changes(from_value(reply)?),
+            Ask::Near(_) | Ask::Lost { .. } => Answer::Mismatches(client.receive_as()?),
+            Ask::Methods(_) => Answer::Methods(client.receive_as()?),
+            Ask::Diff(_) => Answer::Changes(client.receive_as()?),
         })
     }
 
@@ -90,25 +96,55 @@ impl Backend {
     ) -> Result<Vec<Result<bool, Refusal>>, Error> {
         match self {
             Backend::Local(analysis) => Ok(local_verdicts(analysis, pairs)),
-            Backend::Remote(client) => remote_verdicts(client, pairs),
+            Backend::Remote(client) => {
+                let requests = pairs.iter().map(|&(ty, interface)| ["IMPLEMENTS", ty, interface]);
+                pipeline(client, requests).map(|reply| Ok(reply?.map(|yes: u8| yes == 1))).collect()
+            }
         }
+    }
+
+    /// The whole answer for each (type, interface), worked out as it is asked for.
+    pub fn checks<'a>(
+        &'a mut self,
+        pairs: &'a [(&str, &str)],
+    ) -> Box<dyn Iterator<Item = Outcome<Answer>> + 'a> {
+        let ask = |&(ty, interface): &(&str, &str)| {
+            Question::from(Ask::Check { ty: ty.into(), interface: interface.into() })
+        };
+        match self {
+            Backend::Local(analysis) => {
+                let analysis = &**analysis;
+                let mut refuse = refuser(analysis);
+                let answers = pairs.iter().map(move |pair| analysis.answer_plainly(&ask(pair)));
+                Box::new(answers.map(move |answer| Ok(answer.map_err(&mut refuse))))
+            }
+            Backend::Remote(client) => {
+                let folder = std::env::current_dir().ok();
+                let request =
+                    move |pair| question::encode(&Question { folder: folder.clone(), ..ask(pair) });
+                Box::new(
+                    pipeline(client, pairs.iter().map(request))
+                        .map(|reply| Ok(reply?.map(Answer::Check))),
+                )
+            }
+        }
+    }
+}
+
+/// Explains the errors of one batch, the first few with suggestions.
+fn refuser(analysis: &Analysis) -> impl FnMut(QueryError) -> Refusal {
+    let mut failures = 0;
+    move |error| {
+        failures += usize::from(matches!(error, QueryError::NoType { .. }));
+        Refusal::from(if failures > SUGGESTED { error } else { analysis.with_suggestions(error) })
     }
 }
 
 fn local_verdicts(analysis: &Analysis, pairs: &[(&str, &str)]) -> Vec<Result<bool, Refusal>> {
     let mut reader = analysis.universe().reader();
     let mut names: HashMap<&str, Result<TypeId, Refusal>> = HashMap::new();
-    let mut failures = 0;
-    let mut look_up = |name| {
-        analysis.resolve(name).map_err(|error| {
-            failures += 1;
-            Refusal::from(if failures > SUGGESTED {
-                error
-            } else {
-                analysis.with_suggestions(error)
-            })
-        })
-    };
+    let mut refuse = refuser(analysis);
+    let mut look_up = |name| analysis.resolve(name).map_err(&mut refuse);
     let mut resolve = |name| names.entry(name).or_insert_with(|| look_up(name)).clone();
     let verdicts = pairs.iter().map(|&(ty, interface)| {
         let (ty, interface) = (resolve(ty)?, resolve(interface)?);
@@ -121,19 +157,26 @@ fn local_verdicts(analysis: &Analysis, pairs: &[(&str, &str)]) -> Vec<Result<boo
     verdicts.collect()
 }
 
-fn remote_verdicts(
+/// The reply to each request, with many on their way at once.
+fn pipeline<T: DeserializeOwned, Word: AsRef<[u8]>>(
     client: &mut Client,
-    pairs: &[(&str, &str)],
-) -> Result<Vec<Result<bool, Refusal>>, Error> {
-    let mut verdicts = Vec::with_capacity(pairs.len());
-    for chunk in pairs.chunks(PIPELINE) {
-        chunk.iter().for_each(|&(ty, interface)| client.send(&["IMPLEMENTS", ty, interface]));
-        for _ in chunk {
-            verdicts.push(match client.receive() {
-                Ok(reply) => Ok(from_value::<u8>(reply)? == 1),
-                Err(error) => Err(Error::from(error).try_into()?),
-            });
+    requests: impl Iterator<Item: AsRef<[Word]>>,
+) -> impl Iterator<Item = Outcome<T>> {
+    let size = |words: &[Word]| -> usize {
+        words.iter().map(|it| it.as_ref().len() + FRAMING_BYTES).sum()
+    };
+    let (mut requests, mut awaited) = (requests.peekable(), 0usize);
+    std::iter::from_fn(move || {
+        if awaited == 0 {
+            let mut bytes = 0;
+            while let Some(request) =
+                requests.next_if(|it| bytes == 0 || bytes + size(it.as_ref()) <= PIPELINE_BYTES)
+            {
+                client.send(request.as_ref());
+                (bytes, awaited) = (bytes + size(request.as_ref()), awaited + 1);
+            }
         }
-    }
-    Ok(verdicts)
+        awaited = awaited.checked_sub(1)?;
+        Some(client.receive_as().map(Ok).or_else(|error| Error::from(error).try_into().map(Err)))
+    })
 }

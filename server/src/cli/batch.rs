@@ -2,11 +2,11 @@
 
 use std::collections::HashSet;
 
-use itab_core::query::{Answer, Ask};
+use itab_core::query::Answer;
 use serde_json::json;
 
 use super::args::Common;
-use super::backend::{Backend, Refusal};
+use super::backend::{Backend, Outcome, Refusal};
 use super::load::Needs;
 use super::output::{self, Output};
 use super::{Error, Status};
@@ -46,7 +46,7 @@ pub fn check(input: &str, common: Common) -> Result<Status, Error> {
     let needs = Needs { expressions: distinct.into_iter().collect(), searches: false };
     let mut backend = Backend::open(common, needs, &mut output)?;
     let worst = match json {
-        true => explain_each(&lines, &mut backend, &mut output)?,
+        true => explain_each(&lines, backend.checks(&pairs), &mut output)?,
         false => add_column(&lines, backend.verdicts(&pairs)?, &mut output)?,
     };
     output.flush()?;
@@ -76,22 +76,18 @@ fn add_column(
 
 fn explain_each(
     lines: &[Line<'_>],
-    backend: &mut Backend,
+    mut checks: impl Iterator<Item = Outcome<Answer>>,
     output: &mut Output,
 ) -> Result<Status, Error> {
     let mut worst = Status::Yes;
     for line in lines {
-        let ask = |(ty, interface): (&str, &str)| Ask::Check {
-            ty: ty.into(),
-            interface: interface.into(),
-        };
-        let refusal = match line.pair.map(|pair| backend.answer(ask(pair).into())) {
+        let refusal = match line.pair.and_then(|_| checks.next()).transpose()? {
             Some(Ok(Answer::Check(check))) => {
                 worst = worst.max(check.implements.into());
                 output.json(&check)?;
                 continue;
             }
-            Some(Err(error)) => error.try_into()?,
+            Some(Err(refusal)) => refusal,
             _ => Line::malformed(),
         };
         worst = Status::Trouble;

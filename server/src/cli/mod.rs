@@ -50,8 +50,6 @@ enum Error {
     Client(#[from] ClientError),
     #[error(transparent)]
     Serve(#[from] ServeError),
-    #[error("the server's reply is not one of itab's: {0}")]
-    Reply(#[from] serde_json::Error),
     #[error("cannot read {}: {error}", path.display())]
     Read { path: PathBuf, error: io::Error },
     #[error("cannot write the output: {0}")]

@@ -79,3 +79,21 @@ fn many_problems_are_cut_short_in_the_same_way() {
     assert!(local.err.contains("50 more problems") && local.err.lines().count() < 110);
     assert_eq!(run(&["--server", &served.address().to_string()]), local);
 }
+
+#[test]
+fn a_batch_longer_than_the_pipeline_keeps_its_order() {
+    let module = Module::new();
+    let served = module.serve(|_| {});
+    let long = format!("struct{{ {} int }}\tany\n", "a".repeat(40_000));
+    let lines = |n| format!("[{n}]int\tany\nno tab\n[{n}]int\tCloser\n[{n}]int\tint\n");
+    let input = [long.clone(), (0..400).map(lines).collect(), long].concat();
+    for format in [&[][..], &["--json"]] {
+        let run = |place: &[&str]| {
+            let mut command = without_go(&served.module.path(""));
+            finish(command.args(["check", "-"]).args(format).args(place), input.as_bytes())
+        };
+        let local = run(&[]);
+        assert_eq!((local.out.lines().count(), local.err.lines().count()), (1602, 800));
+        assert_eq!(run(&["--server", &served.address().to_string()]), local);
+    }
+}

@@ -1,19 +1,22 @@
 //! A blocking client for the service.
 
+mod deserialize;
+
 use std::io::{self, Read, Write};
 use std::net::{TcpStream, ToSocketAddrs};
 use std::time::Duration;
 
-use serde_json::{Map, Value, json};
+use serde::de::DeserializeOwned;
+use serde_json::Value;
 
-use crate::resp::{self, MalformedReply, Token};
+use crate::resp::{self, MalformedReply};
+use deserialize::Incoming;
 
 /// The environment variable that holds the password, for the service and its clients.
 pub const PASSWORD_VARIABLE: &str = "ITAB_PASSWORD";
 
 /// How long connecting and the greeting may each take.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-const MAX_NESTING: usize = 64;
 const READ_SIZE: usize = 64 << 10;
 
 /// The password in [`PASSWORD_VARIABLE`], unless it is unset or empty.
@@ -39,6 +42,9 @@ pub enum ClientError {
     /// The other end does not speak RESP.
     #[error(transparent)]
     Malformed(#[from] MalformedReply),
+    /// The reply does not fit the type that was asked for. The connection is of no more use.
+    #[error("the server's reply is not one of itab's: {0}")]
+    Unexpected(String),
     /// The service replied with an error. The connection is still good.
     #[error("{message}")]
     Reply {
@@ -102,45 +108,18 @@ impl Client {
     /// The next reply. Maps keep their order. An error inside an array, as from `MIMPLEMENTS`,
     /// becomes `{"error": message, "code": code}`.
     pub fn receive(&mut self) -> Result<Value, ClientError> {
+        self.receive_as()
+    }
+
+    /// The next reply, read straight into a `T` as if it were JSON.
+    pub fn receive_as<T: DeserializeOwned>(&mut self) -> Result<T, ClientError> {
         let sent = self.stream.write_all(&self.unsent);
         self.unsent.clear();
-        match (sent, self.value(0)) {
+        match (sent, T::deserialize(Incoming::new(self))) {
             // A service that hung up has often said why, which tells more than a broken pipe.
             (Err(error), Err(ClientError::Io(_))) => Err(error.into()),
             (_, reply) => reply,
         }
-    }
-
-    fn value(&mut self, depth: usize) -> Result<Value, ClientError> {
-        if depth > MAX_NESTING {
-            return Err(MalformedReply.into());
-        }
-        loop {
-            let Some((token, used)) = resp::parse_token(&self.received[self.consumed..])? else {
-                self.read_more()?;
-                continue;
-            };
-            self.consumed += used;
-            return match token {
-                Token::Status(text) | Token::Bulk(text) => Ok(String::from_utf8_lossy(text).into()),
-                Token::Error(text) => error_reply(&String::from_utf8_lossy(text), depth),
-                Token::Integer(value) => Ok(value.into()),
-                Token::Boolean(value) => Ok(value.into()),
-                Token::Double(value) => Ok(value.into()),
-                Token::Null => Ok(Value::Null),
-                Token::Array(length) => (0..length).map(|_| self.value(depth + 1)).collect(),
-                Token::Map(entries) => self.map(entries, depth + 1),
-            };
-        }
-    }
-
-    fn map(&mut self, entries: usize, depth: usize) -> Result<Value, ClientError> {
-        let mut map = Map::new();
-        for _ in 0..entries {
-            let Value::String(key) = self.value(depth)? else { return Err(MalformedReply.into()) };
-            map.insert(key, self.value(depth)?);
-        }
-        Ok(map.into())
     }
 
     fn read_more(&mut self) -> io::Result<()> {
@@ -162,12 +141,4 @@ fn open(address: &str) -> io::Result<TcpStream> {
         outcome = outcome.or_else(|_| TcpStream::connect_timeout(&candidate, CONNECT_TIMEOUT));
     }
     outcome
-}
-
-fn error_reply(text: &str, depth: usize) -> Result<Value, ClientError> {
-    let (code, message) = text.split_once(' ').unwrap_or((text, text));
-    match depth {
-        0 => Err(ClientError::Reply { code: code.into(), message: message.into() }),
-        _ => Ok(json!({ "error": message, "code": code })),
-    }
 }
