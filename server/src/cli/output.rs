@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fmt;
 use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
+use std::sync::LazyLock;
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
@@ -27,13 +28,16 @@ pub fn unless_closed(written: io::Result<()>) -> io::Result<()> {
     )
 }
 
-/// Writes one labelled line to standard error.
+/// Writes one labelled line to standard error, in one piece.
 pub fn report(label: &str, message: &str) {
+    static COLOURED: LazyLock<bool> =
+        LazyLock::new(|| AutoStream::choice(&io::stderr()) != ColorChoice::Never);
     let colour = if label == "error" { AnsiColor::Red } else { AnsiColor::Yellow };
-    let style = Style::new().bold().fg_color(Some(colour.into()));
+    let style =
+        if *COLOURED { Style::new().bold().fg_color(Some(colour.into())) } else { Style::new() };
     let line = format!("itab: {style}{label}{style:#}: {}\n", Printable(message));
     // There is nowhere left to report a failure to.
-    let _ = anstream::stderr().write_all(line.as_bytes());
+    let _ = io::stderr().write_all(line.as_bytes());
 }
 
 impl Output {
