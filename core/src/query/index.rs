@@ -35,6 +35,8 @@ pub(super) struct Index {
     postings: Vec<(Method, Rank)>,
     /// Each interface under its rarest method's name, sorted. Whatever implements it has that name.
     interfaces: Vec<(Name, Rank)>,
+    /// The names under which some signature is opaque, and so may equal one with another id.
+    opaque: HashSet<Name>,
     /// See [`Index::lookalikes`].
     lookalikes: OnceLock<Box<[(Name, Rank)]>>,
     /// Why some types may have methods that are not listed here.
@@ -80,8 +82,13 @@ impl Index {
         postings.sort_by_key(|posting| posting.0);
         postings.shrink_to_fit();
 
+        let methods = postings.chunk_by(|a, b| a.0 == b.0).map(|run| run[0].0);
+        let opaque =
+            methods.filter(|it| types.has_opaque(it.signature)).map(|it| it.name).collect();
+
         let mut index = Index {
             entries,
+            opaque,
             postings,
             interfaces: Vec::new(),
             lookalikes: OnceLock::new(),
@@ -145,12 +152,12 @@ impl Index {
     /// The types, in listing order, that may have all of `methods` without any binding of type
     /// parameters. With no methods to go by, that is none.
     pub(super) fn candidates(&self, types: &Types, methods: &[Method]) -> Vec<Rank> {
-        let mut ranks: Vec<Rank> =
-            rarest(methods.iter().map(|&method| match types.has_opaque(method.signature) {
-                true => self.named(method.name),
-                false => run(&self.postings, method, |posting| posting.0),
-            }))
-            .collect();
+        let by_name = |it: Method| types.has_opaque(it.signature) || self.opaque.contains(&it.name);
+        let mut ranks: Vec<Rank> = rarest(methods.iter().map(|&method| match by_name(method) {
+            true => self.named(method.name),
+            false => run(&self.postings, method, |posting| posting.0),
+        }))
+        .collect();
         ranks.sort_unstable();
         ranks
     }

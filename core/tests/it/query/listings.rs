@@ -216,3 +216,31 @@ fn a_listing_that_would_repeat_a_huge_name_is_refused() {
     }
     assert!(analysis.answer(&Ask::Describe(boxed).into()).is_ok());
 }
+
+#[test]
+fn a_pair_that_only_the_c_compiler_can_decide_makes_a_listing_incomplete() {
+    let m = program(
+        "
+        import \"C\"
+        type Summer interface{ Sum() [4]byte }
+        type Native struct{}; func (Native) Sum() [C.N]byte
+        type Plain struct{}; func (Plain) Sum() [4]byte
+        ",
+    );
+    expect_answer(
+        &m,
+        Ask::Implementers("Summer".into()),
+        expect![[r#"
+        m.Summer <- m.Plain
+        incomplete: m/m.go:4:52: only the C compiler knows what C.N is
+    "#]],
+    );
+    expect_answer(
+        &m,
+        Ask::Matrix,
+        expect![[r#"
+        m.Summer <- m.Plain
+        incomplete: m/m.go:4:52: only the C compiler knows what C.N is
+    "#]],
+    );
+}
