@@ -2,7 +2,7 @@
 
 use std::os::unix::fs::symlink;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 use std::{fs, thread};
 
 use itab::client::Client;
@@ -34,6 +34,21 @@ fn new_changed_and_deleted_files_show_by_themselves() {
     assert_eq!(client.ask("DESCRIBE Door")["kind"], "int");
     fs::remove_file(module.path("door.go")).unwrap();
     eventually(|| client.fails_with("DESCRIBE Door", "NOTYPE"));
+}
+
+#[test]
+fn a_change_shows_within_a_second() {
+    let served = watched();
+    let mut client = served.client();
+    let mut delays: Vec<Duration> = Vec::from_iter((0..7).map(|n| {
+        let saved = Instant::now();
+        served.module.write("door.go", &closer("m", &format!("Door{n}")));
+        eventually(|| client.ask(&format!("IMPLEMENTS Door{n} Closer")) == 1);
+        saved.elapsed()
+    }));
+    // The median, since a busy machine may delay any one.
+    delays.sort_unstable();
+    assert!(delays[3] < Duration::from_secs(1), "{delays:?}");
 }
 
 #[test]
