@@ -49,7 +49,8 @@ pub(crate) struct Listing<Item> {
 pub(crate) struct TypeItem {
     #[serde(rename = "type")]
     name: String,
-    kind: String,
+    /// Null if the declaration could not be read.
+    kind: Option<String>,
     methods: Option<usize>,
 }
 
@@ -91,11 +92,11 @@ impl Catalog {
         let incomplete = types.incomplete || matrix.incomplete;
         let mut catalog = Catalog { incomplete, ..Catalog::default() };
         for item in types.items {
-            match (item.kind.as_str(), item.methods) {
-                ("interface", Some(1..)) => {
+            match (item.kind.as_deref(), item.methods) {
+                (Some("interface"), Some(1..)) => {
                     catalog.interfaces.push(Interface { name: item.name, ..Interface::default() });
                 }
-                ("interface", _) => {}
+                (Some("interface"), _) => {}
                 _ => catalog.add_type_and_pointer(&item.name),
             }
         }

@@ -12,7 +12,7 @@ use serde::de::DeserializeOwned;
 
 use crate::catalog::Catalog;
 use crate::driver::Ending;
-use crate::failure::Failure;
+use crate::failure::{Failure, quote};
 use crate::interrupt::Interrupt;
 use crate::source;
 
@@ -44,8 +44,10 @@ impl Control {
     ) -> Result<T, Failure> {
         let words = [&[command], arguments].concat();
         let reply = self.client.call(&words).map_err(Failure::of_call(command, self.timeout))?;
-        serde_json::from_value(reply)
-            .map_err(|_| Failure::Protocol(format!("its reply to {command} is not itab's")))
+        serde_json::from_value(reply).map_err(|error| {
+            let cause = quote(error.to_string().as_bytes());
+            Failure::Protocol(format!("its reply to {command} is not itab's: {cause}"))
+        })
     }
 
     pub fn catalog(

@@ -167,7 +167,6 @@ impl Options {
         let once = self.keys.asks_each_pair_once();
         let repeats = self.sweep.is_some() || self.reloads.is_some() || !self.warmup().is_zero();
         let in_flight = self.connections * (self.pipeline() * self.batch()) as u64;
-        let files: Vec<_> = self.report_files().collect();
         let refusals = [
             (self.duration().is_zero(), "--duration must be longer than 0s"),
             (self.timeout.is_zero(), "--timeout must be longer than 0s"),
@@ -190,10 +189,6 @@ impl Options {
             (
                 in_flight > MOST_PAIRS_IN_FLIGHT,
                 "--connections times --pipeline times --batch must be at most 4M",
-            ),
-            (
-                (1..files.len()).any(|index| files[..index].contains(&files[index])),
-                "--html, --plot and --hdr-log each need a file of their own",
             ),
         ];
         refusals.iter().find(|(applies, _)| *applies).map_or(Ok(()), |(_, why)| Err((*why).into()))

@@ -1,9 +1,10 @@
 //! Everything that is written to the terminal or to files.
 
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::fs::{self, File};
 use std::io::{self, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use console::style;
 use indicatif::HumanCount;
@@ -15,9 +16,26 @@ use crate::source::GeneratedSource;
 
 /// Finds out before the run, not after it, that a report cannot be written.
 pub fn check_writable(options: &Options) -> Result<(), Failure> {
-    options.report_files().try_for_each(|path| {
-        File::options().create(true).append(true).open(path).map(drop).map_err(unwritable(path))
-    })
+    let mut taken = HashSet::new();
+    for path in options.report_files() {
+        if !taken.insert(try_writing(path).map_err(unwritable(path))?) {
+            let problem = "--html, --plot and --hdr-log each need a file of their own";
+            return Err(Failure::Usage(problem.into()));
+        }
+    }
+    Ok(())
+}
+
+/// Returns the file's one true name, and leaves it as it was: absent or unchanged.
+fn try_writing(path: &Path) -> io::Result<PathBuf> {
+    let is_new = File::create_new(path).is_ok();
+    File::options().create(true).append(true).open(path)?;
+    // A pipe has no such name.
+    let name = fs::canonicalize(path).unwrap_or_else(|_| path.into());
+    if is_new {
+        fs::remove_file(path)?;
+    }
+    Ok(name)
 }
 
 /// Writes every report that was asked for, even if one of them fails.

@@ -23,7 +23,7 @@ const LONGEST_START: Duration = Duration::from_secs(120);
 pub struct Served {
     pub address: String,
     child: Child,
-    folder: TempDir,
+    folder: Option<TempDir>,
 }
 
 impl Served {
@@ -33,15 +33,20 @@ impl Served {
             .map_err(Failure::local("write the generated source"))?;
         let mut child = spawn(folder.path()).map_err(Failure::local("start the service"))?;
         let announcement = child.stdout.take().map(BufReader::new);
-        let mut served = Served { address: String::new(), child, folder };
+        let mut served = Served { address: String::new(), child, folder: Some(folder) };
         served.address = interrupt.wait_for(LONGEST_START, move || {
             announcement.and_then(|it| it.lines().next()?.ok()).ok_or(Failure::Start)
         })?;
         Ok(served)
     }
 
-    pub fn folder(&self) -> &Path {
-        self.folder.path()
+    /// Removes the source, which only a reload reads again, so that a killed run leaves nothing.
+    pub fn remove_source(&mut self) {
+        self.folder = None;
+    }
+
+    pub fn folder(&self) -> Option<&Path> {
+        self.folder.as_ref().map(TempDir::path)
     }
 }
 

@@ -101,6 +101,9 @@ impl Session<'_> {
         if self.options.server.is_none() {
             let served = self.served.insert(Served::start(&source, self.interrupt)?);
             self.findings.server = Some(served.address.clone());
+            if self.options.reloads.is_none() {
+                served.remove_source();
+            }
         }
         Ok(source.catalog)
     }
@@ -173,7 +176,7 @@ impl Session<'_> {
 
     fn start_reloads(&self, span: Duration) -> Result<Option<Reloader>, Failure> {
         let Some(count) = self.options.reloads else { return Ok(None) };
-        let folder = self.served.as_ref().map(|served| served.folder().into());
+        let folder = self.served.as_ref().and_then(Served::folder).map(Into::into);
         Ok(Some(Reloader::start(self.control()?, count, span, folder)))
     }
 

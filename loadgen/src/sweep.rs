@@ -44,7 +44,7 @@ impl Sweep {
         self.highest_rate = self.highest_rate.max(holds.then_some(offered_rate));
         self.steps.push(Step {
             offered_rate,
-            achieved_rate: report::per_second(tally.requests, tally.elapsed),
+            achieved_rate: report::per_second(tally.requests, measurement.span()),
             latency_us,
             holds,
             generator_was_limit: report::generator_limit(measurement).is_some(),

@@ -48,6 +48,8 @@ struct Shape {
     batch: usize,
     stampede: bool,
     timeout: Duration,
+    /// A sweep overloads the service on purpose, so only silence counts toward the timeout.
+    expects_overload: bool,
 }
 
 /// How a running stage is told to end early or late.
@@ -103,6 +105,13 @@ impl Measurement {
         }
     }
 
+    /// The time that rates divide by. A pipeline goes at the start of its place in the schedule,
+    /// and the whole of that place counts, so that no run achieves more than it offered.
+    pub fn span(&self) -> Duration {
+        let scheduled = self.stage.rate.map_or(0.0, |it| self.tally.requests as f64 / it as f64);
+        self.tally.elapsed.max(Duration::from_secs_f64(scheduled))
+    }
+
     fn absorb(&mut self, slice: &Slice) {
         self.intervals.resize_with(self.intervals.len().max(slice.interval + 1), Interval::default);
         let interval = &mut self.intervals[slice.interval];
@@ -133,6 +142,7 @@ impl<'w> Driver<'w> {
             batch: options.batch(),
             stampede: options.keys == Keys::Stampede,
             timeout: options.timeout,
+            expects_overload: options.sweep.is_some(),
         };
         let workers = (0..shape.threads).map(|index| {
             let share = connections.len() / (shape.threads - index);

@@ -80,6 +80,7 @@ impl<'w> Worker<'w> {
             called_off: None,
             turn: 0,
             in_flight: 0,
+            last_replies: vec![0; self.connections.len()],
             held: false,
             released: 0,
             alarm_set_for: 0,
@@ -122,6 +123,8 @@ struct Shift<'s, 'w> {
     /// In an open loop, the connection that sends next.
     turn: usize,
     in_flight: usize,
+    /// When each connection last completed a reply.
+    last_replies: Vec<Nanos>,
     /// Whether the backlog is full, and when it last stopped being so.
     held: bool,
     released: Nanos,
@@ -178,8 +181,12 @@ impl Shift<'_, '_> {
     }
 
     fn is_sending(&self, now: Nanos) -> bool {
-        let overdue = self.schedule.as_ref().is_some_and(|schedule| schedule.due() < self.end);
-        let in_time = now < self.end || (overdue && now < self.end + OVERTIME);
+        let owes_requests = match &self.schedule {
+            Some(schedule) => schedule.due() < self.end && now < self.end + OVERTIME,
+            // However short the run, it must not pass without having asked anything.
+            None => self.in_flight == 0 && self.recorder.tally.requests == 0,
+        };
+        let in_time = now < self.end || owes_requests;
         in_time && self.called_off.is_none() && self.worker.stream.remaining() != Some(0)
     }
 
@@ -293,7 +300,10 @@ impl Shift<'_, '_> {
             let connection = &mut self.worker.connections[index];
             let awaited = connection.requests.len();
             connection.digest(&buffer[..count], now, self.worker.workload, &mut self.recorder)?;
-            self.in_flight -= awaited - connection.requests.len();
+            if connection.requests.len() < awaited {
+                self.in_flight -= awaited - connection.requests.len();
+                self.last_replies[index] = now;
+            }
             if self.schedule.is_none() && connection.requests.is_empty() {
                 self.idle.push_back(index);
             }
@@ -310,9 +320,13 @@ impl Shift<'_, '_> {
         }
         self.next_inspection = now + TICK.as_nanos() as Nanos;
         self.recorder.advance(now);
-        let timeout = self.worker.shape.timeout;
-        let mut oldest = self.worker.connections.iter().filter_map(|it| it.volleys.front());
-        match oldest.any(|volley| volley.sent + (timeout.as_nanos() as Nanos) < now) {
+        let Shape { timeout, expects_overload, .. } = self.worker.shape;
+        let connections = self.worker.connections.iter().zip(&self.last_replies);
+        let mut waiting_since = connections.filter_map(|(connection, &last_reply)| {
+            let sent = connection.volleys.front()?.sent;
+            Some(if expects_overload { sent.max(last_reply) } else { sent })
+        });
+        match waiting_since.any(|since| since + (timeout.as_nanos() as Nanos) < now) {
             true => Err(Failure::Hung(timeout)),
             false => Ok(()),
         }

@@ -118,6 +118,8 @@ impl Report {
         let mut verdicts = findings.other_faults;
         verdicts.add(&tally.verdicts);
         let limit = generator_limit(&measurement).filter(|_| failure.is_none());
+        let lost_track =
+            samples.last().is_some_and(|last| last.at < measurement.start + tally.elapsed);
         let mut report = Report {
             status: failure.as_ref().map_or(0, Failure::status),
             failure: failure.map(|failure| failure.to_string()),
@@ -128,9 +130,9 @@ impl Report {
             requests: tally.requests,
             unanswered: tally.unanswered,
             unsent: tally.unsent,
-            throughput: per_second(verdicts.answers, tally.elapsed),
+            throughput: per_second(verdicts.answers, measurement.span()),
             offered_rate: measurement.stage.rate,
-            achieved_rate: per_second(tally.requests, tally.elapsed),
+            achieved_rate: per_second(tally.requests, measurement.span()),
             latency_us: Percentiles::of(&measurement.latency),
             service_time_us: Percentiles::of(&tally.service_time),
             lag_us: measurement.stage.rate.map(|_| Percentiles::of(&tally.lag)),
@@ -146,7 +148,7 @@ impl Report {
             verdicts,
             measurement,
         };
-        report.notes.extend(report.caveats());
+        report.notes.extend(report.caveats(lost_track));
         // A wrong answer outranks whatever else happened.
         if report.verdicts.wrong_answers > 0
             || (report.status == 0 && !report.problems().is_empty())
@@ -163,7 +165,8 @@ impl Report {
         let fault = |what, total: u64, first: &Option<String>| {
             first.as_ref().map(|first| format!("{what} ({} in all): {first}", count(total)))
         };
-        let hopeless = self.sweep.as_ref().filter(|sweep| sweep.highest_rate.is_none());
+        let cut_short = self.failure.is_some() || wrong_answers + errors > 0;
+        let hopeless = self.sweep.as_ref().filter(|it| it.highest_rate.is_none() && !cut_short);
         [
             fault("a wrong answer", *wrong_answers, first_wrong_answer),
             fault("an error reply", *errors, first_error),
@@ -179,8 +182,9 @@ impl Report {
         self.seconds > 0.0
     }
 
-    fn caveats(&self) -> Vec<String> {
-        let (Some(load), Some(cache)) = (&self.load, &self.cache) else { return Vec::new() };
+    /// `lost_track` says that the last `INFO` is from before the end.
+    fn caveats(&self, lost_track: bool) -> Vec<String> {
+        let (Some(load), cache) = (&self.load, self.cache.as_ref()) else { return Vec::new() };
         let own_reloads = self.reloads.as_ref().map_or(0, |reloads| reloads.done as u64);
         let sweep_ceiling = self.sweep.as_ref().and_then(|sweep| sweep.failures().first().copied());
         let caveats = [
@@ -198,11 +202,20 @@ impl Report {
                 "The generator was the limit of the sweep: the service may hold a higher rate.",
             ),
             (
-                load.keys.asks_each_pair_once() && cache.entries_before > 0,
+                lost_track,
+                "The service stopped answering INFO, so the hit rate and the table's figures miss \
+                 the end of the run.",
+            ),
+            (
+                self.failure.is_none() && load.requests_in_all() > Some(self.requests),
+                "The time was up before the last pair was asked: give a longer --duration.",
+            ),
+            (
+                load.keys.asks_each_pair_once() && cache.is_some_and(|it| it.entries_before > 0),
                 "The table was not empty at the start, so some of these pairs may have been hits.",
             ),
             (
-                cache.generations > own_reloads && self.failure.is_none(),
+                cache.is_some_and(|it| it.generations > own_reloads) && self.failure.is_none(),
                 "The service began a new generation by itself: it reached its memory limit, or its \
                  source changed and with it perhaps the right answers.",
             ),
@@ -229,6 +242,12 @@ impl Load {
             pipeline: options.pipeline(),
             threads: options.threads(),
         }
+    }
+
+    /// How many requests the workload has, if it ends.
+    fn requests_in_all(&self) -> Option<u64> {
+        let fan_out = if self.keys == Keys::Stampede { self.connections } else { 1 };
+        self.keys.asks_each_pair_once().then_some(self.pairs as u64 * fan_out)
     }
 }
 

@@ -79,7 +79,7 @@ fn every_command_agrees_with_construction_and_with_listings() {
 fn unknown_is_excused_only_by_incomplete_listings() {
     let service = Service::on_file(
         "package m\nimport \"gone.example/x\"\ntype Closer interface{ Close() }\n\
-         type Murky struct{ x.Y }\ntype File int\nfunc (File) Close() {}\n",
+         type Murky struct{ x.Y }\ntype Lost x.Y\ntype File int\nfunc (File) Close() {}\n",
     );
     let arguments = format!("--duration 200ms {EVERY_COMMAND}");
     assert!(run(loadgen_at(&service.address, &arguments)).passed().count("unknown") > 0);

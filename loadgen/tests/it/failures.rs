@@ -5,10 +5,11 @@ use std::process::Command;
 use std::time::Instant;
 
 use rustix::process::Signal;
+use tempfile::TempDir;
 
 use crate::support::proxy::Proxy;
 use crate::support::service::Service;
-use crate::support::{Outcome, PROGRAM, Running, loadgen, loadgen_at, run};
+use crate::support::{Outcome, PROGRAM, Running, loadgen, loadgen_at, run, wait_until};
 
 /// Does `harm` in the middle of a long run, which must then end early.
 fn harmed(arguments: &str, harm: impl Fn(&Service, &Running)) -> Outcome {
@@ -126,7 +127,6 @@ fn nonsense_is_refused_before_the_run() {
         ("--connections 5000 --pipeline 5000", "at most 4M"),
         ("--sweep 1ms --reloads 3", "cannot be used with"),
         ("--generated", "--server"),
-        ("--html a --plot a", "of their own"),
         ("--html no/such/folder/page.html", "cannot write no/such/folder/page.html"),
     ];
     for (arguments, message) in cases {
@@ -150,4 +150,28 @@ fn a_low_open_file_limit_is_raised_or_named() {
     };
     with_limit("-Sn").passed();
     with_limit("-n").failed(2, "the hard limit is 100");
+}
+
+#[test]
+fn two_reports_to_one_file_are_refused_and_leave_none() {
+    let folder = TempDir::new().unwrap();
+    let mut command = loadgen("--html a --plot ./a");
+    command.current_dir(&folder);
+    run(command).failed(2, "of their own");
+    assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_killed_generator_leaves_no_folder_and_no_service() {
+    let folder = TempDir::new().unwrap();
+    let modified = || folder.path().metadata().unwrap().modified().unwrap();
+    std::fs::File::open(&folder).unwrap().set_modified(std::time::UNIX_EPOCH).unwrap();
+    let mut command = loadgen("--pairs 500 --rate 10 --duration 150s");
+    let running = Running::start(command.env("TMPDIR", folder.path()));
+    wait_until(|| {
+        modified() > std::time::UNIX_EPOCH && folder.path().read_dir().unwrap().count() == 0
+    });
+    running.signal(Signal::KILL);
+    // The service shares the generator's standard error, which ends only when both are gone.
+    assert_eq!(running.finish().status, None);
 }

@@ -1,5 +1,7 @@
 //! The figures tell what happened, and whose doing it was.
 
+use std::sync::atomic::AtomicUsize;
+use std::sync::atomic::Ordering::Relaxed;
 use std::thread::sleep;
 use std::time::Duration;
 
@@ -103,4 +105,35 @@ fn sending_goes_on_while_the_service_reads_nothing() {
     assert_eq!(outcome.count("requests") + outcome.count("unsent"), 80);
     assert_eq!(outcome.count("answers"), outcome.count("requests") * 4096);
     assert!(outcome.figure("latency_us/max") > 900_000.0, "{}", outcome.stdout);
+}
+
+#[test]
+fn the_shortest_run_still_asks_something() {
+    let service = Service::start();
+    let outcome = run(loadgen_at(&service.address, "--pairs 500 --duration 1ns")).passed();
+    assert!(outcome.count("requests") > 0);
+}
+
+#[test]
+fn a_deep_pipeline_achieves_no_more_than_was_offered() {
+    let service = Service::start();
+    let arguments = "--pairs 500 --rate 10 --pipeline 1000 --duration 200ms";
+    let outcome = run(loadgen_at(&service.address, arguments)).passed();
+    assert!(outcome.figure("achieved_rate") <= 10.0, "{}", outcome.stdout);
+}
+
+#[test]
+fn figures_that_cover_part_of_a_run_say_so() {
+    let infos = AtomicUsize::new(0);
+    let proxy = Proxy::start(move |exchange| {
+        (exchange.words[0] == "INFO" && infos.fetch_add(1, Relaxed) > 0).then(|| "-ERR\r\n".into())
+    });
+    let arguments = "--pairs 500 --connections 1 --keys cold --rate 100 --duration 100ms";
+    let partial = run(loadgen_at(&proxy.address, arguments)).passed().stdout;
+
+    let service = Service::start();
+    let whole = run(loadgen_at(&service.address, "--pairs 500 --keys cold")).passed().stdout;
+    for note in ["stopped answering INFO", "before the last pair"] {
+        assert!(partial.contains(note) && !whole.contains(note), "{partial}{whole}");
+    }
 }

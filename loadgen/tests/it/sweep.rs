@@ -52,3 +52,27 @@ fn it_stops_at_a_wrong_answer() {
     let outcome = run(loadgen_at(&proxy.address, &arguments)).failed(1, "wrong answer (1 in all)");
     assert_eq!(outcome.report["sweep"]["steps"].as_array().unwrap().len(), 2);
 }
+
+#[test]
+fn a_step_that_overloads_the_service_is_no_hang() {
+    // The one step queues 3.2 s of replies.
+    let proxy = slow(Duration::from_millis(200));
+    let arguments = format!("{ONE_LANE} --sweep 1ms --rate 160 --duration 100ms --timeout 2s");
+    let outcome = run(loadgen_at(&proxy.address, &arguments)).failed(1, "no rate held");
+    assert_eq!(outcome.count("unanswered"), 0);
+}
+
+#[test]
+fn silence_in_a_step_is_a_hang() {
+    let proxy = Proxy::start(|it| it.is_load().then(String::new));
+    let arguments = format!("{ONE_LANE} --sweep 1ms --rate 100 --duration 100ms --timeout 2s");
+    run(loadgen_at(&proxy.address, &arguments)).failed(3, "hangs");
+}
+
+#[test]
+fn a_sweep_that_is_cut_short_does_not_blame_the_latency() {
+    let proxy = Proxy::start(|it| it.is_load().then(|| ":2\r\n".into()));
+    let arguments = format!("{ONE_LANE} --sweep 30s --rate 100 --duration 100ms");
+    let outcome = run(loadgen_at(&proxy.address, &arguments)).failed(1, "wrong answer");
+    assert!(!outcome.stderr.contains("no rate held"), "{}", outcome.stderr);
+}
