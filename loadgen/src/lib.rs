@@ -47,7 +47,11 @@ fn dispatch(options: &Options) -> Result<u8, Failure> {
     output::check_writable(options)?;
     let report = session::run(options, &interrupt::Interrupt::install()?);
     let published = output::publish(&report, options);
-    let problems = report.problems();
-    problems.iter().for_each(output::complain);
-    published.map(|()| report.status)
+    report.problems().iter().for_each(output::complain);
+    match published {
+        // What went wrong in the run outranks a report that could not be written.
+        Err(failure) if report.status != 0 => output::complain(&failure),
+        published => published?,
+    }
+    Ok(report.status)
 }

@@ -160,7 +160,8 @@ fn greet(
     socket.set_read_timeout(Some(timeout))?;
     let mut request = Vec::new();
     match password {
-        Some(password) => resp::encode_request(&mut request, &[b"AUTH", password]),
+        // With the user named, as other clients do, a service that needs no password accepts any.
+        Some(password) => resp::encode_request(&mut request, &[&b"AUTH"[..], b"default", password]),
         None => resp::encode_request(&mut request, &["PING"]),
     }
     socket.write_all(&request)?;

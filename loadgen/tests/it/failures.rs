@@ -175,3 +175,26 @@ fn a_killed_generator_leaves_no_folder_and_no_service() {
     // The service shares the generator's standard error, which ends only when both are gone.
     assert_eq!(running.finish().status, None);
 }
+
+#[test]
+fn a_password_that_the_service_does_not_need() {
+    let service = Service::start();
+    let mut command = loadgen_at(&service.address, "--pairs 500 --duration 100ms");
+    command.env("ITAB_PASSWORD", "spare");
+    run(command).passed();
+}
+
+#[test]
+fn a_wrong_answer_outranks_an_unwritable_report() {
+    for (lie, status) in [(None, 2), (Some(":2\r\n"), 1)] {
+        let folder = TempDir::new().unwrap();
+        let page = folder.path().join("page");
+        let proxy = Proxy::start(move |exchange| {
+            let _ = std::fs::create_dir(&page);
+            lie.filter(|_| exchange.is_load()).map(String::from)
+        });
+        let mut command = loadgen_at(&proxy.address, "--connections 1 --duration 1ms --html page");
+        command.current_dir(&folder);
+        run(command).failed(status, "cannot write page");
+    }
+}
