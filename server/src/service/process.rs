@@ -12,7 +12,7 @@ use super::{Options, ServeError, Service};
 ///
 /// It logs to standard error, and prints `listening on ADDR` on standard output once it answers.
 pub fn run(options: Options, config: Config) -> Result<(), ServeError> {
-    let log = tracing_subscriber::fmt().with_writer(io::stderr).with_target(false);
+    let log = tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).with_ansi(false);
     // Without this, a closed standard error would make every line that is logged a panic.
     let _ = log.log_internal_errors(false).with_max_level(options.log_level).try_init();
     rlimit::increase_nofile_limit(u64::MAX)?;
