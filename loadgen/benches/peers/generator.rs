@@ -9,7 +9,8 @@ use std::io::{BufRead, BufReader};
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use crate::{LOADGEN, Result, figures, medians, output, print_row};
+use crate::row::Row;
+use crate::{LOADGEN, Result, figures, medians, output};
 
 const NAMES: usize = 320;
 const METHODS: usize = 8;
@@ -23,10 +24,11 @@ pub fn run() -> Result {
     let announcement = BufReader::new(service.stdout.take().ok_or("no pipe")?).lines().next();
     let address = announcement.ok_or("the service did not start")??;
     for (pipeline, requests) in [(1, 300_000), (128, 8_000_000)] {
-        let costs =
+        let [theirs, ours] =
             medians(|| Ok([valkey(&address, pipeline, requests)?, ours(&address, pipeline)?]))?;
-        let work = format!("generating load, pipeline {pipeline}");
-        print_row(&work, "valkey-benchmark", costs, "CPU ns a request", 1.0);
+        let work = &format!("generating load, pipeline {pipeline}");
+        let (peer, unit) = ("valkey-benchmark", "CPU ns a request");
+        println!("{}", Row { work, peer, theirs, ours, unit, target: 1.0 });
     }
     // Waiting closes its input, which ends it.
     service.wait()?;

@@ -7,7 +7,8 @@
 
 use std::process::Command;
 
-use crate::{LOADGEN, Result, figures, medians, output, print_row};
+use crate::row::Row;
+use crate::{LOADGEN, Result, figures, medians, output};
 
 const GO: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../core/peers/go-getitab");
 const PEER: &str = "Go's longest stall";
@@ -21,9 +22,10 @@ pub fn run(pipeline: usize) -> Result {
         let [slowest, p999] = figures(Command::new(LOADGEN), &arguments, paths)?;
         Ok([stall, slowest / 1e3, p999 / 1e3])
     })?;
-    let work = format!("growing to 1M pairs, pipeline {pipeline}");
-    print_row(&format!("slowest request, {work}"), PEER, [stall, slowest], "ms", 5.0);
-    print_row(&format!("p99.9, {work}"), PEER, [stall, p999], "ms", 20.0);
+    for (figure, ours, target) in [("slowest request", slowest, 5.0), ("p99.9", p999, 20.0)] {
+        let work = &format!("{figure}, growing to 1M pairs, pipeline {pipeline}");
+        println!("{}", Row { work, peer: PEER, theirs: stall, ours, unit: "ms", target });
+    }
     Ok(())
 }
 

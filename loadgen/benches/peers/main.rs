@@ -5,6 +5,8 @@
 
 mod generator;
 mod growth;
+#[path = "../../../core/benches/peers/row.rs"]
+mod row;
 
 use std::error::Error;
 use std::process::Command;
@@ -22,14 +24,9 @@ const ROUNDS: usize = 3;
 
 fn main() -> Result {
     let names: Vec<String> = std::env::args().skip(1).filter(|it| !it.starts_with('-')).collect();
-    println!("work\tpeer\tpeer's figure\tours\tunit\tratio\ttarget");
+    println!("{}", row::HEADER);
     let selected = |(name, _): &&Section| names.is_empty() || names.iter().any(|it| it == name);
     SECTIONS.iter().filter(selected).try_for_each(|(_, run)| run())
-}
-
-/// Prints two costs. The ratio is the peer's over ours, so more is better.
-fn print_row(work: &str, peer: &str, [theirs, ours]: [f64; 2], unit: &str, target: f64) {
-    println!("{work}\t{peer}\t{theirs:.2}\t{ours:.2}\t{unit}\t{:.2}\t{target:.2}", theirs / ours);
 }
 
 /// The median of each figure over a few rounds.
