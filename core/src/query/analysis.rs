@@ -108,13 +108,8 @@ impl Analysis {
         QueryError::Unknown(format!("cannot tell whether {ty} implements {interface}: {cause}"))
     }
 
-    /// Every pair of the matrix as (type, interface), with `*T` wherever it implements too.
-    pub fn implementing_pairs(&self) -> Vec<(TypeId, TypeId)> {
-        self.plain_inquiry().implementing_pairs()
-    }
-
     /// Fills the table with every implementing pair.
     pub fn preload(&self) {
-        let _ = self.universe.preload(self.implementing_pairs());
+        let _ = self.universe.preload(self.plain_inquiry().implementing_pairs());
     }
 }

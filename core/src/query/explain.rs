@@ -30,14 +30,6 @@ pub(super) struct Subject<'a> {
     by_letters: OnceCell<Vec<(String, Member)>>,
 }
 
-/// Whether two names differ at most in letter case.
-pub(super) fn same_letters(a: &str, b: &str) -> bool {
-    if a.is_ascii() && b.is_ascii() {
-        return a.eq_ignore_ascii_case(b);
-    }
-    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
-}
-
 pub(super) fn as_method(member: &Member) -> Option<Method> {
     match member.kind {
         MemberKind::Method { signature, .. } => Some(Method { name: member.name, signature }),

@@ -32,10 +32,10 @@ pub(super) struct Inquiry<'a> {
 /// The named type whose declaration spells out a member, and where.
 type Place = (TypeId, Position);
 
-/// The first few of `messages`, and how many more there are.
-fn abridge(mut messages: impl Iterator<Item = String>) -> Vec<String> {
-    let mut shown: Vec<String> = messages.by_ref().take(MAX_CAUSES).collect();
-    shown.extend(Some(messages.count()).filter(|&n| n > 0).map(|n| format!("{n} more problems")));
+/// The first few of `problems` in words, and how many more there are.
+fn abridge<T>(mut problems: impl Iterator<Item = T>, word: impl Fn(T) -> String) -> Vec<String> {
+    let mut shown: Vec<String> = problems.by_ref().take(MAX_CAUSES).map(word).collect();
+    shown.extend(Some(problems.count()).filter(|&n| n > 0).map(|n| format!("{n} more problems")));
     shown
 }
 
@@ -187,7 +187,7 @@ impl<'a> Inquiry<'a> {
     pub(super) fn diagnostics(&self, incomplete: bool) -> Vec<String> {
         let all = self.analysis.program().diagnostics().iter();
         let chosen = all.filter(|diagnostic| diagnostic.incomplete == incomplete);
-        abridge(chosen.map(|it| it.clone().relative_to(self.folder).to_string()))
+        abridge(chosen, |it| it.clone().relative_to(self.folder).to_string())
     }
 
     /// Collects rows that each spell `operands`, which a short expression can make very long.
@@ -215,7 +215,7 @@ impl<'a> Inquiry<'a> {
         doubts.extend(&self.analysis.index().doubts);
         doubts.retain(|doubt| causes.is_empty() || !matches!(doubt, Doubt::Unreadable(_)));
         let others: BTreeSet<String> = doubts.into_iter().map(|it| self.doubt_text(it)).collect();
-        causes.extend(abridge(others.into_iter()));
+        causes.extend(abridge(others.into_iter(), String::from));
 
         let idle = self.sieve.idle_patterns(self.types);
         let notes =

@@ -86,6 +86,7 @@ impl Inquiry<'_> {
         pairs
     }
 
+    /// Every pair of the matrix as (type, interface), with `*T` wherever it implements too.
     pub(super) fn implementing_pairs(&self) -> Vec<(TypeId, TypeId)> {
         let index = self.analysis.index();
         let forms = |cell: Cell| {

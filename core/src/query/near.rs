@@ -1,6 +1,6 @@
 //! Which types almost implement an interface?
 
-use super::explain::{Fault, as_method, same_letters};
+use super::explain::{Fault, as_method};
 use super::index::{Rank, Role};
 use super::inquiry::Inquiry;
 use super::{Listing, Mismatch, Pair, QueryError, Reason};
@@ -16,6 +16,14 @@ struct Distance {
     origin: Origin,
     edits: usize,
     rank: Rank,
+}
+
+/// Whether two names differ at most in letter case.
+fn same_letters(a: &str, b: &str) -> bool {
+    if a.is_ascii() && b.is_ascii() {
+        return a.eq_ignore_ascii_case(b);
+    }
+    a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
 }
 
 impl Inquiry<'_> {

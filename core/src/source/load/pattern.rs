@@ -47,11 +47,6 @@ impl Pattern {
         })
     }
 
-    /// Whether the pattern names folders, as `./...` does, rather than import paths.
-    pub fn names_folders(&self) -> bool {
-        matches!(self.0, Form::Folders { .. })
-    }
-
     /// The same pattern with its folder, if it is relative, taken from `dir`.
     #[must_use]
     pub fn relative_to(mut self, dir: &Path) -> Pattern {
