@@ -2,8 +2,8 @@
 
 use std::sync::{Arc, OnceLock};
 
+use super::context::QueryContext;
 use super::index::Index;
-use super::inquiry::Inquiry;
 use super::{Answer, Ask, QueryError, Question};
 use crate::itab::Universe;
 use crate::source::Program;
@@ -56,34 +56,34 @@ impl Analysis {
 
     /// Like [`Analysis::answer`], but suggests nothing for an unknown name.
     pub fn answer_plainly(&self, question: &Question) -> Result<Answer, QueryError> {
-        let inquiry = Inquiry::new(self, question.folder.as_deref(), &question.filter);
+        let context = QueryContext::new(self, question.folder.as_deref(), &question.filter);
         Ok(match &question.ask {
-            Ask::Check { ty, interface } => Answer::Check(inquiry.check(ty, interface)?),
-            Ask::Describe(ty) => Answer::Descriptor(inquiry.describe(ty)?),
-            Ask::Types { generic } => Answer::Types(inquiry.all_types(*generic)),
-            Ask::Implementers(interface) => Answer::Pairs(inquiry.implementers(interface)?),
-            Ask::Interfaces(ty) => Answer::Pairs(inquiry.interfaces(ty)?),
-            Ask::Near(interface) => Answer::Mismatches(inquiry.near(interface)?),
-            Ask::Lost { wrapper, inner } => Answer::Mismatches(inquiry.lost(wrapper, inner)?),
-            Ask::Methods(ty) => Answer::Methods(inquiry.methods(ty)?),
-            Ask::Matrix => Answer::Pairs(inquiry.matrix()),
-            Ask::Diff(baseline) => Answer::Changes(inquiry.diff(baseline)?),
+            Ask::Check { ty, interface } => Answer::Check(context.check(ty, interface)?),
+            Ask::Describe(ty) => Answer::Descriptor(context.describe(ty)?),
+            Ask::Types { generic } => Answer::Types(context.all_types(*generic)),
+            Ask::Implementers(interface) => Answer::Pairs(context.implementers(interface)?),
+            Ask::Interfaces(ty) => Answer::Pairs(context.interfaces(ty)?),
+            Ask::Near(interface) => Answer::Mismatches(context.near(interface)?),
+            Ask::Lost { wrapper, inner } => Answer::Mismatches(context.lost(wrapper, inner)?),
+            Ask::Methods(ty) => Answer::Methods(context.methods(ty)?),
+            Ask::Matrix => Answer::Pairs(context.matrix()),
+            Ask::Diff(baseline) => Answer::Changes(context.diff(baseline)?),
         })
     }
 
-    fn plain_inquiry(&self) -> Inquiry<'_> {
-        Inquiry::new(self, None, &Default::default())
+    fn plain_context(&self) -> QueryContext<'_> {
+        QueryContext::new(self, None, &Default::default())
     }
 
     /// The program's diagnostics as people should see them: notes first, paths relative, and
     /// only so many. The problems among them are also the first causes of a listing.
     pub fn warnings(&self) -> Vec<String> {
-        [false, true].map(|incomplete| self.plain_inquiry().diagnostics(incomplete)).concat()
+        [false, true].map(|incomplete| self.plain_context().diagnostics(incomplete)).concat()
     }
 
     /// The type that `expression` denotes. A generic type must have its arguments.
     pub fn resolve(&self, expression: &str) -> Result<TypeId, QueryError> {
-        self.plain_inquiry().resolve(expression)
+        self.plain_context().resolve(expression)
     }
 
     /// Adds similar names to an error from [`Analysis::resolve`]. This looks at every name of
@@ -103,13 +103,13 @@ impl Analysis {
 
     /// The error for a pair whose verdict is unknown, with the cause.
     pub fn unknown(&self, ty: TypeId, interface: TypeId) -> QueryError {
-        let cause = self.plain_inquiry().cause_of_unknown(ty, interface).unwrap_or_default();
+        let cause = self.plain_context().cause_of_unknown(ty, interface).unwrap_or_default();
         let (ty, interface) = (self.universe.display(ty), self.universe.display(interface));
         QueryError::Unknown(format!("cannot tell whether {ty} implements {interface}: {cause}"))
     }
 
     /// Fills the table with every implementing pair.
     pub fn preload(&self) {
-        let _ = self.universe.preload(self.plain_inquiry().implementing_pairs());
+        let _ = self.universe.preload(self.plain_context().implementing_pairs());
     }
 }

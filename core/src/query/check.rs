@@ -1,6 +1,6 @@
 //! Does this type implement that interface?
 
-use super::inquiry::Inquiry;
+use super::context::QueryContext;
 use super::{Check, ErrorCode, QueryError};
 use crate::itab::Verdict;
 use crate::types::TypeId;
@@ -9,7 +9,7 @@ fn undecided(ty: String, interface: String) -> Check {
     Check { ty, interface, implements: None, problems: Vec::new(), cause: None, notes: Vec::new() }
 }
 
-impl Inquiry<'_> {
+impl QueryContext<'_> {
     pub(super) fn check(&self, ty: &str, interface: &str) -> Result<Check, QueryError> {
         let (left, right) = (self.resolve(ty), self.resolve(interface));
         let cause = match (&left, &right) {

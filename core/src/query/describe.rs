@@ -1,14 +1,14 @@
 //! Type descriptors, one or all.
 
+use super::context::QueryContext;
 use super::index::Role;
-use super::inquiry::Inquiry;
 use super::{Descriptor, FieldLayout, Listing, QueryError};
 use crate::types::{Type, TypeId};
 
 /// A pointer mask shows at most this many words.
 const MASK_WORDS: usize = 4096;
 
-impl Inquiry<'_> {
+impl QueryContext<'_> {
     pub(super) fn describe(&self, ty: &str) -> Result<Descriptor, QueryError> {
         Ok(self.descriptor(self.resolve_generic(ty)?))
     }
@@ -17,7 +17,7 @@ impl Inquiry<'_> {
         let entries = self.analysis.index().entries.iter();
         let listed = entries
             .filter(|entry| generic || !(entry.generic || entry.role == Role::Constraint))
-            .filter(|entry| self.sieve.keeps(self.types, entry.ty));
+            .filter(|entry| self.filter.keeps(self.types, entry.ty));
         self.listing(listed.map(|entry| self.descriptor(entry.ty)).collect())
     }
 

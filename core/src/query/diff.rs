@@ -3,9 +3,9 @@
 use foldhash::{HashMap, HashSet};
 
 use super::baseline::{self, FullName, Line};
+use super::context::QueryContext;
 use super::filter::{Home, Standing};
 use super::index::Index;
-use super::inquiry::Inquiry;
 use super::matrix::Cell;
 use super::{Change, ChangeKind, Listing, Pair, Problem, QueryError};
 use crate::source::NameError;
@@ -43,7 +43,7 @@ fn line_of(index: &Index, cell: Cell) -> Line<'_> {
     Line { interface: name(cell.interface), ty: name(cell.ty), pointer: cell.pointer }
 }
 
-impl Inquiry<'_> {
+impl QueryContext<'_> {
     pub(super) fn diff(&self, baseline: &str) -> Result<Listing<Change>, QueryError> {
         let index = self.analysis.index();
         let mut before: HashSet<Line<'_>> = baseline::parse(baseline)?.into_iter().collect();
@@ -140,7 +140,7 @@ impl Inquiry<'_> {
                 in_test: true,
             },
         };
-        Side { fate, own, standing: self.sieve.judge(home) }
+        Side { fate, own, standing: self.filter.judge(home) }
     }
 
     /// Why `line` no longer holds, if that is certain. It may well hold and still be missing from

@@ -4,7 +4,7 @@
 
 use std::cell::OnceCell;
 
-use super::inquiry::Inquiry;
+use super::context::QueryContext;
 use super::{Problem, Reason};
 use crate::types::{
     Dialect, Interface, Member, MemberKind, Method, MethodSet, Name, Package, Selectors, Term,
@@ -48,7 +48,7 @@ fn contrast(have: TypeDisplay<'_>, want: TypeDisplay<'_>) -> (String, String) {
     }
 }
 
-impl<'a> Inquiry<'a> {
+impl<'a> QueryContext<'a> {
     pub(super) fn subject(&self, ty: TypeId) -> Subject<'a> {
         let base = self.types.strip_pointer(ty).0;
         let (set, selectors) = (self.types.method_set(ty), self.types.selectors(base));

@@ -10,7 +10,7 @@ use crate::source::Pattern;
 use crate::types::{Decl, Origin, TypeId, Types};
 
 /// A [`Filter`], ready to test types.
-pub(super) struct Sieve {
+pub(super) struct CompiledFilter {
     /// Each pattern as it was written, and as it was read.
     only: Vec<(String, Pattern)>,
     no_generated: bool,
@@ -61,10 +61,10 @@ impl<'a> Home<'a> {
     };
 }
 
-impl Sieve {
-    pub(super) fn new(filter: &Filter, folder: &Path) -> Sieve {
+impl CompiledFilter {
+    pub(super) fn new(filter: &Filter, folder: &Path) -> CompiledFilter {
         let read = |text: &String| (text.clone(), Pattern::new(text).relative_to(folder));
-        Sieve {
+        CompiledFilter {
             only: filter.only.iter().map(read).collect(),
             no_generated: filter.no_generated,
             chosen: Default::default(),

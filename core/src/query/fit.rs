@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::inquiry::Inquiry;
+use super::context::QueryContext;
 use crate::types::{Interface, InterfaceElement, Term, Type, TypeId, Unifier};
 
 /// A type and an interface, with the arguments that fit them best. A parameter that nothing
@@ -21,7 +21,7 @@ pub(super) struct Fit {
     pub(super) allowed: bool,
 }
 
-impl Inquiry<'_> {
+impl QueryContext<'_> {
     /// Fits `ty` to `interface`. Either may be a generic type without its arguments.
     pub(super) fn fit(&self, ty: TypeId, interface: TypeId) -> Option<Fit> {
         let variables: Vec<TypeId> = self.params(interface).chain(self.params(ty)).collect();

@@ -4,13 +4,13 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
+use super::context::QueryContext;
 use super::fit::Fit;
 use super::index::{Entry, Rank, Role};
-use super::inquiry::Inquiry;
 use super::{Listing, Pair, QueryError};
 use crate::types::{Basic, Interface, TypeId};
 
-impl Inquiry<'_> {
+impl QueryContext<'_> {
     pub(super) fn implementers(&self, interface: &str) -> Result<Listing<Pair>, QueryError> {
         let interface = self.resolve_interface(interface)?;
         let Ok(Some(wanted)) = self.types.as_interface(interface) else {
@@ -20,7 +20,7 @@ impl Inquiry<'_> {
         let named = self.possible_implementers(interface, wanted).map(|entry| entry.ty);
         let listed = named
             .chain(self.unnamed_members(wanted))
-            .filter(|&ty| ty != interface && self.sieve.keeps(self.types, ty));
+            .filter(|&ty| ty != interface && self.filter.keeps(self.types, ty));
         let rows = listed.filter_map(|ty| self.implementer(ty, interface, &name));
         let mut rows = self.rows_about(&[interface], rows)?;
         if wanted.is_constraint() {

@@ -1,11 +1,11 @@
 //! Which interfaces does a type implement, and which of those does its wrapper lose?
 
+use super::context::QueryContext;
 use super::fit::Fit;
-use super::inquiry::Inquiry;
 use super::{Listing, Mismatch, Pair, QueryError};
 use crate::types::{Type, TypeId};
 
-impl Inquiry<'_> {
+impl QueryContext<'_> {
     pub(super) fn interfaces(&self, ty: &str) -> Result<Listing<Pair>, QueryError> {
         let ty = self.resolve_generic(ty)?;
         let mut pointer_only = 0;
@@ -52,7 +52,7 @@ impl Inquiry<'_> {
         self.certainly(set.doubt().map_or(Ok(true), Err));
         let names = set.on_either().iter().map(|selection| selection.method.name);
         let declared = index.interfaces_for(names).into_iter().map(|rank| index.entry(rank).ty);
-        declared.filter(|&it| self.sieve.keeps(self.types, it)).filter_map(move |declared| {
+        declared.filter(|&it| self.filter.keeps(self.types, it)).filter_map(move |declared| {
             let fit = self.fit(ty, declared).filter(|fit| fit.allowed)?;
             let form =
                 self.implementing_form(fit.ty, self.types.requirements(fit.interface).ok()?)?;

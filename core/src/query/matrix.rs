@@ -2,9 +2,9 @@
 
 use std::sync::Arc;
 
+use super::context::QueryContext;
 use super::filter::Standing;
 use super::index::{Entry, Rank, Role};
-use super::inquiry::Inquiry;
 use super::{Listing, Pair};
 use crate::types::TypeId;
 
@@ -17,7 +17,7 @@ pub(super) struct Cell {
     pub(super) pointer: bool,
 }
 
-impl Inquiry<'_> {
+impl QueryContext<'_> {
     pub(super) fn matrix(&self) -> Listing<Pair> {
         self.listing(self.pairs(self.cells()))
     }
@@ -25,7 +25,7 @@ impl Inquiry<'_> {
     /// The lines that the filter keeps, grouped by interface.
     pub(super) fn cells(&self) -> Vec<Cell> {
         let (types, index) = (self.types, self.analysis.index());
-        let standing = |entry: &Entry| self.sieve.standing(types, entry.ty);
+        let standing = |entry: &Entry| self.filter.standing(types, entry.ty);
         let standings: Vec<Standing> = index.entries.iter().map(standing).collect();
         let is_plain = |entry: &Entry| entry.role == Role::Interface && !entry.generic;
 

@@ -1,11 +1,11 @@
 //! The method set of a type, and where each method comes from.
 
+use super::context::QueryContext;
 use super::explain::as_method;
-use super::inquiry::Inquiry;
 use super::{Listing, MethodRow, QueryError};
 use crate::types::{Member, Selection, Selectors, Type, TypeId};
 
-impl Inquiry<'_> {
+impl QueryContext<'_> {
     pub(super) fn methods(&self, ty: &str) -> Result<Listing<MethodRow>, QueryError> {
         let ty = self.resolve_generic(ty)?;
         let (set, selectors) = (self.types.method_set(ty), self.subject(ty).selectors);

@@ -1,8 +1,8 @@
 //! Which types almost implement an interface?
 
+use super::context::QueryContext;
 use super::explain::{Fault, as_method};
 use super::index::{Rank, Role};
-use super::inquiry::Inquiry;
 use super::{Listing, Mismatch, Pair, QueryError, Reason};
 use crate::types::{Interface, MemberKind, Method, Origin, Type, TypeId};
 
@@ -26,7 +26,7 @@ fn same_letters(a: &str, b: &str) -> bool {
     a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
 }
 
-impl Inquiry<'_> {
+impl QueryContext<'_> {
     pub(super) fn near(&self, interface: &str) -> Result<Listing<Mismatch>, QueryError> {
         let interface = self.resolve_interface(interface)?;
         let candidates = match self.types.as_interface(interface) {
@@ -65,7 +65,7 @@ impl Inquiry<'_> {
 
     fn near_miss(&self, rank: Rank, interface: TypeId) -> Option<(Distance, Mismatch)> {
         let (types, entry) = (self.types, self.analysis.index().entry(rank));
-        if entry.ty == interface || !self.sieve.keeps(types, entry.ty) {
+        if entry.ty == interface || !self.filter.keeps(types, entry.ty) {
             return None;
         }
         let fit = self.fit(entry.ty, interface)?;

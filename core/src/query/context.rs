@@ -6,7 +6,7 @@ use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 
-use super::filter::Sieve;
+use super::filter::CompiledFilter;
 use super::{Analysis, Filter, Listing, QueryError};
 use crate::source::{NameError, seen_from};
 use crate::types::{Cause, Doubt, Name, Position, Requirements, Truth, Type, TypeId, Types};
@@ -18,10 +18,10 @@ const MAX_CAUSES: usize = 100;
 const MAX_REPEATED_BYTES: usize = 64 << 20;
 
 /// The state of one question while it is answered.
-pub(super) struct Inquiry<'a> {
+pub(super) struct QueryContext<'a> {
     pub(super) analysis: &'a Analysis,
     pub(super) types: &'a Types,
-    pub(super) sieve: Sieve,
+    pub(super) filter: CompiledFilter,
     folder: &'a Path,
     /// What kept rows out of the listing.
     doubts: RefCell<HashSet<Doubt>>,
@@ -39,12 +39,12 @@ fn abridge<T>(mut problems: impl Iterator<Item = T>, word: impl Fn(T) -> String)
     shown
 }
 
-impl<'a> Inquiry<'a> {
+impl<'a> QueryContext<'a> {
     pub(super) fn new(analysis: &'a Analysis, folder: Option<&'a Path>, filter: &Filter) -> Self {
         let folder = folder.unwrap_or(analysis.program().project().dir());
-        let sieve = Sieve::new(filter, folder);
+        let filter = CompiledFilter::new(filter, folder);
         let (doubts, places) = Default::default();
-        Inquiry { analysis, types: analysis.universe(), sieve, folder, doubts, places }
+        QueryContext { analysis, types: analysis.universe(), filter, folder, doubts, places }
     }
 
     /// The type that `expression` denotes, which may be a generic one or a pointer to one.
@@ -217,7 +217,7 @@ impl<'a> Inquiry<'a> {
         let others: BTreeSet<String> = doubts.into_iter().map(|it| self.doubt_text(it)).collect();
         causes.extend(abridge(others.into_iter(), String::from));
 
-        let idle = self.sieve.idle_patterns(self.types);
+        let idle = self.filter.idle_patterns(self.types);
         let notes =
             idle.map(|pattern| format!("no loaded type is in a package that matches {pattern}"));
         Listing { items, incomplete: !causes.is_empty(), causes, notes: notes.collect() }
