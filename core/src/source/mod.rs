@@ -5,6 +5,7 @@
 
 mod constant;
 mod diagnostic;
+pub mod fs;
 mod input;
 mod load;
 mod name_error;

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::LoadError;
+use crate::source::fs::FileSystem;
 
 /// Which source to read. The default is `./...` and `std`, from the current folder.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -32,10 +33,10 @@ impl Config {
     }
 
     /// The working folder, absolute and free of links.
-    pub(super) fn folder(&self) -> Result<PathBuf, LoadError> {
+    pub(super) fn folder(&self, fs: &dyn FileSystem) -> Result<PathBuf, LoadError> {
         let path = if self.dir.as_os_str().is_empty() { ".".into() } else { self.dir.clone() };
-        match path.canonicalize() {
-            Ok(dir) if dir.is_dir() => Ok(dir),
+        match fs.canonicalize(&path) {
+            Ok(dir) if fs.is_dir(&dir) => Ok(dir),
             Ok(_) => Err(LoadError::Io { path, source: std::io::ErrorKind::NotADirectory.into() }),
             Err(source) => Err(LoadError::Io { path, source }),
         }

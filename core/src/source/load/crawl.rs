@@ -69,8 +69,16 @@ struct Folder {
     package: Unit,
     /// The package `x_test` beside `x`.
     external_tests: Unit,
-    /// Whether it has test files, read or not.
-    has_tests: bool,
+    tests: TestFiles,
+}
+
+/// Whether a folder has test files whose names fit the target, read or not.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+enum TestFiles {
+    None,
+    /// Beside other Go files, which build constraints may exclude.
+    Some,
+    Only,
 }
 
 /// Every folder that a crawl reached, in order of import path.
@@ -108,10 +116,9 @@ impl Crawler<'_> {
         let chosen: Vec<_> = wave.iter().map(|request| self.choose(request, &mut paths)).collect();
         let outcomes = self.files.read(&paths);
         let mut files = paths.into_iter().zip(outcomes);
-        let folders = wave.into_iter().zip(chosen).map(|(request, (count, has_tests))| {
+        let folders = wave.into_iter().zip(chosen).map(|(request, (count, tests))| {
             let (package, external_tests) = Default::default();
-            let mut folder =
-                Folder { location: request.location, package, external_tests, has_tests };
+            let mut folder = Folder { location: request.location, package, external_tests, tests };
             files
                 .by_ref()
                 .take(count)
@@ -126,7 +133,7 @@ impl Crawler<'_> {
     }
 
     /// Adds the files whose names fit the target, and says how many and whether there are tests.
-    fn choose(&self, request: &Request, paths: &mut Vec<PathBuf>) -> (usize, bool) {
+    fn choose(&self, request: &Request, paths: &mut Vec<PathBuf>) -> (usize, TestFiles) {
         let dir = &request.location.dir;
         let listing = self.finder.folders.list(dir).unwrap_or_default();
         let before = paths.len();
@@ -140,7 +147,12 @@ impl Crawler<'_> {
                 paths.push(dir.join(name));
             }
         }
-        (paths.len() - before, has_tests)
+        let tests = match has_tests {
+            false => TestFiles::None,
+            true if listing.go_files.iter().all(|name| is_test(Path::new(name))) => TestFiles::Only,
+            true => TestFiles::Some,
+        };
+        (paths.len() - before, tests)
     }
 
     /// Finds what the folder's files import, and gives those packages.
@@ -251,7 +263,8 @@ impl Folder {
 
     /// Why the folder has no package to import, if it has none.
     fn absence(&self) -> Option<NotFound> {
-        let why = if self.has_tests { NotFound::OnlyTests } else { NotFound::Excluded };
+        let why =
+            if self.tests == TestFiles::Only { NotFound::OnlyTests } else { NotFound::Excluded };
         self.package.is_empty().then(|| why(self.location.dir.clone()))
     }
 }
@@ -260,7 +273,7 @@ impl Crawled {
     /// Why `path` does not count as a match for a pattern, if it does not.
     pub fn unmatched(&self, path: &str) -> Option<NotFound> {
         let at = self.0.binary_search_by(|folder| folder.location.path.as_str().cmp(path)).ok()?;
-        self.0[at].absence().filter(|_| !self.0[at].has_tests)
+        self.0[at].absence().filter(|_| self.0[at].tests == TestFiles::None)
     }
 
     pub fn locations(self) -> impl Iterator<Item = Location> {

@@ -1,18 +1,18 @@
 //! Reads and parses files in parallel, and remembers them from one load to the next.
 
 use std::ffi::OsString;
-use std::fs::{File, Metadata};
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
-use std::time::{Duration, SystemTime, UNIX_EPOCH};
+use std::time::SystemTime;
 
 use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::constraint::{Header, Tags};
 use crate::source::Diagnostic;
+use crate::source::fs::{FileStamp, FileSystem, OpenFile};
 use crate::source::syntax::{MAX_FILE_BYTES, ParsedFile, parse_file};
 
 /// How much of a file is read before its build constraints are looked at. Copying this much
@@ -49,49 +49,18 @@ pub(super) enum Outcome {
     Failed(Box<Diagnostic>),
 }
 
-/// Changes whenever a file's content does, except within one tick of the file system's clock.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-struct Stamp {
-    len: u64,
-    identity: (u64, u64),
-    changed: Duration,
-}
-
-impl Stamp {
-    /// Goes by the status change time, which, unlike the modification time, no program can set.
-    #[cfg(unix)]
-    fn of(file: &Metadata) -> Option<Stamp> {
-        use std::os::unix::fs::MetadataExt;
-        let changed =
-            Duration::new(file.ctime().try_into().ok()?, file.ctime_nsec().try_into().ok()?);
-        Some(Stamp { len: file.len(), identity: (file.dev(), file.ino()), changed })
-    }
-
-    #[cfg(not(unix))]
-    fn of(file: &Metadata) -> Option<Stamp> {
-        let changed = file.modified().ok()?.duration_since(UNIX_EPOCH).ok()?;
-        Some(Stamp { len: file.len(), identity: (0, 0), changed })
-    }
-
-    /// Whether its tick was over by `now`, so that any later write gives another stamp. A time
-    /// in whole seconds suggests a file system that counts them in ones or twos.
-    fn is_settled(&self, now: Duration) -> bool {
-        let tick = Duration::from_millis(if self.changed.subsec_nanos() == 0 { 2100 } else { 50 });
-        now.saturating_sub(self.changed) > tick
-    }
-}
-
 #[derive(Debug)]
 struct Known {
-    stamp: Stamp,
+    stamp: FileStamp,
     outcome: Outcome,
     /// Whether the load under way has asked for it.
     used: bool,
 }
 
 /// The files of the last load.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Files {
+    fs: Arc<dyn FileSystem>,
     known: HashMap<OsString, Known>,
     /// The tags that the outcomes hold for.
     tags: Tags,
@@ -101,6 +70,11 @@ pub(super) struct Files {
 }
 
 impl Files {
+    pub fn new(fs: Arc<dyn FileSystem>) -> Files {
+        let (known, tags, buffers, progress) = Default::default();
+        Files { fs, known, tags, buffers, progress }
+    }
+
     pub fn progress(&self) -> Progress {
         self.progress.clone()
     }
@@ -122,7 +96,7 @@ impl Files {
 
     /// The outcome of each file, in order.
     pub fn read(&mut self, paths: &[PathBuf]) -> Vec<Outcome> {
-        let now = SystemTime::now().duration_since(UNIX_EPOCH).unwrap_or_default();
+        let now = SystemTime::now();
         // Short runs, since a single generated file can outweigh a hundred others.
         let read: Vec<_> = paths.par_iter().with_max_len(8).map(|path| self.fetch(path)).collect();
         let outcomes = paths.iter().zip(read).map(|(path, (stamp, outcome))| {
@@ -135,10 +109,10 @@ impl Files {
         outcomes.collect()
     }
 
-    fn fetch(&self, path: &Path) -> (Option<Stamp>, Outcome) {
+    fn fetch(&self, path: &Path) -> (Option<FileStamp>, Outcome) {
         self.progress.0.files.fetch_add(1, Relaxed);
         if let Some(known) = self.known.get(path.as_os_str())
-            && path.metadata().is_ok_and(|now| Stamp::of(&now) == Some(known.stamp))
+            && self.fs.stamp(path) == Some(known.stamp)
         {
             return (Some(known.stamp), known.outcome.clone());
         }
@@ -146,7 +120,7 @@ impl Files {
         let mut buffer = buffers().pop().unwrap_or_default();
         let fetched = self.parse(path, &mut buffer).unwrap_or_else(|error| {
             // A file that was deleted since its folder was listed is no fault; a dangling link is.
-            if error.kind() == io::ErrorKind::NotFound && !path.is_symlink() {
+            if error.kind() == io::ErrorKind::NotFound && !self.fs.is_symlink(path) {
                 return (None, Outcome::Excluded);
             }
             let problem = Diagnostic::problem(format!("cannot read the file: {error}"));
@@ -156,11 +130,10 @@ impl Files {
         fetched
     }
 
-    fn parse(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<(Option<Stamp>, Outcome)> {
-        let file = File::open(path)?;
-        let metadata = file.metadata()?;
-        let len = usize::try_from(metadata.len()).unwrap_or(usize::MAX);
-        let mut text = Text { file, buffer, filled: 0 };
+    fn parse(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<(Option<FileStamp>, Outcome)> {
+        let OpenFile { reader, len, stamp } = self.fs.open(path)?;
+        let len = usize::try_from(len).unwrap_or(usize::MAX);
+        let mut text = Text { reader, buffer, filled: 0 };
         let early = self.tags.judge(text.up_to(len.min(FIRST_READ))?, len <= FIRST_READ);
         if len > MAX_FILE_BYTES && matches!(early, None | Some(Header::Included)) {
             return Err(io::Error::other(format!("it has more than {MAX_FILE_BYTES} bytes")));
@@ -179,13 +152,13 @@ impl Files {
                 Outcome::Parsed(Arc::new(parse_file(text.up_to(len)?)))
             }
         };
-        Ok((Stamp::of(&metadata), outcome))
+        Ok((stamp, outcome))
     }
 }
 
 /// The start of a file, in a buffer that stays initialised from one file to the next.
 struct Text<'a> {
-    file: File,
+    reader: Box<dyn Read + 'a>,
     buffer: &'a mut Vec<u8>,
     filled: usize,
 }
@@ -199,7 +172,7 @@ impl Text<'_> {
             self.buffer.resize(len, 0);
         }
         while self.filled < len {
-            match self.file.read(&mut self.buffer[self.filled..len]) {
+            match self.reader.read(&mut self.buffer[self.filled..len]) {
                 Ok(0) => break,
                 Ok(count) => self.filled += count,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}

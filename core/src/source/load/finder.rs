@@ -1,16 +1,18 @@
 //! Maps import paths to folders and back, in whichever mode Go is in.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::error::NotFound;
 use super::folders::Folders;
 use super::gopath::Gopath;
+use super::main_modules::MainModules;
 use super::modules::Modules;
 use super::pattern::{is_relative, looks_standard};
 use super::toolchain::Settings;
-use super::workspace::Workspace;
 use super::{Config, clean_join, join_path, relative_path, strip_path};
 use crate::source::Diagnostic;
+use crate::source::fs::FileSystem;
 use crate::types::Origin;
 
 /// Where a package is.
@@ -42,24 +44,27 @@ pub(super) struct Finder {
 impl Finder {
     pub fn new(
         settings: &Settings,
-        workspace: Option<Workspace>,
+        mains: Option<MainModules>,
         mut dir: PathBuf,
         config: &Config,
+        fs: Arc<dyn FileSystem>,
     ) -> Finder {
-        let mode = match workspace {
-            Some(workspace) => Mode::Modules(Box::new(Modules::new(workspace, settings))),
+        let mode = match mains {
+            Some(mains) => Mode::Modules(Box::new(Modules::new(mains, settings, fs.clone()))),
             None => {
                 // A project that is linked into GOPATH is named by the way the shell came to it.
                 let by_shell = PathBuf::from(config.var("PWD"));
-                if by_shell.is_absolute() && by_shell.canonicalize().is_ok_and(|real| real == dir) {
+                if by_shell.is_absolute()
+                    && fs.canonicalize(&by_shell).is_ok_and(|real| real == dir)
+                {
                     dir = by_shell;
                 }
-                Mode::Gopath(Gopath::new(settings.get("GOPATH"), &dir))
+                Mode::Gopath(Gopath::new(settings.get("GOPATH"), &dir, &*fs))
             }
         };
         let standard =
-            settings.goroot.as_ref().and_then(|root| root.join("src").canonicalize().ok());
-        Finder { dir, standard, cgo: settings.cgo(), mode, folders: Folders::default() }
+            settings.goroot.as_ref().and_then(|root| fs.canonicalize(&root.join("src")).ok());
+        Finder { dir, standard, cgo: settings.cgo(), mode, folders: Folders::new(fs) }
     }
 
     /// The package that `path` means in the package `from`, or on the command line.
@@ -109,7 +114,7 @@ impl Finder {
         let dir = clean_join(&self.dir, written);
         match &self.mode {
             Mode::Modules(modules) if modules.main_around(&dir).is_none() => {
-                dir.canonicalize().unwrap_or(dir)
+                self.folders.fs().canonicalize(&dir).unwrap_or(dir)
             }
             _ => dir,
         }

@@ -10,6 +10,7 @@ use rayon::prelude::*;
 
 use super::error::NotFound;
 use super::join_path;
+use crate::source::fs::{FileKind, FileSystem};
 
 /// What matters in a folder, in order of name.
 #[derive(Debug, Default)]
@@ -38,29 +39,27 @@ pub(super) fn is_go_file(name: &OsStr) -> bool {
 }
 
 impl Listing {
-    fn read(dir: &Path) -> std::io::Result<Listing> {
+    fn read(dir: &Path, fs: &dyn FileSystem) -> std::io::Result<Listing> {
         let mut listing = Listing::default();
-        for entry in std::fs::read_dir(dir)? {
-            let entry = entry?;
-            // An entry that is gone already has no type.
-            let Ok(kind) = entry.file_type() else { continue };
-            let name = entry.file_name();
+        fs.read_dir(dir, &mut |name, kind| {
+            let is_link = kind == FileKind::Symlink;
             // A dangling link counts as a file, so that it is reported. A pipe would block.
             let is_file = || {
-                kind.is_file()
-                    || kind.is_symlink() && entry.path().metadata().map_or(true, |to| to.is_file())
+                let target = || fs.metadata(&dir.join(&name));
+                kind == FileKind::File
+                    || is_link && target().map_or(true, |to| to.kind == FileKind::File)
             };
-            if kind.is_dir() {
+            if kind == FileKind::Folder {
                 if !is_skipped(&name) {
                     listing.folders.extend(name.into_string());
                 }
             } else if is_go_file(&name) && is_file() {
-                listing.links.extend(kind.is_symlink().then(|| name.clone()));
+                listing.links.extend(is_link.then(|| name.clone()));
                 listing.go_files.push(name);
             } else if name == "go.mod" {
                 listing.has_go_mod = is_file();
             }
-        }
+        })?;
         listing.go_files.sort_unstable();
         listing.folders.sort_unstable();
         Ok(listing)
@@ -84,17 +83,26 @@ impl Visit {
 }
 
 /// The folders that one load has looked at.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct Folders {
+    fs: Arc<dyn FileSystem>,
     listings: DashMap<OsString, Result<Arc<Listing>, ErrorKind>, foldhash::fast::RandomState>,
 }
 
 impl Folders {
+    pub fn new(fs: Arc<dyn FileSystem>) -> Folders {
+        Folders { fs, listings: DashMap::default() }
+    }
+
+    pub fn fs(&self) -> &dyn FileSystem {
+        &*self.fs
+    }
+
     pub fn list(&self, dir: &Path) -> Result<Arc<Listing>, ErrorKind> {
         if let Some(known) = self.listings.get(dir.as_os_str()) {
             return known.clone();
         }
-        let listing = Listing::read(dir).map(Arc::new).map_err(|error| error.kind());
+        let listing = Listing::read(dir, self.fs()).map(Arc::new).map_err(|error| error.kind());
         self.listings.entry(dir.into()).or_insert(listing).clone()
     }
 

@@ -4,13 +4,14 @@ use std::path::{Path, PathBuf};
 use std::process::{Child, Command, Stdio};
 
 use super::{Config, LoadError};
+use crate::source::fs::{Disk, FileSystem};
 
 /// The `go` on `PATH`, or else in `GOROOT`. Like Go, this trusts no relative folder on `PATH`.
 pub(super) fn find(config: &Config) -> Option<PathBuf> {
     let path = config.var("PATH");
     let folders =
         std::env::split_paths(&path).chain([Path::new(&config.var("GOROOT")).join("bin")]);
-    folders.filter(|dir| dir.is_absolute()).map(|dir| program_in(&dir)).find(|go| go.is_file())
+    folders.filter(|dir| dir.is_absolute()).map(|dir| program_in(&dir)).find(|go| Disk.is_file(go))
 }
 
 pub(super) fn program_in(dir: &Path) -> PathBuf {

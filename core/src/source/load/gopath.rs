@@ -7,6 +7,7 @@ use super::finder::Location;
 use super::folders::Folders;
 use super::mod_file::ModFile;
 use super::{clean_join, join_path, relative_path};
+use crate::source::fs::FileSystem;
 use crate::types::Origin;
 
 #[derive(Debug)]
@@ -18,10 +19,10 @@ pub(super) struct Gopath {
 }
 
 impl Gopath {
-    pub fn new(gopath: &str, dir: &Path) -> Gopath {
+    pub fn new(gopath: &str, dir: &Path, fs: &dyn FileSystem) -> Gopath {
         let entries = std::env::split_paths(gopath).filter(|entry| entry.is_absolute());
         let roots = entries.map(|entry| clean_join(&entry, "src")).map(|root| {
-            if dir.starts_with(&root) { root } else { root.canonicalize().unwrap_or(root) }
+            if dir.starts_with(&root) { root } else { fs.canonicalize(&root).unwrap_or(root) }
         });
         Gopath { roots: roots.collect(), own: dir.into() }
     }
@@ -92,7 +93,7 @@ impl Gopath {
             let (major, rest) = path[at + 2..].split_once('/').unwrap_or((&path[at + 2..], ""));
             major.parse::<u32>().ok().filter(|&major| major >= 2)?;
             let root = self.find(&path[..at], folders)?;
-            let module = ModFile::read_leniently(&root.dir.join("go.mod"))?.module;
+            let module = ModFile::read_leniently(&root.dir.join("go.mod"), folders.fs())?.module;
             (module == path[..at + 2 + major.len()])
                 .then(|| self.find(&join_path(&root.path, rest), folders))?
         })

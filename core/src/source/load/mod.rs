@@ -1,6 +1,6 @@
 //! Finds the packages that `go list -deps` would, and reads their files.
 //!
-//! A load asks `go` for its settings (`toolchain`), reads `go.mod` or `go.work` (`workspace`),
+//! A load asks `go` for its settings (`toolchain`), reads `go.mod` or `go.work` (`main_modules`),
 //! turns patterns into packages (`search`), and follows their imports (`crawl`, `finder`).
 //! Nothing is downloaded, and nothing is written.
 
@@ -13,6 +13,7 @@ mod finder;
 mod folders;
 mod go_command;
 mod gopath;
+mod main_modules;
 mod mentions;
 mod mod_file;
 mod module_cache;
@@ -26,10 +27,10 @@ mod toolchain;
 mod vendor;
 mod version;
 mod watch;
-mod workspace;
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 pub use config::Config;
 pub use error::LoadError;
@@ -38,6 +39,7 @@ pub use pattern::Pattern;
 pub use project::Project;
 pub use watch::Watch;
 
+use super::fs::{Disk, FileSystem};
 use super::input::Sources;
 use super::{Diagnostic, Program};
 use crawl::{Crawler, Reach};
@@ -64,6 +66,7 @@ const MAX_WORKERS: usize = 8;
 #[derive(Debug)]
 pub struct Loader {
     config: Config,
+    fs: Arc<dyn FileSystem>,
     files: Files,
     scope: Scope,
 }
@@ -71,7 +74,13 @@ pub struct Loader {
 impl Loader {
     /// A loader that has read nothing yet.
     pub fn new(config: Config) -> Loader {
-        Loader { config, files: Files::default(), scope: Scope::default() }
+        Loader::with_file_system(config, Arc::new(Disk))
+    }
+
+    /// A loader that reads from `fs` in place of the disk. The `go` command, which gives the
+    /// settings, still runs from the disk.
+    pub fn with_file_system(config: Config, fs: Arc<dyn FileSystem>) -> Loader {
+        Loader { config, files: Files::new(fs.clone()), fs, scope: Scope::default() }
     }
 
     /// Reads the packages that the patterns match, those of [`Config::also`], and all that they
@@ -108,7 +117,7 @@ impl Loader {
     /// What to watch so as to know when the last load is out of date. This lists folders anew,
     /// so call it after every load, failed ones too.
     pub fn watch(&self) -> Watch {
-        with_workers(|| self.scope.watch(&self.config.dir))
+        with_workers(|| self.scope.watch(&self.config.dir, self.fs.clone()))
     }
 
     fn read(&mut self) -> Result<Sources, LoadError> {
@@ -131,13 +140,14 @@ impl Loader {
     }
 
     fn prepare(&self) -> Result<(Toolchain, Finder), LoadError> {
-        let dir = self.config.folder()?;
+        let fs = &*self.fs;
+        let dir = self.config.folder(fs)?;
         let mut toolchain = Toolchain::ask(&self.config, &dir)?;
-        let workspace = workspace::find(&toolchain.settings, &dir)?;
-        if let Some(workspace) = &workspace {
-            toolchain.upgrade_for(workspace, &self.config, &dir);
+        let mains = main_modules::find(&toolchain.settings, &dir, fs)?;
+        if let Some(mains) = &mains {
+            toolchain.upgrade_for(mains, &self.config, &dir, fs);
         }
-        let finder = Finder::new(&toolchain.settings, workspace, dir, &self.config);
+        let finder = Finder::new(&toolchain.settings, mains, dir, &self.config, self.fs.clone());
         Ok((toolchain, finder))
     }
 
@@ -148,7 +158,7 @@ impl Loader {
         mut roots: Roots,
         reach: Reach,
     ) -> Result<Sources, LoadError> {
-        let target = toolchain.settings.target()?;
+        let target = toolchain.settings.target(&*self.fs)?;
         let tags = toolchain.tags(&self.config)?;
         self.files.begin(&tags);
         let mut crawler = Crawler { finder, tags: &tags, files: &mut self.files };

@@ -5,6 +5,7 @@ use std::path::{Path, PathBuf};
 use super::pattern::is_relative;
 use super::version::{GoVersion, Module};
 use super::{LoadError, clean_join};
+use crate::source::fs::FileSystem;
 
 /// The directives that matter to finding packages. Folders in it are absolute.
 #[derive(Debug, Default)]
@@ -60,8 +61,8 @@ type Fault = (u32, String);
 
 impl ModFile {
     /// Reads one of the user's own files, whose relative folders start at `dir`.
-    pub fn read(path: &Path, dir: &Path) -> Result<ModFile, LoadError> {
-        match ModFile::parse(path, dir) {
+    pub fn read(path: &Path, dir: &Path, fs: &dyn FileSystem) -> Result<ModFile, LoadError> {
+        match ModFile::parse(path, dir, fs) {
             Ok((file, None)) => Ok(file),
             Ok((_, Some((line, message)))) => {
                 Err(LoadError::ModFile { path: path.into(), line, message })
@@ -71,8 +72,8 @@ impl ModFile {
     }
 
     /// Reads what it can of a dependency's file, as Go does.
-    pub fn read_leniently(path: &Path) -> Option<ModFile> {
-        Some(ModFile::parse(path, path.parent()?).ok()?.0)
+    pub fn read_leniently(path: &Path, fs: &dyn FileSystem) -> Option<ModFile> {
+        Some(ModFile::parse(path, path.parent()?, fs).ok()?.0)
     }
 
     /// Whether `require` lists every module that the module's packages need, as since Go 1.17.
@@ -80,8 +81,12 @@ impl ModFile {
         self.go >= Some(GoVersion::language(17))
     }
 
-    fn parse(path: &Path, dir: &Path) -> std::io::Result<(ModFile, Option<Fault>)> {
-        let bytes = std::fs::read(path)?;
+    fn parse(
+        path: &Path,
+        dir: &Path,
+        fs: &dyn FileSystem,
+    ) -> std::io::Result<(ModFile, Option<Fault>)> {
+        let bytes = fs.read(path)?;
         let text = String::from_utf8_lossy(&bytes);
         let mut file = ModFile { path: path.into(), ..ModFile::default() };
         let mut fault = None;

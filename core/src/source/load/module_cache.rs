@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use super::version::Module;
+use crate::source::fs::FileSystem;
 
 #[derive(Clone, Debug)]
 pub(super) struct ModuleCache(PathBuf);
@@ -13,10 +14,11 @@ impl ModuleCache {
     }
 
     /// The module's files, if they are all there.
-    pub fn folder(&self, module: &Module) -> Option<PathBuf> {
+    pub fn folder(&self, module: &Module, fs: &dyn FileSystem) -> Option<PathBuf> {
         let folder = self.0.join(escape(&module.to_string()));
-        let complete =
-            self.0.is_absolute() && folder.is_dir() && !self.download(module, "partial").exists();
+        let complete = self.0.is_absolute()
+            && fs.is_dir(&folder)
+            && !fs.is_file(&self.download(module, "partial"));
         complete.then_some(folder)
     }
 

@@ -2,26 +2,28 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use super::error::NotFound;
 use super::finder::Location;
 use super::folders::Folders;
+use super::main_modules::{MainModule, MainModules};
 use super::mod_file::Source;
 use super::module_cache::ModuleCache;
 use super::toolchain::Settings;
 use super::vendor::Vendor;
 use super::version::Module;
-use super::workspace::{MainModule, Workspace};
 use super::{join_path, relative_path, selection, strip_path, subfolder};
 use crate::source::Diagnostic;
+use crate::source::fs::FileSystem;
 use crate::types::Origin;
 
 #[derive(Debug)]
 pub(super) struct Modules {
-    pub workspace: Workspace,
+    pub mains: MainModules,
     pub vendor: Option<Vendor>,
     cache: ModuleCache,
+    fs: Arc<dyn FileSystem>,
     /// Worked out when a package is first sought outside the main modules.
     build_list: OnceLock<BuildList>,
 }
@@ -44,14 +46,14 @@ pub(super) struct Dependency {
 }
 
 impl Modules {
-    pub fn new(workspace: Workspace, settings: &Settings) -> Modules {
-        let vendor = Vendor::find(&workspace, settings);
-        Modules { workspace, vendor, cache: settings.module_cache(), build_list: OnceLock::new() }
+    pub fn new(mains: MainModules, settings: &Settings, fs: Arc<dyn FileSystem>) -> Modules {
+        let vendor = Vendor::find(&mains, settings, &*fs);
+        Modules { mains, vendor, cache: settings.module_cache(), fs, build_list: OnceLock::new() }
     }
 
     pub fn import(&self, path: &str, folders: &Folders) -> Result<Location, NotFound> {
         let mut not_own = None;
-        for main in &self.workspace.mains {
+        for main in &self.mains.modules {
             let Some(rest) = strip_path(path, &main.file.module) else { continue };
             let dir = subfolder(&main.dir, rest);
             if !in_nested_module(&main.dir, &dir, folders) {
@@ -62,7 +64,7 @@ impl Modules {
             }
         }
         let found = match &self.vendor {
-            _ if self.workspace.mains.is_empty() => Err(NotFound::NoModule),
+            _ if self.mains.modules.is_empty() => Err(NotFound::NoModule),
             Some(vendor) => Some(vendor.dir.join(path))
                 .filter(|dir| vendor.admits(path) && folders.has_package(dir))
                 .ok_or_else(|| vendor.not_found()),
@@ -101,7 +103,7 @@ impl Modules {
             }
         }
         // With a pruned go.mod, Go looks past the required modules only if none provides it.
-        let pruned = self.workspace.work.is_none() && self.workspace.files().all(|f| f.is_pruned());
+        let pruned = self.mains.work.is_none() && self.mains.files().all(|f| f.is_pruned());
         if pruned && providers.iter().any(|(dependency, _)| dependency.required) {
             providers.retain(|(dependency, _)| dependency.required);
         }
@@ -124,22 +126,21 @@ impl Modules {
             let rest = relative_path(root, dir).filter(|rest| !rest.starts_with("vendor/"))?;
             (!in_nested_module(root, dir, folders)).then(|| join_path(module, &rest))
         };
-        if let Some(path) =
-            self.workspace.mains.iter().find_map(|m| path_in(&m.file.module, &m.dir))
+        if let Some(path) = self.mains.modules.iter().find_map(|m| path_in(&m.file.module, &m.dir))
         {
             return found(path, Origin::Own);
         }
         match self.dependencies().find_map(|d| path_in(&d.module.path, self.root_of(d).ok()?)) {
             Some(path) => found(path, Origin::Dependency),
-            None if self.workspace.work.is_some() => Err(NotFound::OutsideWorkspace(dir.into())),
-            None if self.workspace.mains.is_empty() => Err(NotFound::NoModule),
+            None if self.mains.work.is_some() => Err(NotFound::OutsideWorkspace(dir.into())),
+            None if self.mains.modules.is_empty() => Err(NotFound::NoModule),
             None => Err(NotFound::OutsideModule(dir.into())),
         }
     }
 
     /// The innermost main module that `dir` is under.
     pub fn main_around(&self, dir: &Path) -> Option<&MainModule> {
-        let around = self.workspace.mains.iter().filter(|main| dir.starts_with(&main.dir));
+        let around = self.mains.modules.iter().filter(|main| dir.starts_with(&main.dir));
         around.max_by_key(|main| main.dir.as_os_str().len())
     }
 
@@ -151,12 +152,14 @@ impl Modules {
 
     pub fn root_of<'a>(&self, dependency: &'a Dependency) -> Result<&'a Path, NotFound> {
         let root = dependency.root.get_or_init(|| match &dependency.source {
-            Source::Folder(dir) => dir
-                .canonicalize()
+            Source::Folder(dir) => self
+                .fs
+                .canonicalize(dir)
                 .map_err(|_| NotFound::NoReplacement(dependency.module.path.clone(), dir.clone())),
-            Source::Cache(module) => {
-                self.cache.folder(module).ok_or_else(|| NotFound::NotDownloaded(module.to_string()))
-            }
+            Source::Cache(module) => self
+                .cache
+                .folder(module, &*self.fs)
+                .ok_or_else(|| NotFound::NotDownloaded(module.to_string())),
         });
         root.as_deref().map_err(Clone::clone)
     }
@@ -164,7 +167,7 @@ impl Modules {
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let stale = self.vendor.as_ref().and_then(|vendor| vendor.stale.clone());
         let unread = self.build_list.get().and_then(|list| list.unread.first());
-        let unread = unread.zip(self.workspace.governing_file()).map(|(module, file)| {
+        let unread = unread.zip(self.mains.governing_file()).map(|(module, file)| {
             let message = format!(
                 "the go.mod of {module} is missing, and could select other versions; \
                  run `go mod download`"
@@ -176,13 +179,13 @@ impl Modules {
 
     fn build_list(&self) -> &BuildList {
         self.build_list.get_or_init(|| {
-            let selection = selection::select(&self.workspace, &self.cache);
+            let selection = selection::select(&self.mains, &self.cache, &*self.fs);
             let dependencies = selection.selected.into_iter().map(|(path, module)| {
-                let source = self.workspace.source_of(&module);
+                let source = self.mains.source_of(&module);
                 (path, Dependency { module, required: false, source, root: OnceLock::new() })
             });
             let mut dependencies: BTreeMap<_, _> = dependencies.collect();
-            for module in self.workspace.files().flat_map(|file| &file.requires) {
+            for module in self.mains.files().flat_map(|file| &file.requires) {
                 if let Some(dependency) = dependencies.get_mut(&module.path) {
                     dependency.required = true;
                 }

@@ -22,7 +22,7 @@ impl Project {
     pub(super) fn new(finder: &Finder) -> Project {
         let modules = match &finder.mode {
             Mode::Modules(modules) => {
-                let files = || modules.workspace.mains.iter().map(|main| &main.file);
+                let files = || modules.mains.modules.iter().map(|main| &main.file);
                 let required = files().flat_map(|file| &file.requires);
                 let required = required.map(|module| (module.path.clone(), Origin::Dependency));
                 required.chain(files().map(|file| (file.module.clone(), Origin::Own))).collect()
@@ -34,7 +34,7 @@ impl Project {
         };
         let roots = match &finder.mode {
             Mode::Modules(modules) => {
-                let mains = modules.workspace.mains.iter();
+                let mains = modules.mains.modules.iter();
                 mains.map(|main| (main.file.module.clone(), main.dir.clone())).collect()
             }
             Mode::Gopath(_) => vec![(modules[0].0.clone(), finder.dir.clone())],

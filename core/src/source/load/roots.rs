@@ -7,7 +7,7 @@ use super::error::NotFound;
 use super::finder::{Finder, Location, Mode};
 use super::pattern::{Form, Pattern};
 use super::version::GoVersion;
-use super::{Config, LoadError, search, workspace};
+use super::{Config, LoadError, main_modules, search};
 use crate::source::Diagnostic;
 use crate::types::Origin;
 
@@ -50,7 +50,8 @@ impl Roots {
             Err(_) if standard.is_err() => return Err(LoadError::Nothing(finder.dir.clone())),
             Err(why)
                 if finder.folders.has_package(&finder.dir)
-                    || workspace::nearest(&finder.dir, "go.mod").is_some() =>
+                    || main_modules::nearest(&finder.dir, "go.mod", finder.folders.fs())
+                        .is_some() =>
             {
                 let message = format!("the Go files here are not loaded: {why}");
                 self.diagnostics.push(Diagnostic::problem(message).in_file(&finder.dir));
@@ -90,7 +91,7 @@ impl Roots {
     /// Completes `all`: everything that the main modules and their tests import.
     pub fn close_all(&mut self, crawler: &mut Crawler<'_>, tests: bool) {
         let Mode::Modules(modules) = &crawler.finder.mode else { return };
-        let go = modules.workspace.governing_file().and_then(|file| file.go);
+        let go = modules.mains.governing_file().and_then(|file| file.go);
         let every_test = go.is_some_and(|go| go < GoVersion::language(16));
         let start = std::mem::take(&mut self.all).into_iter().map(|location| {
             let tests = every_test || location.origin == Origin::Own;

@@ -45,7 +45,10 @@ impl Search<'_> {
             (Form::Std, _) => self.standard("", |path| path != "cmd", |_| true)?,
             (Form::Cmd, _) => self.standard("cmd", |_| true, |_| true)?,
             (Form::Paths(glob), _) => match glob.literal() {
-                Some(path) if path.ends_with(".go") && self.finder.dir.join(path).is_file() => {
+                Some(path)
+                    if path.ends_with(".go")
+                        && self.finder.folders.fs().is_file(&self.finder.dir.join(path)) =>
+                {
                     return Err(NotFound::File);
                 }
                 Some(path) => self.found.push(self.finder.import(path, None)?),
@@ -54,7 +57,7 @@ impl Search<'_> {
             (Form::Folders { base, below }, _) => self.folders(base, below.as_ref())?,
             (Form::All, Mode::Gopath(_)) => self.everywhere(None),
             (_, Mode::Gopath(_)) => return Err(NotFound::NoModule),
-            (_, Mode::Modules(modules)) if modules.workspace.mains.is_empty() => {
+            (_, Mode::Modules(modules)) if modules.mains.modules.is_empty() => {
                 return Err(NotFound::NoModule);
             }
             (Form::Work, Mode::Modules(modules)) => self.main_modules(modules, &everything),
@@ -111,7 +114,7 @@ impl Search<'_> {
     }
 
     fn main_modules(&mut self, modules: &Modules, glob: &Glob) {
-        for main in &modules.workspace.mains {
+        for main in &modules.mains.modules {
             let in_goroot =
                 self.finder.standard.as_ref().and_then(|root| relative_path(root, &main.dir));
             let origin = if in_goroot.is_some() { Origin::Standard } else { Origin::Own };
@@ -132,7 +135,9 @@ impl Search<'_> {
         for dependency in modules.dependencies().filter(|d| glob.may_match_under(&d.module.path)) {
             match modules.root_of(dependency) {
                 Ok(root) => {
-                    let file = ModFile::read_leniently(&root.join("go.mod")).unwrap_or_default();
+                    let file =
+                        ModFile::read_leniently(&root.join("go.mod"), self.finder.folders.fs())
+                            .unwrap_or_default();
                     let prefix = &dependency.module.path;
                     self.tree(&Tree { root, prefix, origin, ignores: &file.ignores }, glob);
                 }
@@ -156,7 +161,7 @@ impl Search<'_> {
     }
 
     fn tools(&mut self, modules: &Modules) {
-        for path in modules.workspace.files().flat_map(|file| &file.tools) {
+        for path in modules.mains.files().flat_map(|file| &file.tools) {
             self.attempt(self.finder.import(path, None));
         }
     }
@@ -165,7 +170,7 @@ impl Search<'_> {
         let finder = self.finder;
         let base = finder.real_folder(written);
         let Some(glob) = below else {
-            if base.is_file() {
+            if finder.folders.fs().is_file(&base) {
                 return Err(NotFound::File);
             }
             finder.folders.require_package(&base)?;
@@ -184,7 +189,7 @@ impl Search<'_> {
             Ok(_) => self.under(&base, &base, glob, Some(modules)),
             // The root of a workspace need not be in a module itself.
             Err(why) => {
-                let mains = modules.workspace.mains.iter();
+                let mains = modules.mains.modules.iter();
                 let inside: Vec<_> = mains.filter(|main| main.dir.starts_with(&base)).collect();
                 inside.first().ok_or(why)?;
                 inside.iter().for_each(|main| self.under(&main.dir, &base, glob, Some(modules)));

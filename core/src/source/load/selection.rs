@@ -5,10 +5,11 @@
 
 use foldhash::{HashMap, HashSet};
 
+use super::main_modules::MainModules;
 use super::mod_file::{ModFile, Source};
 use super::module_cache::ModuleCache;
 use super::version::Module;
-use super::workspace::Workspace;
+use crate::source::fs::FileSystem;
 
 /// The versions that a build uses.
 #[derive(Debug, Default)]
@@ -19,12 +20,12 @@ pub(super) struct Selection {
     pub unread: Vec<Module>,
 }
 
-pub(super) fn select(workspace: &Workspace, cache: &ModuleCache) -> Selection {
+pub(super) fn select(mains: &MainModules, cache: &ModuleCache, fs: &dyn FileSystem) -> Selection {
     let (visited, selection) = Default::default();
-    let mut graph = Graph { workspace, cache, visited, selection };
+    let mut graph = Graph { mains, cache, fs, visited, selection };
     let mut roots = Vec::new();
-    for main in &workspace.mains {
-        let required = main.file.requires.iter().filter(|module| !workspace.excludes(module));
+    for main in &mains.modules {
+        let required = main.file.requires.iter().filter(|module| !mains.excludes(module));
         roots.extend(required.map(|module| (module.clone(), main.file.is_pruned())));
     }
     // A root that something upgrades is a root at its new version too.
@@ -33,13 +34,14 @@ pub(super) fn select(workspace: &Workspace, cache: &ModuleCache) -> Selection {
         roots = graph.upgraded_roots();
     }
     let mut selection = graph.selection;
-    selection.selected.retain(|path, _| !workspace.is_main(path));
+    selection.selected.retain(|path, _| !mains.is_main(path));
     selection
 }
 
 struct Graph<'a> {
-    workspace: &'a Workspace,
+    mains: &'a MainModules,
     cache: &'a ModuleCache,
+    fs: &'a dyn FileSystem,
     /// Each module that was read, and whether its requirements were pruned.
     visited: HashSet<(Module, bool)>,
     selection: Selection,
@@ -55,13 +57,13 @@ impl Graph<'_> {
             }
             let Some(file) = self.read(&module) else {
                 // A tidy, pruned go.mod has the last word on versions, unless there are several.
-                if !pruned || self.workspace.mains.len() > 1 {
+                if !pruned || self.mains.modules.len() > 1 {
                     self.selection.unread.push(module);
                 }
                 continue;
             };
             let descend = !(pruned && file.is_pruned());
-            for required in file.requires.into_iter().filter(|m| !self.workspace.excludes(m)) {
+            for required in file.requires.into_iter().filter(|m| !self.mains.excludes(m)) {
                 self.require(&required);
                 if descend {
                     pending.push((required, false));
@@ -78,16 +80,19 @@ impl Graph<'_> {
     }
 
     fn read(&self, module: &Module) -> Option<ModFile> {
-        let file = ModFile::read_leniently(&match self.workspace.source_of(module) {
-            Source::Folder(dir) => dir.join("go.mod"),
-            Source::Cache(actual) => self.cache.mod_file(&actual),
-        });
+        let file = ModFile::read_leniently(
+            &match self.mains.source_of(module) {
+                Source::Folder(dir) => dir.join("go.mod"),
+                Source::Cache(actual) => self.cache.mod_file(&actual),
+            },
+            self.fs,
+        );
         // Modules of a workspace often require each other at versions that were never published.
-        file.or_else(|| self.workspace.is_main(&module.path).then(ModFile::default))
+        file.or_else(|| self.mains.is_main(&module.path).then(ModFile::default))
     }
 
     fn upgraded_roots(&self) -> Vec<(Module, bool)> {
-        let required = self.workspace.files().flat_map(|file| &file.requires);
+        let required = self.mains.files().flat_map(|file| &file.requires);
         let selected = required.filter_map(|module| self.selection.selected.get(&module.path));
         let unvisited = selected.filter(|&module| {
             [true, false].iter().all(|&pruned| !self.visited.contains(&(module.clone(), pruned)))

@@ -6,12 +6,13 @@ use foldhash::HashMap;
 
 use super::constraint::{Tags, is_known_system};
 use super::go_command::{self, Running};
+use super::main_modules::MainModules;
 use super::mod_file::ModFile;
 use super::module_cache::ModuleCache;
 use super::version::{GoVersion, Module};
-use super::workspace::Workspace;
 use super::{Config, LoadError};
 use crate::source::Diagnostic;
+use crate::source::fs::FileSystem;
 use crate::types::{DirectRule, Target};
 
 const VARIABLES: &[&str] = &[
@@ -85,11 +86,11 @@ impl Settings {
         ModuleCache::new(self.get("GOMODCACHE").into())
     }
 
-    pub fn target(&self) -> Result<Target, LoadError> {
+    pub fn target(&self, fs: &dyn FileSystem) -> Result<Target, LoadError> {
         let (os, arch) = (self.get("GOOS"), self.get("GOARCH"));
         // A later release may have more systems, and has a file for each.
         let in_release =
-            |root: &PathBuf| root.join(format!("src/internal/goos/zgoos_{os}.go")).exists();
+            |root: &PathBuf| fs.is_file(&root.join(format!("src/internal/goos/zgoos_{os}.go")));
         if !is_known_system(os) && !self.goroot.as_ref().is_some_and(in_release) {
             return Err(LoadError::System(os.into()));
         }
@@ -165,9 +166,15 @@ impl Toolchain {
         })
     }
 
-    /// Switches to the release that Go would run in `workspace`, if the module cache has it.
-    pub fn upgrade_for(&mut self, workspace: &Workspace, config: &Config, dir: &Path) {
-        let Some(file) = workspace.governing_file() else { return };
+    /// Switches to the release that Go would run for `mains`, if the module cache has it.
+    pub fn upgrade_for(
+        &mut self,
+        mains: &MainModules,
+        config: &Config,
+        dir: &Path,
+        fs: &dyn FileSystem,
+    ) {
+        let Some(file) = mains.governing_file() else { return };
         let installed = self.settings.version;
         let wanted = wanted_release(file, &config.var("GOTOOLCHAIN"), installed);
         if self.asking.is_none() {
@@ -181,7 +188,7 @@ impl Toolchain {
         let (os, arch) = (self.settings.get("GOHOSTOS"), self.settings.get("GOHOSTARCH"));
         let version = format!("v0.0.1-go{release}.{os}-{arch}");
         let module = Module { path: "golang.org/toolchain".into(), version };
-        let message = match self.settings.module_cache().folder(&module) {
+        let message = match self.settings.module_cache().folder(&module, fs) {
             Some(goroot) => {
                 self.switch_to(goroot, release, config, dir);
                 format!("reading the standard library of Go {release} from the module cache")

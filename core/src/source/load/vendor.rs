@@ -5,10 +5,11 @@ use std::path::PathBuf;
 use foldhash::{HashMap, HashSet};
 
 use super::error::NotFound;
+use super::main_modules::MainModules;
 use super::toolchain::Settings;
 use super::version::GoVersion;
-use super::workspace::Workspace;
 use crate::source::Diagnostic;
+use crate::source::fs::FileSystem;
 
 #[derive(Debug)]
 pub(super) struct Vendor {
@@ -23,26 +24,27 @@ pub(super) struct Vendor {
 
 impl Vendor {
     /// The vendor folder, if Go would use it instead of the module cache.
-    pub fn find(workspace: &Workspace, settings: &Settings) -> Option<Vendor> {
-        let go = workspace.governing_file()?.go;
-        let (dir, command) = match &workspace.work {
+    pub fn find(mains: &MainModules, settings: &Settings, fs: &dyn FileSystem) -> Option<Vendor> {
+        let go = mains.governing_file()?.go;
+        let (dir, command) = match &mains.work {
             Some(work) => (work.path.with_file_name("vendor"), "work"),
-            None => (workspace.mains.first()?.dir.join("vendor"), "mod"),
+            None => (mains.modules.first()?.dir.join("vendor"), "mod"),
         };
-        let manifest = std::fs::read_to_string(dir.join("modules.txt")).unwrap_or_default();
+        let manifest = fs.read(&dir.join("modules.txt")).unwrap_or_default();
+        let manifest = String::from_utf8_lossy(&manifest);
         let used = match settings.flag("mod") {
             Some(mode) if !mode.is_empty() => mode == "vendor",
             _ => {
                 go >= Some(GoVersion::language(14))
-                    && manifest.starts_with("## workspace") == workspace.work.is_some()
-                    && dir.is_dir()
+                    && manifest.starts_with("## workspace") == mains.work.is_some()
+                    && fs.is_dir(&dir)
             }
         };
         used.then(|| {
             let packages = manifest.lines().filter(|line| !line.starts_with('#'));
             let listed = packages.map(|line| line.trim().to_owned());
             let listed = (go >= Some(GoVersion::language(23))).then(|| listed.collect());
-            let stale = disagreement(workspace, &manifest).map(|message| {
+            let stale = disagreement(mains, &manifest).map(|message| {
                 Diagnostic::problem(format!("{message}; run `go {command} vendor`"))
                     .in_file(dir.join("modules.txt"))
             });
@@ -61,8 +63,8 @@ impl Vendor {
 }
 
 /// The first requirement that is vendored at another version. In a workspace that is normal.
-fn disagreement(workspace: &Workspace, manifest: &str) -> Option<String> {
-    let [main] = workspace.mains.as_slice() else { return None };
+fn disagreement(mains: &MainModules, manifest: &str) -> Option<String> {
+    let [main] = mains.modules.as_slice() else { return None };
     let headings = manifest.lines().filter_map(|line| {
         let mut words = line.strip_prefix("# ")?.split_whitespace();
         Some((words.next()?, words.next().filter(|version| *version != "=>")?))

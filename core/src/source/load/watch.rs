@@ -2,11 +2,13 @@
 
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::LoadError;
 use super::finder::{Finder, Mode};
 use super::folders::{Folders, is_go_file, is_skipped};
 use super::mod_file::{Ignores, Source};
+use crate::source::fs::{Disk, FileSystem};
 use crate::source::input::Sources;
 use crate::types::Origin;
 
@@ -26,7 +28,7 @@ pub struct Watch {
 }
 
 impl Watch {
-    /// Whether a change to the file or folder at `path` may change what a load gives.
+    /// Whether a change to the file or folder at `path` on disk may change what a load gives.
     pub fn concerns(&self, path: &Path) -> bool {
         let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return false };
         if self.files.contains(path) || self.folders.contains(path) {
@@ -36,7 +38,7 @@ impl Watch {
         let is_new_folder = || {
             !is_skipped(name)
                 && self.roots.iter().any(|root| path.starts_with(root))
-                && path.is_dir()
+                && Disk.is_dir(path)
         };
         self.folders.contains(parent) && (is_go_file(name) || is_manifest || is_new_folder())
     }
@@ -65,13 +67,14 @@ impl Scope {
             scope.roots.push((finder.dir.clone(), Ignores::default()));
             return scope;
         };
-        let workspace = &modules.workspace;
+        let mains = &modules.mains;
         scope.one_module = true;
-        scope.roots.extend(workspace.mains.iter().map(|m| (m.dir.clone(), m.file.ignores.clone())));
-        for replace in workspace.files().flat_map(|file| &file.replaces) {
+        scope.roots.extend(mains.modules.iter().map(|m| (m.dir.clone(), m.file.ignores.clone())));
+        for replace in mains.files().flat_map(|file| &file.replaces) {
             if let Source::Folder(dir) = &replace.with {
                 scope.landmarks.insert(dir.clone());
-                scope.roots.extend(dir.canonicalize().map(|dir| (dir, Ignores::default())));
+                let real = finder.folders.fs().canonicalize(dir);
+                scope.roots.extend(real.map(|dir| (dir, Ignores::default())));
             }
         }
         let vendor = modules.vendor.as_ref().map(|vendor| &vendor.dir);
@@ -79,7 +82,7 @@ impl Scope {
         scope.packages.retain(|dir| {
             scope.roots.iter().map(|(root, _)| root).chain(vendor).any(|root| dir.starts_with(root))
         });
-        scope.files.extend(workspace.files().map(|file| file.path.clone()));
+        scope.files.extend(mains.files().map(|file| file.path.clone()));
         scope.files.extend(vendor.map(|dir| dir.join("modules.txt")));
         scope.files.insert(finder.dir.join("go.mod"));
         scope
@@ -93,8 +96,8 @@ impl Scope {
     }
 
     /// `start` is the configured folder, before links are followed.
-    pub fn watch(&self, start: &Path) -> Watch {
-        let lister = Folders::default();
+    pub fn watch(&self, start: &Path, fs: Arc<dyn FileSystem>) -> Watch {
+        let lister = Folders::new(fs);
         let mut folders: BTreeSet<PathBuf> = self.packages.iter().cloned().collect();
         folders.extend(self.files.iter().filter_map(|file| Some(file.parent()?.to_owned())));
         for (root, ignores) in &self.roots {

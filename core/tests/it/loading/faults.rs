@@ -132,3 +132,21 @@ fn doubts_about_the_module_setup_are_reported() {
         loose: the Go files here are not loaded: there is no go.mod in this folder or above it; run `go mod init`
     "#]].assert_eq(&reports.concat());
 }
+
+#[test]
+fn excluded_files_beside_tests_are_blamed_on_their_constraints() {
+    let tree = Tree::new(
+        World::WithoutGo,
+        r#"m/go.mod: module x.io/m
+        m/m.go: package m | import ( | _ "x.io/m/name" | _ "x.io/m/line" | )
+        m/name/a_windows.go
+        m/name/a_test.go
+        m/line/a.go: //go:build never | | package p
+        m/line/a_test.go"#,
+    );
+    expect![[r#"
+        m/m.go:3:3: cannot import "x.io/m/name": build constraints exclude all Go files in m/name
+        m/m.go:4:3: cannot import "x.io/m/line": build constraints exclude all Go files in m/line
+    "#]]
+    .assert_eq(&tree.diagnostics("m", "."));
+}

@@ -23,6 +23,7 @@ macro_rules! scenarios {
 }
 
 mod faults;
+mod file_system;
 mod files;
 mod installed;
 mod modules;
