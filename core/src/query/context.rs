@@ -9,7 +9,9 @@ use foldhash::{HashMap, HashSet};
 use super::filter::CompiledFilter;
 use super::{Analysis, Filter, Listing, QueryError};
 use crate::source::{NameError, seen_from};
-use crate::types::{Cause, Doubt, Name, Position, Requirements, Truth, Type, TypeId, Types};
+use crate::types::{
+    Cause, Doubt, Instantiation, Name, Position, Requirements, Truth, Type, TypeId, Types,
+};
 
 /// An answer names at most this many problems of one kind.
 const MAX_CAUSES: usize = 100;
@@ -53,7 +55,9 @@ impl<'a> QueryContext<'a> {
             let elem =
                 expression.trim_start().strip_prefix('*').and_then(|it| self.look_up(it).ok());
             let generic = elem.filter(|&elem| self.types.is_generic(elem));
-            generic.and_then(|it| self.types.pointer(self.with_own_params(it)).ok()).ok_or(error)
+            generic
+                .and_then(|it| self.types.pointer(self.types.with_own_params(it)).ok())
+                .ok_or(error)
         })
     }
 
@@ -91,23 +95,13 @@ impl<'a> QueryContext<'a> {
 
     /// The full name of a type, with the parameters of a generic one.
     pub(super) fn spell(&self, ty: TypeId) -> String {
-        self.types.spell(self.with_own_params(ty))
+        self.types.spell(self.types.with_own_params(ty))
     }
 
-    /// `List[T]` for the generic type `List`; any other type as it is.
-    pub(super) fn with_own_params(&self, ty: TypeId) -> TypeId {
-        let params: Vec<TypeId> = self.params(ty).collect();
-        match self.types.is_generic(ty) {
-            true => self.types.instantiate(ty, &params).unwrap_or(ty),
-            false => ty,
-        }
-    }
-
-    /// The type parameters that `ty` still needs arguments for.
-    pub(super) fn params(&self, ty: TypeId) -> impl Iterator<Item = TypeId> + use<'a> {
-        let is_open = self.types.is_generic(ty) || self.types.has_params(ty);
-        let decl = self.types.decl(self.types.strip_pointer(ty).0).filter(|_| is_open);
-        decl.into_iter().flat_map(|decl| decl.params.iter().map(|param| param.ty))
+    /// The instances with which `ty` or its pointer certainly implements `interface`.
+    pub(super) fn implementation(&self, ty: TypeId, interface: TypeId) -> Option<Instantiation> {
+        let (ty, interface) = (self.types.open(ty), self.types.open(interface));
+        self.types.infer_implementation(&ty, &interface, |truth| self.certainly(truth))
     }
 
     pub(super) fn position(&self, position: Position) -> String {

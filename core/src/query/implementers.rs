@@ -5,7 +5,6 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::context::QueryContext;
-use super::fit::Fit;
 use super::index::{Entry, Rank, Role};
 use super::{Listing, Pair, QueryError};
 use crate::types::{Basic, Interface, TypeId};
@@ -67,30 +66,17 @@ impl QueryContext<'_> {
     }
 
     fn implementer(&self, ty: TypeId, interface: TypeId, name: &Arc<str>) -> Option<Pair> {
-        let fit = self.fit_either(ty, interface).filter(|fit| fit.ty != fit.interface)?;
-        let form = self.implementing_form(fit.ty, self.types.requirements(fit.interface).ok()?)?;
-        let unchanged = fit.interface == interface;
+        let found = self.implementation(ty, interface).filter(|it| it.ty != it.interface)?;
+        let unchanged = found.interface == interface;
         Some(Pair {
             interface: if unchanged {
                 name.clone()
             } else {
-                self.types.spell(fit.interface).into()
+                self.types.spell(found.interface).into()
             },
-            ty: self.types.spell(form).into(),
+            ty: self.types.spell(found.ty).into(),
             position: self.declared_at(ty),
-            bindings: fit.bindings,
+            bindings: self.types.name_bindings(&found),
         })
-    }
-
-    /// A generic constraint such as `interface{ *T; Set(string) }` fits only the pointer.
-    fn fit_either(&self, ty: TypeId, interface: TypeId) -> Option<Fit> {
-        let fit = self.fit(ty, interface).filter(|fit| fit.allowed)?;
-        if !self.types.is_generic(interface)
-            || self.types.in_type_set(fit.ty, fit.interface) != Ok(false)
-            || self.types.method_set(interface).iter().next().is_none()
-        {
-            return Some(fit);
-        }
-        self.fit(self.types.pointer(fit.ty).ok()?, interface).filter(|fit| fit.allowed)
     }
 }

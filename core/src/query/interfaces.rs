@@ -1,17 +1,17 @@
 //! Which interfaces does a type implement, and which of those does its wrapper lose?
 
 use super::context::QueryContext;
-use super::fit::Fit;
 use super::{Listing, Mismatch, Pair, QueryError};
-use crate::types::{Type, TypeId};
+use crate::types::{Instantiation, Type, TypeId};
 
 impl QueryContext<'_> {
     pub(super) fn interfaces(&self, ty: &str) -> Result<Listing<Pair>, QueryError> {
         let ty = self.resolve_generic(ty)?;
         let mut pointer_only = 0;
-        let rows = self.implemented(ty).filter_map(|(fit, form)| {
-            pointer_only += usize::from(form != fit.ty);
-            (form == fit.ty && fit.interface != fit.ty).then(|| self.interface_row(fit.ty, fit))
+        let rows = self.implemented(ty).filter_map(|found| {
+            pointer_only += usize::from(found.needs_pointer);
+            (!found.needs_pointer && found.interface != found.ty)
+                .then(|| self.interface_row(found.ty, &found))
         });
         let mut listing = self.listing(self.rows_about(&[ty], rows)?);
         if pointer_only > 0 {
@@ -23,14 +23,15 @@ impl QueryContext<'_> {
     pub(super) fn lost(&self, wrapper: &str, inner: &str) -> Result<Listing<Mismatch>, QueryError> {
         let (wrapper, inner) = (self.resolve(wrapper)?, self.resolve(inner)?);
         let subject = self.subject(wrapper);
-        let lost = self.implemented(inner).filter(|(fit, _)| {
-            let kept = self.types.satisfies(wrapper, fit.interface).map(|outcome| outcome.truth());
+        let lost = self.implemented(inner).filter(|found| {
+            let kept =
+                self.types.satisfies(wrapper, found.interface).map(|outcome| outcome.truth());
             kept.is_ok_and(|kept| self.certainly(kept.map(|kept| !kept)))
         });
-        let (lost, pointer_only): (Vec<_>, Vec<_>) = lost.partition(|(_, form)| *form == inner);
-        let rows = lost.into_iter().map(|(fit, _)| Mismatch {
-            problems: self.problems(&subject, fit.interface),
-            pair: self.interface_row(wrapper, fit),
+        let (lost, pointer_only): (Vec<_>, Vec<_>) = lost.partition(|found| !found.needs_pointer);
+        let rows = lost.into_iter().map(|found| Mismatch {
+            problems: self.problems(&subject, found.interface),
+            pair: self.interface_row(wrapper, &found),
         });
         let mut listing = self.listing(self.rows_about(&[wrapper, inner], rows)?);
         if let more @ 1.. = pointer_only.len() {
@@ -47,25 +48,22 @@ impl QueryContext<'_> {
     }
 
     /// Each interface that `ty` or its pointer implements, and which of the two it takes.
-    fn implemented(&self, ty: TypeId) -> impl Iterator<Item = (Fit, TypeId)> {
+    fn implemented(&self, ty: TypeId) -> impl Iterator<Item = Instantiation> {
         let (index, set) = (self.analysis.index(), self.types.method_set(ty));
         self.certainly(set.doubt().map_or(Ok(true), Err));
         let names = set.on_either().iter().map(|selection| selection.method.name);
         let declared = index.interfaces_for(names).into_iter().map(|rank| index.entry(rank).ty);
-        declared.filter(|&it| self.filter.keeps(self.types, it)).filter_map(move |declared| {
-            let fit = self.fit(ty, declared).filter(|fit| fit.allowed)?;
-            let form =
-                self.implementing_form(fit.ty, self.types.requirements(fit.interface).ok()?)?;
-            Some((fit, form))
-        })
+        declared
+            .filter(|&it| self.filter.keeps(self.types, it))
+            .filter_map(move |declared| self.implementation(ty, declared))
     }
 
-    fn interface_row(&self, ty: TypeId, fit: Fit) -> Pair {
+    fn interface_row(&self, ty: TypeId, found: &Instantiation) -> Pair {
         Pair {
-            interface: self.types.spell(fit.interface).into(),
+            interface: self.types.spell(found.interface).into(),
             ty: self.types.spell(ty).into(),
-            position: self.declared_at(fit.interface),
-            bindings: fit.bindings,
+            position: self.declared_at(found.interface),
+            bindings: self.types.name_bindings(found),
         }
     }
 

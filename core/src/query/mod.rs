@@ -27,7 +27,6 @@ mod diff;
 mod error;
 mod explain;
 mod filter;
-mod fit;
 mod implementers;
 mod index;
 mod interfaces;

@@ -68,12 +68,12 @@ impl QueryContext<'_> {
         if entry.ty == interface || !self.filter.keeps(types, entry.ty) {
             return None;
         }
-        let fit = self.fit(entry.ty, interface)?;
-        let shape = types.as_interface(fit.interface).ok()??;
+        let found = types.infer_closest(&types.open(entry.ty), &types.open(interface))?;
+        let shape = types.as_interface(found.interface).ok()??;
         let wanted = shape.methods();
-        let ty = self.best_form(fit.ty, wanted);
+        let ty = self.best_form(found.ty, wanted);
         // No change of methods brings a type into a type set, but a `~` may.
-        let outside = types.in_type_set(ty, fit.interface) == Ok(false);
+        let outside = types.in_type_set(ty, found.interface) == Ok(false);
         if outside && self.term_without_tilde(ty, shape).is_none() {
             return None;
         }
@@ -98,12 +98,12 @@ impl QueryContext<'_> {
             rank,
         };
         let pair = Pair {
-            interface: types.spell(fit.interface).into(),
+            interface: types.spell(found.interface).into(),
             ty: types.spell(subject.ty).into(),
             position: self.declared_at(entry.ty),
-            bindings: fit.bindings,
+            bindings: types.name_bindings(&found),
         };
-        Some((distance, Mismatch { pair, problems: self.problems(&subject, fit.interface) }))
+        Some((distance, Mismatch { pair, problems: self.problems(&subject, found.interface) }))
     }
 
     /// `*ty` if any method that bears on `wanted` needs the pointer, else `ty`.

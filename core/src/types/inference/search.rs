@@ -3,42 +3,53 @@
 //! Unification only proposes arguments. Whether the instances do make a pair is then decided as
 //! for any other types.
 
-use std::collections::BTreeMap;
+use super::{Instantiation, OpenType};
+use crate::types::{Doubt, Interface, InterfaceElement, Term, TypeId, Types, Unifier};
 
-use foldhash::HashMap;
-
-use super::context::QueryContext;
-use crate::types::{Interface, InterfaceElement, Term, Type, TypeId, Unifier};
-
-/// A type and an interface, with the arguments that fit them best. A parameter that nothing
-/// binds stands as its own argument.
-pub(super) struct Fit {
-    pub(super) ty: TypeId,
-    pub(super) interface: TypeId,
-    /// `None` if neither side was generic.
-    pub(super) bindings: Option<BTreeMap<String, String>>,
-    /// Whether every argument is one that its constraint allows.
-    pub(super) allowed: bool,
+pub(super) fn solve(
+    types: &Types,
+    ty: TypeId,
+    params: &[TypeId],
+    interface: &OpenType,
+) -> Result<Option<Instantiation>, Doubt> {
+    let Some((found, true)) = (Search { types }).run(ty, params, interface) else {
+        return Ok(None);
+    };
+    let Ok(outcome) = types.satisfies(found.ty, found.interface) else { return Ok(None) };
+    Ok(outcome.truth()?.then_some(found))
 }
 
-impl QueryContext<'_> {
-    /// Fits `ty` to `interface`. Either may be a generic type without its arguments.
-    pub(super) fn fit(&self, ty: TypeId, interface: TypeId) -> Option<Fit> {
-        let variables: Vec<TypeId> = self.params(interface).chain(self.params(ty)).collect();
+pub(super) fn closest(types: &Types, ty: &OpenType, interface: &OpenType) -> Option<Instantiation> {
+    Some(Search { types }.run(ty.ty, &ty.params, interface)?.0)
+}
+
+struct Search<'a> {
+    types: &'a Types,
+}
+
+impl Search<'_> {
+    /// The closest instances, and whether their constraints allow their arguments.
+    fn run(
+        &self,
+        ty: TypeId,
+        params: &[TypeId],
+        interface: &OpenType,
+    ) -> Option<(Instantiation, bool)> {
+        let (variables, interface) = ([&interface.params, params].concat(), interface.ty);
         if variables.is_empty() {
-            return Some(Fit { ty, interface, bindings: None, allowed: true });
+            return Some((
+                Instantiation { ty, needs_pointer: false, interface, bindings: Vec::new() },
+                true,
+            ));
         }
         let mut unifier = Unifier::new(self.types, variables.iter().copied());
-        let (ty, interface) = (self.with_own_params(ty), self.with_own_params(interface));
         self.meet(&mut unifier, ty, self.types.as_interface(interface).ok()??);
         self.follow_constraints(&mut unifier, &variables);
         let allows = |&variable: &TypeId| self.is_allowed(&unifier, variable) == Some(true);
-        Some(Fit {
-            ty: unifier.apply(ty)?,
-            interface: unifier.apply(interface)?,
-            bindings: Some(self.name_bindings(&unifier, &variables)),
-            allowed: unifier.bound().iter().all(allows),
-        })
+        Some((
+            Instantiation::new(&unifier, ty, interface, &variables)?,
+            unifier.bound().iter().all(allows),
+        ))
     }
 
     /// Binds what it takes for `ty` or its pointer to meet `wanted`, as far as that is possible.
@@ -106,33 +117,5 @@ impl QueryContext<'_> {
         let both = [constraint, unifier.apply(other)?].map(InterfaceElement::Embedded);
         let both = types.as_interface(types.interface_of(both).ok()?).ok()??;
         Some(types.terms(both).ok()?.is_none_or(|terms| !terms.is_empty()))
-    }
-
-    /// Where parameters of one name on both sides mean different types, each gets its owner's.
-    fn name_bindings(
-        &self,
-        unifier: &Unifier<'_>,
-        variables: &[TypeId],
-    ) -> BTreeMap<String, String> {
-        let types = self.types;
-        let mut namesakes: HashMap<String, Vec<TypeId>> = HashMap::default();
-        for &variable in variables {
-            namesakes.entry(types.spell(variable)).or_default().push(variable);
-        }
-        let binding = |&variable: &TypeId| {
-            let (name, value) = (types.spell(variable), unifier.value(variable)?);
-            let differs = |&other: &TypeId| match unifier.value(other) {
-                Some(its_value) => its_value != value,
-                None => other != value && types.has_params(value),
-            };
-            let name = match *types.get(variable) {
-                Type::Param { owner, .. } if namesakes[&name].iter().any(differs) => {
-                    format!("{}.{name}", types.display(owner))
-                }
-                _ => name,
-            };
-            Some((name, types.spell(value))).filter(|(name, value)| name != value)
-        };
-        unifier.bound().iter().filter_map(binding).collect()
     }
 }
