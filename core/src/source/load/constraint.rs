@@ -2,6 +2,8 @@
 
 use foldhash::HashSet;
 
+use crate::source::syntax::Marker;
+
 /// How deeply the parentheses of a `//go:build` line may nest.
 const MAX_NESTING: u32 = 100;
 
@@ -82,6 +84,10 @@ pub(super) enum Fault {
     Syntax,
     #[error("the //go:build line nests more than {MAX_NESTING} deep")]
     TooDeep,
+    #[error("unresolved merge conflict")]
+    Conflict,
+    #[error("the file is damaged: it has a NUL byte before the package clause; restore it")]
+    Nul,
 }
 
 impl Tags {
@@ -139,13 +145,20 @@ impl Tags {
             if let Err(fault) = scan.line(self, line, end.is_some()) {
                 return Some(Header::Malformed { line: number, fault });
             }
+            if let Some(header) = scan.damage(line, number) {
+                return Some(header);
+            }
             match end {
                 Some(end) if !scan.reaches_code(line) => rest = &rest[end + 1..],
                 _ => break,
             }
         }
         let holds = scan.go_build.unwrap_or(!scan.plus_build_fails);
-        Some(if holds { Header::Included } else { Header::Excluded })
+        Some(match scan.conflict_in_comment {
+            _ if holds => Header::Included,
+            Some(line) => Header::Malformed { line, fault: Fault::Conflict },
+            None => Header::Excluded,
+        })
     }
 
     /// `// +build a,!b c` means `a && !b || c`.
@@ -167,6 +180,8 @@ struct HeaderScan {
     plus_build_fails: bool,
     past_line_comments: bool,
     in_block_comment: bool,
+    /// The line of a conflict that started in a block comment, and has not ended.
+    conflict_in_comment: Option<u32>,
 }
 
 impl HeaderScan {
@@ -185,6 +200,31 @@ impl HeaderScan {
             self.unconfirmed_failure |= !tags.plus_build_holds(&options);
         }
         Ok(())
+    }
+
+    /// The verdict, if this line is damaged. Only an earlier `//go:build` line can still exclude
+    /// the file then, as nothing after it could overrule it. Other text that is no package clause
+    /// is left to the parser, which then reads nothing.
+    fn damage(&mut self, line: &[u8], number: u32) -> Option<Header> {
+        let is_comment =
+            self.in_block_comment || line.starts_with(b"//") || line.starts_with(b"/*");
+        let fault = match Marker::starting(line) {
+            None if is_comment && line.contains(&0) => Fault::Nul,
+            None => return None,
+            Some(marker) if self.in_block_comment => {
+                match marker {
+                    Marker::Open => self.conflict_in_comment = Some(number),
+                    Marker::Divider => {}
+                    Marker::Close => self.conflict_in_comment = None,
+                }
+                return None;
+            }
+            Some(Marker::Open) => Fault::Conflict,
+            // The lines above are only one side.
+            Some(_) => return Some(Header::Malformed { line: number, fault: Fault::Conflict }),
+        };
+        let is_excluded = self.go_build == Some(false) && self.conflict_in_comment.is_none();
+        Some(if is_excluded { Header::Excluded } else { Header::Malformed { line: number, fault } })
     }
 
     /// Passes over the comments of a line, and says whether anything else is on it.

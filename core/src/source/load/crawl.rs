@@ -259,6 +259,21 @@ impl Folder {
                 .is_some_and(|clause| clause.ends_with("_test") && name.as_deref() != Some(clause))
         });
         self.external_tests.files = external.collect();
+        self.share_unreadable_tests();
+    }
+
+    /// A test file whose package clause is unknown may belong to either package.
+    fn share_unreadable_tests(&mut self) {
+        if self.external_tests.files.is_empty() {
+            return;
+        }
+        let nameless = self.package.files.iter().filter(|file| file.parsed.package.is_none());
+        let failed = self.package.problems.iter().filter_map(|problem| problem.path.as_ref());
+        let unreadable = nameless.map(|file| &file.path).chain(failed).filter(|path| is_test(path));
+        let package = format!("{}_test", self.location.path);
+        let problem = Diagnostic::problem("this damaged file may belong to the external tests");
+        let problems = unreadable.map(|path| problem.clone().in_file(path).in_package(&package));
+        self.external_tests.problems.extend(problems);
     }
 
     /// Why the folder has no package to import, if it has none.

@@ -65,6 +65,9 @@ pub enum SyntaxErrorKind {
     /// A zero byte.
     #[error("invalid NUL character")]
     Nul,
+    /// Zeros, or bytes of all ones, stand where text was.
+    #[error("the file is damaged: NUL or 0xFF bytes replace its text here; restore it")]
+    Erased,
     /// See [`MAX_NESTING`].
     #[error("a type or expression is nested more than {MAX_NESTING} levels deep")]
     TooDeep,
@@ -104,7 +107,7 @@ pub enum TokenError {
     /// A rune literal with no character, or several.
     #[error("syntax error: a rune literal needs exactly one character")]
     RuneLength,
-    /// A `<<<<<<<` line.
+    /// A line that a merge tool wrote, such as `<<<<<<<`.
     #[error("unresolved merge conflict")]
     MergeConflict,
 }

@@ -8,6 +8,7 @@
 //! reading resumes at the next declaration.
 
 mod ast;
+mod damage;
 mod encoding;
 mod error;
 mod expr;
@@ -19,6 +20,7 @@ mod tree;
 pub use ast::*;
 pub use error::{SyntaxError, SyntaxErrorKind, TokenError};
 pub use expr::*;
+pub(crate) use scanner::Marker;
 pub use tree::{ExprId, Ident, List, Tree};
 
 use crate::types::TypeId;
@@ -45,10 +47,8 @@ pub const MAX_ERRORS: usize = 50;
 /// ```
 pub fn parse_file(bytes: &[u8]) -> ParsedFile {
     let (text, errors) = encoding::decode(bytes);
-    match text {
-        Some(text) => Parser::parse_file(&text, errors),
-        None => ParsedFile { errors, ..ParsedFile::default() },
-    }
+    let Some(text) = text else { return ParsedFile { errors, ..ParsedFile::default() } };
+    damage::assess(&text, Parser::parse_file(&text, errors))
 }
 
 /// Reads a type whose qualifiers are import paths, such as `map[string]*net/http.Request` or

@@ -22,6 +22,7 @@ macro_rules! scenarios {
     )*};
 }
 
+mod damage;
 mod faults;
 mod file_system;
 mod files;

@@ -205,14 +205,12 @@ fn the_package_clause_is_required() {
     check_file(
         "type T int",
         expect![[r#"
-        type T int
         1:1: syntax error: unexpected keyword type, expected a package clause
     "#]],
     );
     check_file(
         "pakage p\ntype T int",
         expect![[r#"
-        type T int
         1:1: syntax error: unexpected name pakage, expected a package clause
     "#]],
     );

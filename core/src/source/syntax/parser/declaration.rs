@@ -29,28 +29,26 @@ impl Parser<'_> {
             let rest = line.strip_prefix("// Code generated ");
             rest.is_some_and(|rest| rest.ends_with(" DO NOT EDIT."))
         });
-        self.top_level(Self::package_clause);
-        while !self.at(Kind::End) {
-            self.top_level(Self::declaration);
-        }
-    }
-
-    fn top_level(&mut self, read: fn(&mut Self) -> Parsed<()>) {
-        let start = self.token;
         self.note_margin();
-        if let Err(error) = read(self) {
-            self.recover_declaration(*error, start);
+        if let Err(error) = self.package_clause() {
+            // The damage may hide a build constraint or another package's name.
+            return self.report(*error);
+        }
+        while !self.at(Kind::End) {
+            let start = self.token;
+            self.note_margin();
+            if let Err(error) = self.declaration() {
+                self.recover_declaration(*error, start);
+            }
         }
     }
 
     fn package_clause(&mut self) -> Parsed<()> {
-        if self.token.kind.starts_declaration() {
-            self.report(self.token.unexpected("a package clause"));
-            return Ok(());
-        }
         self.expect(Kind::Package, "a package clause")?;
-        self.file.package = Some(self.declared_name()?);
-        self.end_of_declaration()
+        let name = self.declared_name()?;
+        self.end_of_declaration()?;
+        self.file.package = Some(name);
+        Ok(())
     }
 
     fn declaration(&mut self) -> Parsed<()> {

@@ -1,10 +1,13 @@
 //! Splits Go text into tokens, one at a time, and jumps over what need not be split.
 
+mod conflict;
 mod skip;
 mod token;
 mod word;
 
+pub(crate) use conflict::Marker;
 use skip::Fault;
+pub(super) use skip::unconfined_conflict;
 pub(super) use token::{Kind, Word};
 
 use super::{Pos, SyntaxError, SyntaxErrorKind, TokenError};

@@ -2,9 +2,9 @@
 //!
 //! Every function takes the offset where something starts and gives the offset just after it.
 
-use memchr::memmem;
 use wide::u8x16;
 
+use super::conflict::{self, Marker};
 use crate::source::syntax::TokenError;
 
 /// Text that is no token, and the range to blame and pass over.
@@ -111,12 +111,45 @@ pub fn block_comment(text: &[u8], start: usize) -> Result<usize, Fault> {
 #[inline]
 pub fn check_conflict(text: &[u8], start: usize) -> Result<(), Fault> {
     let (before, rest) = text.split_at(start);
-    if !rest.starts_with(b"<<<<<<<") || before.last().is_some_and(|&byte| byte != b'\n') {
+    let starts_line = || before.last().is_none_or(|&byte| byte == b'\n');
+    if Marker::starting(rest) != Some(Marker::Open) || !starts_line() {
         return Ok(());
     }
-    let last_line = memmem::find(rest, b"\n>>>>>>>");
-    let end = last_line.map_or(text.len(), |newline| line_comment(text, start + newline + 1));
+    let end =
+        conflict::closing_marker(rest).map_or(text.len(), |at| line_comment(text, start + at));
     Err(Fault { error: TokenError::MergeConflict, start, end })
+}
+
+/// The offset of a marker whose conflict may change the meaning of the text outside it.
+///
+/// That is one whose start is missing or lies in a comment or string, one with a side that leaves
+/// a comment or string open, and one that may import `"C"`, which decides whether a file is built.
+#[cold]
+pub fn unconfined_conflict(text: &[u8]) -> Option<usize> {
+    let mut open = Vec::new();
+    let mut at = 0;
+    loop {
+        let start = find(text, at, *b"\n\"'`/");
+        if *text.get(start)? != b'\n' {
+            at = opaque(text, start).unwrap_or_else(|fault| fault.end);
+            let passed = &text[start..at];
+            if !open.is_empty()
+                && (passed == b"\"C\"" || conflict::markers(passed).next().is_some())
+            {
+                return open.pop();
+            }
+            continue;
+        }
+        at = start + 1;
+        match Marker::starting(&text[at..]) {
+            None => continue,
+            Some(Marker::Open) => open.push(at),
+            Some(_) if open.is_empty() => return Some(at),
+            Some(Marker::Divider) => {}
+            Some(Marker::Close) => _ = open.pop(),
+        }
+        at = line_comment(text, at);
+    }
 }
 
 /// Passes over the byte at `at`, and over all of the comment or literal that it opens.

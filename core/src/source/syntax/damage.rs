@@ -1,0 +1,32 @@
+//! Decides how much of a damaged file can be believed.
+
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
+use super::encoding::pos_after;
+use super::scanner::unconfined_conflict;
+use super::{ParsedFile, SyntaxError, SyntaxErrorKind, TokenError};
+
+/// What is left of a conflict in a function body causes no error, and so has to be searched for.
+static DIVIDER: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(b"\n===="));
+
+/// Takes from `file`, which was parsed from `text`, what damage to the text leaves in doubt.
+pub(super) fn assess(text: &str, mut file: ParsedFile) -> ParsedFile {
+    let text = text.as_bytes();
+    let is_suspect = !file.errors.is_empty() || DIVIDER.find(text).is_some();
+    if is_suspect
+        && file.package.is_some()
+        && let Some(marker) = unconfined_conflict(text)
+    {
+        let kind = TokenError::MergeConflict.into();
+        let errors = vec![SyntaxError { pos: pos_after(&text[..marker]), kind }];
+        return ParsedFile { errors, ..ParsedFile::default() };
+    }
+    // The text was cut short there, so other errors may be mere consequences.
+    let is_erasure = |error: &SyntaxError| error.kind == SyntaxErrorKind::Erased;
+    if file.errors.iter().any(is_erasure) {
+        file.errors.retain(is_erasure);
+    }
+    file
+}
