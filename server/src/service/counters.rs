@@ -31,9 +31,9 @@ const COUNTS: usize = Count::BufferBytes as usize + 1;
 
 /// One thread's counts, on cache lines of their own.
 #[derive(Default)]
-pub(super) struct Tally(CachePadded<[AtomicU64; COUNTS]>);
+pub(super) struct ThreadCounters(CachePadded<[AtomicU64; COUNTS]>);
 
-impl Tally {
+impl ThreadCounters {
     #[inline]
     pub(super) fn add(&self, count: Count, amount: u64) {
         if amount != 0 {
@@ -51,18 +51,18 @@ impl Tally {
 }
 
 pub(super) struct Counters {
-    pub(super) workers: Box<[Tally]>,
+    pub(super) workers: Box<[ThreadCounters]>,
     /// Shared by all the threads that are not on the request path.
-    pub(super) background: Tally,
+    pub(super) background: ThreadCounters,
 }
 
 impl Counters {
     pub(super) fn new(workers: usize) -> Self {
-        let workers = (0..workers).map(|_| Tally::default()).collect();
-        Counters { workers, background: Tally::default() }
+        let workers = (0..workers).map(|_| ThreadCounters::default()).collect();
+        Counters { workers, background: ThreadCounters::default() }
     }
 
     pub(super) fn total(&self, count: Count) -> u64 {
-        self.workers.iter().chain([&self.background]).map(|tally| tally.get(count)).sum()
+        self.workers.iter().chain([&self.background]).map(|counters| counters.get(count)).sum()
     }
 }

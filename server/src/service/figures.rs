@@ -1,6 +1,7 @@
 //! The one list of figures behind both `INFO` and the metrics.
 
 use std::fmt::Write;
+use std::sync::atomic::Ordering::Relaxed;
 
 use super::counters::Count;
 use super::state::State;
@@ -25,7 +26,7 @@ const SECTIONS: [&str; 6] = ["Server", "Clients", "Memory", "Stats", "Cache", "S
 #[rustfmt::skip]
 pub(super) fn figures(state: &State) -> Vec<Figure> {
     let [server, clients, memory, stats, cache, source] = SECTIONS;
-    let generation = state.generations.current();
+    let generation = state.generations.load();
     let (universe, program) = (generation.analysis.universe(), generation.analysis.program());
     let (table, reloads) = (universe.stats(), state.reloads.status());
     let resident = memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem);
@@ -45,7 +46,7 @@ pub(super) fn figures(state: &State) -> Vec<Figure> {
         gauge(memory, "used_memory", generation.bytes(), "Bytes that count against --max-memory"),
         gauge(memory, "maxmemory", state.options.max_memory, "The value of --max-memory"),
         gauge(memory, "used_memory_rss", resident, "Resident bytes of the process"),
-        gauge(memory, "old_generations", state.generations.unfreed(), "Replaced generations not yet freed"),
+        gauge(memory, "old_generations", state.unfreed.load(Relaxed), "Replaced generations not yet freed"),
         counter(stats, "total_connections_received", Count::Accepted, "Connections admitted"),
         counter(stats, "total_commands_processed", Count::Commands, "Commands answered"),
         counter(stats, "background_turns", Count::Offloads, "Times that work left the request threads"),
@@ -83,7 +84,7 @@ pub(super) fn info(state: &State, wanted: &[&[u8]]) -> String {
     let failure = state.reloads.status().failure;
     for section in SECTIONS.into_iter().filter(|section| all || asked(section)) {
         let _ = write!(text, "# {section}\r\n");
-        for (name, value) in remarks(section, failure.as_deref()) {
+        for (name, value) in text_fields(section, failure.as_deref()) {
             let _ = write!(text, "{name}:{}\r\n", value.replace(char::is_control, " "));
         }
         for Figure { name, value, .. } in figures.iter().filter(|it| it.section == section) {
@@ -95,7 +96,7 @@ pub(super) fn info(state: &State, wanted: &[&[u8]]) -> String {
 }
 
 /// The fields of `INFO` that are not numbers to plot.
-fn remarks(section: &str, failure: Option<&str>) -> Vec<(&'static str, String)> {
+fn text_fields(section: &str, failure: Option<&str>) -> Vec<(&'static str, String)> {
     match (section, failure) {
         ("Server", _) => vec![
             ("itab_version", env!("CARGO_PKG_VERSION").into()),

@@ -10,19 +10,16 @@ use itab_core::source::Config;
 use rlimit::Resource;
 use tokio::sync::oneshot;
 
-use super::generation::Succession;
-use super::net::{Acceptor, Bound, WorkerHandle};
-use super::reload::{self, Reloads, Source};
-use super::state::State;
-use super::upkeep::{self, Bell};
-use super::{Options, ServeError, metrics};
+use super::net::{Acceptor, BoundSocket, WorkerHandle};
+use super::reload::{self, Source};
+use super::reload_queue::ReloadQueue;
+use super::state::{STACK_BYTES, State};
+use super::wakeup::Wakeup;
+use super::{Options, ServeError, maintenance, metrics};
 
 /// Descriptors that clients may not take, so that a reload can open files and run `go`.
 const RESERVED_DESCRIPTORS: usize = 48;
 const RESERVED_FOR_EACH_CORE: usize = 6;
-
-/// As much as a program's main thread has, for loading and for deep types.
-pub(super) const STACK_BYTES: usize = 8 << 20;
 
 /// A running service, on threads of its own. Dropping it is the same as [`Service::shutdown`].
 ///
@@ -30,35 +27,38 @@ pub(super) const STACK_BYTES: usize = 8 << 20;
 pub struct Service {
     address: SocketAddr,
     state: Arc<State>,
-    front: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
-    background: Vec<(Bell, JoinHandle<()>)>,
+    acceptor: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
+    background: Vec<(Wakeup, JoinHandle<()>)>,
 }
 
 impl Service {
     /// Loads the source, and returns once the service answers.
     pub fn start(mut options: Options, config: Config) -> Result<Service, ServeError> {
         options.check()?;
-        let socket = Bound::new(options.listen)?;
-        let metrics = options.metrics.map(Bound::new).transpose()?;
-        options.metrics = metrics.as_ref().map(Bound::address);
+        let socket = BoundSocket::new(options.listen)?;
+        let metrics = options.metrics.map(BoundSocket::new).transpose()?;
+        options.metrics = metrics.as_ref().map(BoundSocket::address);
         options.max_clients = options.max_clients.min(descriptors_for_clients(&options)?);
 
-        let [(reload, reload_rung), (growth, growth_rung), (garbage, garbage_rung)] =
-            std::array::from_fn(|_| Bell::new());
+        let [(reload, reload_woken), (growth, growth_woken), (garbage, garbage_woken)] =
+            std::array::from_fn(|_| Wakeup::new());
         let mut source = Source::new(config, !options.no_watch, reload.clone());
         let program = source.load()?;
         reload::log_diagnostics(&program);
-        let generations = Succession::new(program, &options, growth.clone(), garbage.clone());
-        let reloads = Reloads::new(reload.clone(), source.status(None));
-        let state = Arc::new(State::new(options, generations, reloads));
+        let reloads = ReloadQueue::new(reload.clone(), source.status(None));
+        let state =
+            Arc::new(State::new(options, program, reloads, growth.clone(), garbage.clone()));
+        state.drop_oversized_preload(&state.generations.load());
 
         let mut service =
-            Service { address: socket.address(), state, front: None, background: Vec::new() };
+            Service { address: socket.address(), state, acceptor: None, background: Vec::new() };
         service
-            .spawn("itab-reload", reload, move |it| source.reload_when_asked(it, &reload_rung))?;
-        service.spawn("itab-grow", growth, move |it| upkeep::grow_when_due(it, &growth_rung))?;
+            .spawn("itab-reload", reload, move |it| source.reload_when_asked(it, &reload_woken))?;
         service
-            .spawn("itab-free", garbage, move |it| upkeep::free_when_unused(it, &garbage_rung))?;
+            .spawn("itab-grow", growth, move |it| maintenance::grow_when_due(it, &growth_woken))?;
+        service.spawn("itab-free", garbage, move |it| {
+            maintenance::free_when_unused(it, &garbage_woken)
+        })?;
         service.open(socket, metrics)?;
         Ok(service)
     }
@@ -88,17 +88,21 @@ impl Service {
     fn spawn(
         &mut self,
         name: &str,
-        bell: Bell,
+        wakeup: Wakeup,
         work: impl FnOnce(&State) + Send + 'static,
     ) -> io::Result<()> {
         let state = self.state.clone();
         let thread = thread::Builder::new().name(name.into()).stack_size(STACK_BYTES);
-        self.background.push((bell, thread.spawn(move || work(&state))?));
+        self.background.push((wakeup, thread.spawn(move || work(&state))?));
         Ok(())
     }
 
     /// Starts the request threads, and the one that accepts for them and then waits for them.
-    fn open(&mut self, socket: Bound, metrics: Option<Bound>) -> Result<(), ServeError> {
+    fn open(
+        &mut self,
+        socket: BoundSocket,
+        metrics: Option<BoundSocket>,
+    ) -> Result<(), ServeError> {
         let state = self.state.clone();
         let workers =
             (0..state.counters.workers.len()).map(|i| WorkerHandle::spawn(state.clone(), i));
@@ -123,20 +127,21 @@ impl Service {
             let draining = Vec::from_iter(workers.into_iter().map(WorkerHandle::drain));
             draining.into_iter().for_each(|thread| drop(thread.join()));
         };
-        self.front = Some((stop, thread::Builder::new().name("itab-accept".into()).spawn(accept)?));
+        self.acceptor =
+            Some((stop, thread::Builder::new().name("itab-accept".into()).spawn(accept)?));
         started.recv().map_or(Ok(()), Err)
     }
 }
 
 impl Drop for Service {
     fn drop(&mut self) {
-        if let Some((stop, thread)) = self.front.take() {
+        if let Some((stop, thread)) = self.acceptor.take() {
             drop(stop);
             let _ = thread.join();
         }
         self.state.stop();
-        for (bell, thread) in self.background.drain(..) {
-            bell.ring();
+        for (wakeup, thread) in self.background.drain(..) {
+            wakeup.wake();
             let _ = thread.join();
         }
     }

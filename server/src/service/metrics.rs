@@ -55,7 +55,7 @@ fn page(state: &State, request: &Request<Incoming>) -> Response<String> {
         *response.status_mut() = StatusCode::NOT_FOUND;
     } else {
         let mut registry = Registry::with_prefix("itab");
-        registry.register_collector(Box::new(Snapshot(figures(state))));
+        registry.register_collector(Box::new(Figures(figures(state))));
         response.headers_mut().insert(CONTENT_TYPE, HeaderValue::from_static(OPEN_METRICS));
         if text::encode(response.body_mut(), &registry).is_err() {
             *response.status_mut() = StatusCode::INTERNAL_SERVER_ERROR;
@@ -73,9 +73,9 @@ fn is_allowed(options: &Options, header: Option<&HeaderValue>) -> bool {
 }
 
 #[derive(Debug)]
-struct Snapshot(Vec<Figure>);
+struct Figures(Vec<Figure>);
 
-impl Collector for Snapshot {
+impl Collector for Figures {
     fn encode(&self, mut encoder: DescriptorEncoder) -> fmt::Result {
         for &Figure { name, help, kind, value, .. } in &self.0 {
             let metric: &dyn EncodeMetric = match kind {

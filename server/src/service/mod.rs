@@ -1,8 +1,8 @@
 //! The RESP service.
 //!
-//! One thread accepts connections and deals them to the request threads, each of which runs its
+//! One thread accepts connections and shares them among the request threads, each of which runs its
 //! own event loop (`net`). Requests are answered (`commands`) from the current generation, which
-//! other threads grow, replace and free (`upkeep`, `reload`).
+//! other threads grow, replace and free (`memory`, `maintenance`, `reload`).
 //!
 //! ```no_run
 //! use itab::client::Client;
@@ -20,19 +20,23 @@ mod counters;
 mod error;
 mod figures;
 mod generation;
-mod landmarks;
 mod lifecycle;
+mod maintenance;
 mod memo;
+mod memory;
 mod metrics;
 mod net;
 mod options;
 mod password;
+mod polled_paths;
 mod process;
-mod ration;
+mod rate_limit;
 mod reload;
+mod reload_queue;
 mod state;
-mod upkeep;
+mod wakeup;
 mod watcher;
+mod work_class;
 
 pub use error::ServeError;
 pub use lifecycle::Service;

@@ -5,7 +5,7 @@ use std::io::{self, Write};
 use itab_core::source::Config;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
-use super::lifecycle::STACK_BYTES;
+use super::state::STACK_BYTES;
 use super::{Options, ServeError, Service};
 
 /// Serves until SIGTERM or SIGINT, and reloads on SIGHUP. This is `itab serve`.

@@ -1,16 +1,16 @@
 //! Reads the source again, on a thread of its own, when it changes or someone asks.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
 use std::sync::mpsc::Receiver;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::time::{Duration, Instant, SystemTime};
 
 use itab_core::source::{Config, LoadError, Loader, Program};
-use tokio::sync::oneshot;
 
 use super::counters::Count;
+use super::reload_queue::{Outcome, Status};
 use super::state::State;
-use super::upkeep::Bell;
+use super::wakeup::Wakeup;
 use super::watcher::SourceWatcher;
 
 /// A burst of changes is over after so long a pause, and is not waited out past the limit.
@@ -19,68 +19,24 @@ const LONGEST_BURST: Duration = Duration::from_millis(250);
 
 /// How often to look for changes that raise no event. What made a load fail may be one of them,
 /// so such a load is tried again as often.
-const LOOK_INTERVAL: Duration = Duration::from_millis(400);
+const POLL_INTERVAL: Duration = Duration::from_millis(400);
 
 const LOGGED_DIAGNOSTICS: usize = 10;
-
-type Outcome = Result<(), Arc<str>>;
-
-#[derive(Clone, Default)]
-pub(super) struct Status {
-    /// Why the last load failed, if it did.
-    pub(super) failure: Option<Arc<str>>,
-    pub(super) took: Duration,
-    pub(super) watched_folders: usize,
-}
-
-#[derive(Default)]
-struct Ledger {
-    status: Status,
-    waiting: Vec<oneshot::Sender<Outcome>>,
-}
-
-/// The way to ask for a reload, and to learn how the last one went.
-pub(super) struct Reloads {
-    bell: Bell,
-    ledger: Mutex<Ledger>,
-}
-
-impl Reloads {
-    pub(super) fn new(bell: Bell, status: Status) -> Reloads {
-        Reloads { bell, ledger: Mutex::new(Ledger { status, waiting: Vec::new() }) }
-    }
-
-    fn ledger(&self) -> MutexGuard<'_, Ledger> {
-        self.ledger.lock().unwrap_or_else(PoisonError::into_inner)
-    }
-
-    pub(super) fn status(&self) -> Status {
-        self.ledger().status.clone()
-    }
-
-    /// Asks for a load that begins after this call. The future is ready once that answers.
-    pub(super) fn reload(&self) -> impl Future<Output = Outcome> + use<> {
-        let (sender, done) = oneshot::channel();
-        self.ledger().waiting.push(sender);
-        self.bell.ring();
-        async { done.await.unwrap_or_else(|_| Err("the service is stopping".into())) }
-    }
-}
 
 /// The loader, and the watch on what it last read.
 pub(super) struct Source {
     loader: Loader,
     watcher: Option<SourceWatcher>,
-    bell: Bell,
+    wakeup: Wakeup,
     took: Duration,
 }
 
 impl Source {
-    /// Changes will ring `bell`, if `watch` is set.
-    pub(super) fn new(config: Config, watch: bool, bell: Bell) -> Source {
-        let changed = bell.clone();
-        let watcher = watch.then(|| SourceWatcher::new(move || changed.ring()));
-        Source { loader: Loader::new(config), watcher, bell, took: Duration::ZERO }
+    /// Changes will wake `wakeup`, if `watch` is set.
+    pub(super) fn new(config: Config, watch: bool, wakeup: Wakeup) -> Source {
+        let changed = wakeup.clone();
+        let watcher = watch.then(|| SourceWatcher::new(move || changed.wake()));
+        Source { loader: Loader::new(config), watcher, wakeup, took: Duration::ZERO }
     }
 
     /// A folder is watched only once it has been read, so one that is new and in flux is read twice.
@@ -92,7 +48,7 @@ impl Source {
             (outcome, unseen_changes) = self.load_once();
         }
         if unseen_changes {
-            self.bell.ring();
+            self.wakeup.wake();
         }
         self.took = start.elapsed();
         outcome
@@ -100,8 +56,8 @@ impl Source {
 
     fn load_once(&mut self) -> (Result<Program, LoadError>, bool) {
         let since = SystemTime::now();
-        // This load covers whatever the look finds.
-        self.watcher.as_mut().map(SourceWatcher::look);
+        // This load covers whatever the poll finds.
+        self.watcher.as_mut().map(SourceWatcher::poll);
         let outcome = self.loader.load();
         let watcher = self.watcher.as_mut();
         (outcome, watcher.is_some_and(|watcher| watcher.cover(self.loader.watch(), since)))
@@ -112,22 +68,22 @@ impl Source {
         Status { failure, took: self.took, watched_folders }
     }
 
-    pub(super) fn reload_when_asked(mut self, state: &State, rung: &Receiver<()>) {
+    pub(super) fn reload_when_asked(mut self, state: &State, woken: &Receiver<()>) {
         loop {
             let previous = state.reloads.status().failure;
-            let asked = self.wait(rung, previous.is_some());
+            let asked = self.wait(woken, previous.is_some());
             let burst = Instant::now();
-            while state.reloads.ledger().waiting.is_empty()
+            while state.reloads.waiting().is_empty()
                 && !state.is_stopping()
                 && burst.elapsed() < LONGEST_BURST
-                && rung.recv_timeout(QUIET).is_ok()
+                && woken.recv_timeout(QUIET).is_ok()
             {}
-            // Whatever has rung by now is covered by this load.
-            let _ = rung.try_recv();
+            // Every wakeup so far is covered by this load.
+            let _ = woken.try_recv();
             if state.is_stopping() {
                 return;
             }
-            let waiting = std::mem::take(&mut state.reloads.ledger().waiting);
+            let waiting = std::mem::take(&mut *state.reloads.waiting());
             let outcome = self.reload(state);
             let failure = outcome.clone().err();
             if let Some(why) = failure.as_ref().filter(|_| asked || failure != previous) {
@@ -136,16 +92,16 @@ impl Source {
                     tracing::error!(?why, "cannot reload, so the old source stays");
                 }
             }
-            state.reloads.ledger().status = self.status(failure);
+            state.reloads.set_status(self.status(failure));
             waiting.into_iter().for_each(|waiter| drop(waiter.send(outcome.clone())));
         }
     }
 
     /// Waits until a load is due, and says whether that is for more than a retry.
-    fn wait(&mut self, rung: &Receiver<()>, failed: bool) -> bool {
-        let Some(watcher) = &mut self.watcher else { return rung.recv().is_ok() };
+    fn wait(&mut self, woken: &Receiver<()>, failed: bool) -> bool {
+        let Some(watcher) = &mut self.watcher else { return woken.recv().is_ok() };
         loop {
-            let asked = rung.recv_timeout(LOOK_INTERVAL).is_ok() || watcher.look();
+            let asked = woken.recv_timeout(POLL_INTERVAL).is_ok() || watcher.poll();
             if asked || failed {
                 return asked;
             }
@@ -157,11 +113,11 @@ impl Source {
         let loaded =
             catch_unwind(AssertUnwindSafe(|| self.load())).map_err(|_| "internal error")?;
         let program = loaded.map_err(|error| error.to_string())?;
-        if program.diagnostics() != state.generations.current().analysis.program().diagnostics() {
+        if program.diagnostics() != state.generations.load().analysis.program().diagnostics() {
             log_diagnostics(&program);
         }
         let problems = program.diagnostics().len();
-        let generation = state.generations.publish(program, state.options.preload);
+        let generation = state.publish(program);
         state.counters.background.add(Count::Reloads, 1);
         if state.reloads.status().failure.is_some() || state.may_log() {
             tracing::info!(generation, problems, took = ?self.took, "reloaded");

@@ -2,16 +2,24 @@
 
 use std::fmt::Display;
 use std::net::SocketAddr;
-use std::sync::Arc;
-use std::sync::atomic::{AtomicBool, Ordering::SeqCst};
+use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
+use itab_core::itab::Generations;
+use itab_core::source::Program;
+use tokio::sync::watch;
+
 use super::Options;
-use super::commands::Lanes;
 use super::counters::{Count, Counters};
-use super::generation::{Generation, Succession};
-use super::ration::Ration;
-use super::reload::Reloads;
+use super::generation::Generation;
+use super::rate_limit::RateLimit;
+use super::reload_queue::ReloadQueue;
+use super::wakeup::Wakeup;
+use super::work_class::WorkQueues;
+
+/// As much as a program's main thread has, for loading and for deep types.
+pub(super) const STACK_BYTES: usize = 8 << 20;
 
 /// Clients can cause a burst of ten lines in the log, and then one a second.
 const LOG_LINE_COST: Duration = Duration::from_secs(1);
@@ -23,30 +31,50 @@ const SUGGESTION_CREDIT: Duration = Duration::from_secs(10);
 
 pub(super) struct State {
     pub(super) options: Options,
-    pub(super) generations: Succession,
+    pub(super) generations: Generations<Generation>,
+    /// Held while the current generation is replaced.
+    pub(super) swapping: Mutex<()>,
+    /// How many old generations have yet to be freed.
+    pub(super) unfreed: AtomicUsize,
+    /// Changes whenever a worker may be holding a generation or a table that has been replaced.
+    pub(super) replaced: watch::Sender<()>,
+    pub(super) growth_due: Wakeup,
+    pub(super) garbage: Wakeup,
     pub(super) counters: Counters,
-    pub(super) lanes: Lanes,
-    pub(super) reloads: Reloads,
+    pub(super) work_queues: WorkQueues,
+    pub(super) reloads: ReloadQueue,
     pub(super) started: Instant,
     stopping: AtomicBool,
-    log_lines: Ration,
-    suggestions: Ration,
+    log_lines: RateLimit,
+    suggestions: RateLimit,
 }
 
 impl State {
-    pub(super) fn new(options: Options, generations: Succession, reloads: Reloads) -> State {
+    pub(super) fn new(
+        options: Options,
+        program: Program,
+        reloads: ReloadQueue,
+        growth_due: Wakeup,
+        garbage: Wakeup,
+    ) -> State {
+        let first = Generation::new(Arc::new(program), options.max_memory, growth_due.clone());
         let threads = options.threads.or(std::thread::available_parallelism().ok());
         let threads = threads.map_or(1, usize::from);
         State {
+            generations: Generations::new(first.warmed(options.preload)),
+            swapping: Mutex::new(()),
+            unfreed: AtomicUsize::new(0),
+            replaced: watch::Sender::new(()),
+            growth_due,
+            garbage,
             options,
-            generations,
             counters: Counters::new(threads),
-            lanes: Lanes::new(threads),
+            work_queues: WorkQueues::new(threads),
             reloads,
             started: Instant::now(),
             stopping: AtomicBool::new(false),
-            log_lines: Ration::new(LOG_CREDIT),
-            suggestions: Ration::new(SUGGESTION_CREDIT),
+            log_lines: RateLimit::new(LOG_CREDIT),
+            suggestions: RateLimit::new(SUGGESTION_CREDIT),
         }
     }
 
@@ -56,19 +84,6 @@ impl State {
 
     pub(super) fn stop(&self) {
         self.stopping.store(true, SeqCst);
-    }
-
-    /// A generation with room, on the same source as `full`.
-    #[cold]
-    pub(super) fn renew(&self, full: &Arc<Generation>) -> Arc<Generation> {
-        let renewal = self.generations.renew(full);
-        if renewal.reset {
-            self.counters.background.add(Count::Resets, 1);
-            if self.may_log() {
-                tracing::info!("the cache reached --max-memory, and starts afresh");
-            }
-        }
-        renewal.generation
     }
 
     /// Counts and logs something that a client caused. `what` holds none of the client's text.

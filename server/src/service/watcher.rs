@@ -15,7 +15,7 @@ use notify::{
     RecommendedWatcher, RecursiveMode, Watcher,
 };
 
-use super::landmarks::{Landmarks, Moved};
+use super::polled_paths::{Change, PolledPaths};
 
 /// How often files are examined when the system has no more watches to give.
 const POLL_INTERVAL: Duration = Duration::from_millis(400);
@@ -67,7 +67,7 @@ pub(super) struct SourceWatcher {
     handler: Handler,
     watcher: Box<dyn Watcher + Send>,
     watched: BTreeSet<PathBuf>,
-    landmarks: Landmarks,
+    polled: PolledPaths,
     polling: bool,
 }
 
@@ -80,7 +80,7 @@ impl SourceWatcher {
             handler,
             watcher: idle,
             watched: BTreeSet::new(),
-            landmarks: Landmarks::default(),
+            polled: PolledPaths::default(),
             polling: false,
         };
         match RecommendedWatcher::new(this.handler.clone(), config()) {
@@ -95,12 +95,12 @@ impl SourceWatcher {
     }
 
     /// Whether anything that no event tells of has changed since the last call.
-    pub(super) fn look(&mut self) -> bool {
-        let moved = self.landmarks.look();
-        if moved == Some(Moved::Folder) {
+    pub(super) fn poll(&mut self) -> bool {
+        let change = self.polled.poll();
+        if change == Some(Change::Folder) {
             self.handler.interest().covered.clear();
         }
-        moved.is_some()
+        change.is_some()
     }
 
     /// Watches what a load that began at `since` has read. Returns whether something may have
@@ -127,12 +127,12 @@ impl SourceWatcher {
                 Ok(()) => {}
             }
         }
-        let landmarks = self.landmarks.follow(&watch.landmarks);
+        let polled = self.polled.follow(&watch.landmarks);
         let is_new = |folder: &&PathBuf| match self.covers_trees() {
             true => added.iter().any(|root| folder.starts_with(root)),
             false => !kept.contains(*folder),
         };
-        watch.folders.iter().filter(is_new).chain(landmarks).any(|path| touched(path, since))
+        watch.folders.iter().filter(is_new).chain(polled).any(|path| touched(path, since))
     }
 
     /// macOS watches a tree as cheaply as a folder, but allows few of either.

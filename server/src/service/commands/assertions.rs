@@ -1,14 +1,15 @@
 //! `ASSERT` and `SWITCH`: what Go does at run time with a value of a given dynamic type.
 
 use itab_core::types::TypeId;
-use itab_core::value::{Error, assert_type, switch_type};
+use itab_core::value::{assert_type, switch_type};
 
-use super::Lane;
-use super::turn::{Halt, Turn};
+use super::WorkClass;
+use super::batch::RequestBatch;
+use super::error::CommandError;
 use crate::resp::Request;
 
-impl Turn<'_> {
-    pub(super) fn assert(&mut self, request: &Request) -> Result<(), Halt> {
+impl RequestBatch<'_> {
+    pub(super) fn assert(&mut self, request: &Request) -> Result<(), CommandError> {
         let declared = self.resolve(request.argument(1))?;
         let dynamic = self.resolve_or_nil(request.argument(2))?;
         let target = self.resolve(request.argument(3))?;
@@ -19,36 +20,49 @@ impl Turn<'_> {
         })
     }
 
-    pub(super) fn switch(&mut self, request: &Request) -> Result<(), Halt> {
-        self.require(Lane::for_size(request.len(), request.wire_length()))?;
-        let dynamic = self.resolve_or_nil(request.argument(1))?;
-        // The cases must all be in one generation, so no room can be made between them.
-        let limit = self.state.options.max_memory.saturating_mul(2);
-        let mut cases = Vec::with_capacity(request.len());
-        for spelling in request.arguments(2) {
-            cases.push(self.resolve_or_nil(spelling)?);
-            if self.worked && self.lane != Lane::Inline && self.generation.bytes() > limit {
-                return Err(Halt::error("ERR the cases together need more than --max-memory"));
+    pub(super) fn switch(&mut self, request: &Request) -> Result<(), CommandError> {
+        self.require(WorkClass::for_size(request.len(), request.wire_length()))?;
+        let index = match self.class {
+            WorkClass::Inline => self.first_match(request.argument(1), request.arguments(2))?,
+            _ => self.first_match_one_by_one(request)?,
+        };
+        self.reply().integer(index.map_or(-1, |index| index as i64));
+        Ok(())
+    }
+
+    /// Copes with cases that together fill the memory.
+    fn first_match_one_by_one(&mut self, request: &Request) -> Result<Option<usize>, CommandError> {
+        let dynamic = request.argument(1);
+        self.first_match(dynamic, [].into_iter())?;
+        let mut outcome = Ok(None);
+        for (index, case) in request.arguments(2).enumerate() {
+            // A bad case is an error even if it comes after the match.
+            self.first_match(b"nil", [case].into_iter())?;
+            if matches!(outcome, Ok(None)) {
+                outcome =
+                    self.first_match(dynamic, [case].into_iter()).map(|it| it.and(Some(index)));
+            }
+            if self.worked {
+                self.make_room();
             }
         }
-        self.with_reader(|_, reader, reply| {
-            reply.integer(switch_type(reader, dynamic, &cases)?.map_or(-1, |index| index as i64));
-            Ok(())
-        })
+        outcome
     }
 
-    fn resolve_or_nil(&mut self, spelling: &[u8]) -> Result<Option<TypeId>, Halt> {
+    fn first_match<'r>(
+        &mut self,
+        dynamic: &[u8],
+        spellings: impl ExactSizeIterator<Item = &'r [u8]>,
+    ) -> Result<Option<usize>, CommandError> {
+        let dynamic = self.resolve_or_nil(dynamic)?;
+        let mut cases = Vec::with_capacity(spellings.len());
+        for spelling in spellings {
+            cases.push(self.resolve_or_nil(spelling)?);
+        }
+        self.with_reader(|_, reader, _| Ok(switch_type(reader, dynamic, &cases)?))
+    }
+
+    fn resolve_or_nil(&mut self, spelling: &[u8]) -> Result<Option<TypeId>, CommandError> {
         (spelling != b"nil").then(|| self.resolve(spelling)).transpose()
-    }
-}
-
-impl From<Error> for Halt {
-    fn from(error: Error) -> Halt {
-        let code = match error {
-            Error::Panic(_) => "PANIC",
-            Error::Unknown { .. } => "UNKNOWN",
-            _ => "ERR",
-        };
-        Halt::error(format_args!("{code} {error}"))
     }
 }

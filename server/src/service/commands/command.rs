@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::Lane;
+use super::WorkClass;
 use crate::resp::Request;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -12,8 +12,8 @@ pub(super) enum Command {
     Itab,
     Assert,
     Switch,
-    /// One of the command line's questions, and the lane in which it is answered.
-    Question(Lane),
+    /// One of the command line's questions, and the class of thread that answers it.
+    Question(WorkClass),
     Reload,
     Info,
     Ping,
@@ -37,16 +37,16 @@ const COMMANDS: &[(&str, Command, usize, usize)] = &[
     ("itab", Command::Itab, 2, 2),
     ("assert", Command::Assert, 3, 3),
     ("switch", Command::Switch, 1, ANY),
-    ("check", Command::Question(Lane::Short), 2, ANY),
-    ("describe", Command::Question(Lane::Short), 1, ANY),
-    ("methods", Command::Question(Lane::Short), 1, ANY),
-    ("implementers", Command::Question(Lane::Listing), 1, ANY),
-    ("interfaces", Command::Question(Lane::Listing), 1, ANY),
-    ("near", Command::Question(Lane::Listing), 1, ANY),
-    ("lost", Command::Question(Lane::Listing), 2, ANY),
-    ("types", Command::Question(Lane::Listing), 0, ANY),
-    ("matrix", Command::Question(Lane::Listing), 0, ANY),
-    ("diff", Command::Question(Lane::Listing), 1, ANY),
+    ("check", Command::Question(WorkClass::Short), 2, ANY),
+    ("describe", Command::Question(WorkClass::Short), 1, ANY),
+    ("methods", Command::Question(WorkClass::Short), 1, ANY),
+    ("implementers", Command::Question(WorkClass::Listing), 1, ANY),
+    ("interfaces", Command::Question(WorkClass::Listing), 1, ANY),
+    ("near", Command::Question(WorkClass::Listing), 1, ANY),
+    ("lost", Command::Question(WorkClass::Listing), 2, ANY),
+    ("types", Command::Question(WorkClass::Listing), 0, ANY),
+    ("matrix", Command::Question(WorkClass::Listing), 0, ANY),
+    ("diff", Command::Question(WorkClass::Listing), 1, ANY),
     ("ping", Command::Ping, 0, 1),
     ("info", Command::Info, 0, 16),
     ("echo", Command::Echo, 1, 1),

@@ -3,8 +3,9 @@
 use itab_core::itab::{Counts, NoItab, Reader, Verdict};
 use itab_core::types::{NotInterface, TypeId};
 
-use super::Lane;
-use super::turn::{Halt, Turn};
+use super::WorkClass;
+use super::batch::RequestBatch;
+use super::error::CommandError;
 use crate::resp::{ReplyWriter, Request};
 use crate::service::counters::Count;
 use crate::service::generation::Generation;
@@ -12,9 +13,9 @@ use crate::service::generation::Generation;
 /// How many pipelined lookups are held back to be probed together.
 const BATCH: usize = 64;
 
-impl Turn<'_> {
+impl RequestBatch<'_> {
     #[inline(always)]
-    pub(super) fn implements(&mut self, request: &Request) -> Result<(), Halt> {
+    pub(super) fn implements(&mut self, request: &Request) -> Result<(), CommandError> {
         let pair = (self.resolve(request.argument(1))?, self.resolve(request.argument(2))?);
         self.look_up(pair);
         Ok(())
@@ -28,18 +29,18 @@ impl Turn<'_> {
         }
     }
 
-    pub(super) fn mimplements(&mut self, request: &Request) -> Result<(), Halt> {
-        self.require(Lane::for_size(request.len(), request.wire_length()))?;
+    pub(super) fn mimplements(&mut self, request: &Request) -> Result<(), CommandError> {
+        self.require(WorkClass::for_size(request.len(), request.wire_length()))?;
         self.answer_pairs();
         let ty = self.resolve(request.argument(1))?;
-        if self.lane != Lane::Inline {
+        if self.class != WorkClass::Inline {
             return self.mimplements_one_by_one(ty, request);
         }
         self.pair_with_known_names(ty, request);
         for spelling in request.arguments(2 + self.pairs.len()) {
             let Ok(interface) = self.resolve(spelling) else {
                 self.pairs.clear();
-                return Err(Halt::Needs(Lane::Short));
+                return Err(CommandError::TooSlow(WorkClass::Short));
             };
             self.pairs.push((ty, interface));
         }
@@ -60,7 +61,11 @@ impl Turn<'_> {
     }
 
     /// Copes with errors among the elements, and with expressions that together fill the memory.
-    fn mimplements_one_by_one(&mut self, ty: TypeId, request: &Request) -> Result<(), Halt> {
+    fn mimplements_one_by_one(
+        &mut self,
+        ty: TypeId,
+        request: &Request,
+    ) -> Result<(), CommandError> {
         let start = self.output.len();
         self.reply().array(request.len() - 2);
         let mut known = Some(ty);
@@ -69,7 +74,7 @@ impl Turn<'_> {
             known = ty.as_ref().ok().copied();
             match ty.and_then(|ty| Ok((ty, self.resolve(spelling)?))) {
                 Ok(pair) => self.look_up(pair),
-                Err(halt) => self.reply_error(halt),
+                Err(error) => self.reply_error(error),
             }
             if self.worked && self.make_room() {
                 known = None;
@@ -79,11 +84,13 @@ impl Turn<'_> {
         Ok(())
     }
 
-    /// Writes the error of a command that is in the lane that it needs.
-    pub(super) fn reply_error(&mut self, halt: Halt) {
-        match halt {
-            Halt::Error(text) => self.reply().error(text),
-            Halt::Needs(lane) => self.reply().error(format_args!("ERR misplaced {lane:?} work")),
+    /// Writes the error of a command that is on the class of thread that it needs.
+    pub(super) fn reply_error(&mut self, error: CommandError) {
+        match error {
+            CommandError::Reply(text) => self.reply().error(text),
+            CommandError::TooSlow(class) => {
+                self.reply().error(format_args!("ERR misplaced {class:?} work"))
+            }
         }
     }
 
@@ -115,16 +122,16 @@ impl Turn<'_> {
 
     #[inline]
     fn count(&mut self, counts: Counts) {
-        self.tally.add(Count::Hits, counts.hits);
-        self.tally.add(Count::Misses, counts.misses);
+        self.counters.add(Count::Hits, counts.hits);
+        self.counters.add(Count::Misses, counts.misses);
         self.worked |= counts.misses > 0;
     }
 
     /// Runs `answer` with the table and the writer of the next reply, and counts its lookups.
-    pub(super) fn with_reader(
+    pub(super) fn with_reader<T>(
         &mut self,
-        answer: impl FnOnce(&Generation, &mut Reader, &mut ReplyWriter) -> Result<(), Halt>,
-    ) -> Result<(), Halt> {
+        answer: impl FnOnce(&Generation, &mut Reader, &mut ReplyWriter) -> Result<T, CommandError>,
+    ) -> Result<T, CommandError> {
         self.answer_pairs();
         let generation = &**self.generation;
         let mut reply = ReplyWriter::new(self.output, self.protocol);
@@ -135,7 +142,7 @@ impl Turn<'_> {
         outcome
     }
 
-    pub(super) fn itab(&mut self, request: &Request) -> Result<(), Halt> {
+    pub(super) fn itab(&mut self, request: &Request) -> Result<(), CommandError> {
         let (ty, interface) =
             (self.resolve(request.argument(1))?, self.resolve(request.argument(2))?);
         self.with_reader(|Generation { analysis, .. }, reader, reply| {

@@ -1,20 +1,24 @@
 //! Turns requests into replies, with no knowledge of sockets.
 //!
 //! The same code runs on request threads and on background threads. A command that is too slow
-//! for the thread it is on writes nothing and names the [`Lane`] that it needs, and is run again
-//! there.
+//! for the thread it is on writes nothing and names the class of thread that it needs, and is run
+//! again there.
 
 mod assertions;
+mod batch;
 mod command;
-mod greeting;
-mod lanes;
+mod dispatch;
+mod error;
+mod exec;
+mod handshake;
 mod lookups;
 mod names;
 mod questions;
 mod session;
 mod transaction;
-mod turn;
 
-pub(super) use lanes::{Lane, Lanes};
-pub(super) use session::{Session, Stop, write_reload};
-pub(super) use turn::{Desk, Seat};
+pub(super) use batch::{ThreadRole, WorkerContext};
+pub(super) use dispatch::{Stop, write_reload};
+pub(super) use session::Session;
+
+use super::work_class::WorkClass;

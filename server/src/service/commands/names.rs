@@ -2,8 +2,9 @@
 
 use itab_core::types::TypeId;
 
-use super::Lane;
-use super::turn::{Halt, Turn};
+use super::WorkClass;
+use super::batch::RequestBatch;
+use super::error::CommandError;
 use crate::service::counters::Count;
 
 const MAX_PLAIN_NAME: usize = 256;
@@ -11,10 +12,10 @@ const MAX_PLAIN_NAME: usize = 256;
 /// A short expression can have a huge name, which any error about it has to write out.
 const MAX_INLINE_PARTS: usize = 256;
 
-impl Turn<'_> {
+impl RequestBatch<'_> {
     /// A spelling seen before costs one probe, with no lock and no parsing.
     #[inline(always)]
-    pub(super) fn resolve(&mut self, spelling: &[u8]) -> Result<TypeId, Halt> {
+    pub(super) fn resolve(&mut self, spelling: &[u8]) -> Result<TypeId, CommandError> {
         match self.generation.names.get(spelling) {
             Some(&ty) => Ok(ty),
             None => self.resolve_new(spelling),
@@ -22,46 +23,47 @@ impl Turn<'_> {
     }
 
     #[cold]
-    fn resolve_new(&mut self, spelling: &[u8]) -> Result<TypeId, Halt> {
+    fn resolve_new(&mut self, spelling: &[u8]) -> Result<TypeId, CommandError> {
         self.worked = true;
         let generation = &**self.generation;
         if let Some(refusal) = generation.refusals.get(spelling) {
-            return Err(Halt::error(String::from_utf8_lossy(refusal)));
+            return Err(CommandError::reply(String::from_utf8_lossy(refusal)));
         }
         if !is_plain(spelling) {
-            self.require(Lane::Short)?;
+            self.require(WorkClass::Short)?;
         }
-        if let Some(&ty) = generation.bulky_names.get(spelling) {
-            return self.require(Lane::Short).map(|()| ty);
+        if let Some(&ty) = generation.large_types.get(spelling) {
+            return self.require(WorkClass::Short).map(|()| ty);
         }
-        let text = str::from_utf8(spelling).map_err(|_| Halt::error("ERR a type must be UTF-8"))?;
+        let text = str::from_utf8(spelling)
+            .map_err(|_| CommandError::reply("ERR a type must be UTF-8"))?;
         let error = match generation.analysis.resolve(text) {
             Ok(ty) => {
-                let is_bulky = generation.analysis.universe().part_count(ty) > MAX_INLINE_PARTS;
-                if is_bulky {
-                    self.require(Lane::Short)?;
+                let is_large = generation.analysis.universe().part_count(ty) > MAX_INLINE_PARTS;
+                if is_large {
+                    self.require(WorkClass::Short)?;
                 }
-                if self.lane != Lane::Inline {
+                if self.class != WorkClass::Inline {
                     // Whoever first uses an expression pays for all that is costly about it.
                     generation.analysis.universe().method_set(ty);
                     let _ = generation.analysis.universe().requirements(ty);
                 }
-                let memo = if is_bulky { &generation.bulky_names } else { &generation.names };
+                let memo = if is_large { &generation.large_types } else { &generation.names };
                 memo.insert(spelling, ty, 0);
-                self.tally.add(Count::NamesParsed, 1);
+                self.counters.add(Count::NamesParsed, 1);
                 return Ok(ty);
             }
             Err(error) => error,
         };
-        self.require(Lane::Short)?;
+        self.require(WorkClass::Short)?;
         let suggested =
             self.state.if_suggesting(|| generation.analysis.with_suggestions(error.clone()));
         let Some(suggested) = suggested else { return Err(error.into()) };
-        let halt = Halt::from(suggested);
-        if let Halt::Error(text) = &halt {
+        let error = CommandError::from(suggested);
+        if let CommandError::Reply(text) = &error {
             generation.refusals.offer(spelling, text.as_bytes());
         }
-        Err(halt)
+        Err(error)
     }
 }
 

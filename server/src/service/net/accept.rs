@@ -19,20 +19,20 @@ const FIRST_BACKOFF: Duration = Duration::from_millis(5);
 const LAST_BACKOFF: Duration = Duration::from_millis(500);
 
 /// An address that is ours, but refuses connections until the source has loaded.
-pub(in crate::service) struct Bound {
+pub(in crate::service) struct BoundSocket {
     socket: Socket,
     address: SocketAddr,
 }
 
-impl Bound {
-    pub(in crate::service) fn new(address: SocketAddr) -> Result<Bound, ServeError> {
+impl BoundSocket {
+    pub(in crate::service) fn new(address: SocketAddr) -> Result<BoundSocket, ServeError> {
         let bind = || {
             let socket = Socket::new(Domain::for_address(address), Type::STREAM, None)?;
             socket.set_reuse_address(true)?;
             socket.set_nonblocking(true)?;
             socket.bind(&address.into())?;
             let address = socket.local_addr()?.as_socket().unwrap_or(address);
-            Ok(Bound { socket, address })
+            Ok(BoundSocket { socket, address })
         };
         bind().map_err(|error| ServeError::Listen { address, error })
     }
@@ -42,7 +42,7 @@ impl Bound {
     }
 
     pub(in crate::service) fn listen(self) -> Result<TcpListener, ServeError> {
-        let Bound { socket, address } = self;
+        let BoundSocket { socket, address } = self;
         let listening = socket.listen(LISTEN_QUEUE);
         let listener = listening.and_then(|()| TcpListener::from_std(socket.into()));
         listener.map_err(|error| ServeError::Listen { address, error })
@@ -100,10 +100,10 @@ impl Acceptor<'_> {
             return;
         }
         let workers = self.workers.iter().zip(&counters.workers);
-        if let Some((worker, tally)) = workers.min_by_key(|(_, tally)| tally.get(Count::Clients)) {
+        if let Some((worker, own)) = workers.min_by_key(|(_, own)| own.get(Count::Clients)) {
             counters.background.add(Count::Accepted, 1);
-            tally.add(Count::Clients, 1);
-            worker.adopt(stream, counters.background.get(Count::Accepted));
+            own.add(Count::Clients, 1);
+            worker.assign(stream, counters.background.get(Count::Accepted));
         }
     }
 }

@@ -1,11 +1,11 @@
 //! One client's socket.
 //!
-//! A turn is one read into the worker's buffer, the requests that came whole, and one write. The
+//! A batch is one read into the worker's buffer, the requests that came whole, and one write. The
 //! connection itself keeps only what is left over, so an idle one holds no buffer at all.
 
 use std::future::poll_fn;
 use std::io::{self, Read};
-use std::pin::Pin;
+use std::pin::{Pin, pin};
 use std::rc::Rc;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
@@ -13,12 +13,14 @@ use std::time::Duration;
 use socket2::SockRef;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
+use tokio::task::JoinSet;
 use tokio::time::{Instant, Sleep, sleep_until, timeout};
 
-use super::backlog::Backlog;
+use super::byte_queue::ByteQueue;
 use super::worker::{Scratch, Worker};
-use crate::service::commands::{Desk, Lane, Seat, Session, Stop, write_reload};
+use crate::service::commands::{Session, Stop, ThreadRole, WorkerContext, write_reload};
 use crate::service::counters::Count;
+use crate::service::work_class::WorkClass;
 
 /// Unread replies that are always worth computing ahead of the client.
 const REPLIES_AHEAD: usize = 1 << 20;
@@ -34,7 +36,7 @@ const LINGER_SILENCE: Duration = Duration::from_millis(50);
 const LINGER_LIMIT: Duration = Duration::from_secs(2);
 
 /// The connection is of no further use, and nothing more can be sent on it.
-struct Gone;
+struct Disconnected;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
 enum Reading {
@@ -49,8 +51,8 @@ struct Connection {
     worker: Rc<Worker>,
     stream: TcpStream,
     session: Session,
-    input: Backlog,
-    output: Backlog,
+    input: ByteQueue,
+    output: ByteQueue,
     reading: Reading,
     /// Whether `input` may begin with a whole request.
     has_requests: bool,
@@ -58,56 +60,64 @@ struct Connection {
     charged: usize,
     opened: Instant,
     waiting_since: Option<Instant>,
-    alarm: Option<Pin<Box<Sleep>>>,
+    timer: Option<Pin<Box<Sleep>>>,
 }
 
-pub(super) fn spawn(worker: Rc<Worker>, stream: std::net::TcpStream, id: u64) {
+pub(super) fn spawn(
+    tasks: &mut JoinSet<()>,
+    worker: Rc<Worker>,
+    stream: std::net::TcpStream,
+    id: u64,
+) {
     let Ok(stream) = TcpStream::from_std(stream) else {
-        worker.tally().subtract(Count::Clients, 1);
-        return worker.forget(id);
+        return worker.counters().subtract(Count::Clients, 1);
     };
     let mut connection = Connection {
         session: Session::new(id, &worker.state.options),
         worker,
         stream,
-        input: Backlog::default(),
-        output: Backlog::default(),
+        input: ByteQueue::default(),
+        output: ByteQueue::default(),
         reading: Reading::Open,
         has_requests: false,
         charged: 0,
         opened: Instant::now(),
         waiting_since: None,
-        alarm: None,
+        timer: None,
     };
-    tokio::task::spawn_local(async move { connection.serve().await.is_ok() });
+    tasks.spawn_local(async move { _ = connection.serve().await });
 }
 
 impl Drop for Connection {
     fn drop(&mut self) {
-        self.worker.tally().subtract(Count::BufferBytes, self.charged as u64);
-        self.worker.tally().subtract(Count::Clients, 1);
-        self.worker.forget(self.session.id());
+        self.worker.counters().subtract(Count::BufferBytes, self.charged as u64);
+        self.worker.counters().subtract(Count::Clients, 1);
     }
 }
 
 impl Connection {
     /// The rare waits are boxed, so that they take no room in an idle connection's task.
-    async fn serve(&mut self) -> Result<(), Gone> {
-        let waker = poll_fn(|cx| Poll::Ready(cx.waker().clone())).await;
-        self.worker.enrol(self.session.id(), &waker);
+    async fn serve(&mut self) -> Result<(), Disconnected> {
         let worker = self.worker.clone();
+        // One poll has this task woken for a shutdown, at no cost to its batches.
+        let mut shutdown = pin!(worker.shutdown.notified());
+        poll_fn(|cx| Poll::Ready(_ = shutdown.as_mut().poll(cx))).await;
         loop {
-            match poll_fn(|cx| self.poll_turns(cx, &mut worker.scratch.borrow_mut())).await? {
+            match poll_fn(|cx| self.poll_batches(cx, &mut worker.scratch.borrow_mut())).await? {
                 Stop::NeedsInput | Stop::Yield => tokio::task::yield_now().await,
-                Stop::Offload(lane) => Box::pin(self.offload(lane)).await?,
+                Stop::Offload(class) => Box::pin(self.offload(class)).await?,
                 Stop::Reload => Box::pin(self.reload()).await,
                 Stop::Close => return Box::pin(self.linger()).await,
             }
         }
     }
 
-    /// Takes turns until there is something to wait for besides the socket.
-    fn poll_turns(&mut self, cx: &mut Context, scratch: &mut Scratch) -> Poll<Result<Stop, Gone>> {
+    /// Answers batches until there is something to wait for besides the socket.
+    fn poll_batches(
+        &mut self,
+        cx: &mut Context,
+        scratch: &mut Scratch,
+    ) -> Poll<Result<Stop, Disconnected>> {
         loop {
             self.flush(cx)?;
             self.account()?;
@@ -121,7 +131,7 @@ impl Connection {
                 };
                 fresh = count;
             }
-            match self.turn(cx, scratch, fresh)? {
+            match self.answer(cx, scratch, fresh)? {
                 Stop::Close => self.refuse(),
                 // After a short read the socket is known to be empty, and the next makes no call.
                 Stop::NeedsInput if fresh < scratch.input.len() => {}
@@ -130,18 +140,18 @@ impl Connection {
         }
     }
 
-    fn turn(
+    fn answer(
         &mut self,
         cx: &mut Context,
         scratch: &mut Scratch,
         fresh: usize,
-    ) -> Result<Stop, Gone> {
-        let Scratch { input, output, desk } = scratch;
+    ) -> Result<Stop, Disconnected> {
+        let Scratch { input, output, context } = scratch;
         let fresh = &input[..fresh];
         output.clear();
         output.shrink_to(REPLIES_AHEAD);
         let stop = if self.input.is_empty() && self.output.is_empty() {
-            let (used, stop) = self.session.run(desk, fresh, output);
+            let (used, stop) = self.session.run(context, fresh, output);
             self.input.push(&fresh[used..]);
             stop
         } else {
@@ -150,7 +160,7 @@ impl Connection {
             if self.is_congested() {
                 return Ok(Stop::Yield);
             }
-            let (used, stop) = self.session.run(desk, self.input.waiting(), output);
+            let (used, stop) = self.session.run(context, self.input.waiting(), output);
             self.input.consume(used);
             stop
         };
@@ -167,14 +177,16 @@ impl Connection {
     }
 
     /// How many bytes came, or `None` if there are none to be had now.
-    fn read(&mut self, cx: &mut Context, buffer: &mut [u8]) -> Result<Option<usize>, Gone> {
+    fn read(&mut self, cx: &mut Context, buffer: &mut [u8]) -> Result<Option<usize>, Disconnected> {
         let allowance = self.worker.state.options.limits.client_buffer_bytes;
         if self.reading != Reading::Open || self.held() >= allowance {
             return Ok(None);
         }
         let mut filled = ReadBuf::new(buffer);
         let count = match Pin::new(&mut self.stream).poll_read(cx, &mut filled) {
-            Poll::Ready(outcome) => outcome.map(|()| filled.filled().len()).map_err(|_| Gone)?,
+            Poll::Ready(outcome) => {
+                outcome.map(|()| filled.filled().len()).map_err(|_| Disconnected)?
+            }
             Poll::Pending if self.worker.is_draining() && self.held() == 0 => {
                 // The runtime may not have heard yet of requests that came before the shutdown.
                 (&*SockRef::from(&self.stream)).read(buffer).unwrap_or(0)
@@ -190,7 +202,7 @@ impl Connection {
     }
 
     #[inline]
-    fn flush(&mut self, cx: &mut Context) -> Result<(), Gone> {
+    fn flush(&mut self, cx: &mut Context) -> Result<(), Disconnected> {
         if !self.output.is_empty() {
             let written = write(&mut self.stream, cx, self.output.waiting())?;
             self.output.consume(written);
@@ -205,10 +217,10 @@ impl Connection {
 
     /// Counts this connection's buffers, and cuts it off if they take the total past its limit.
     #[inline]
-    fn account(&mut self) -> Result<(), Gone> {
+    fn account(&mut self) -> Result<(), Disconnected> {
         let held = self.input.held() + self.output.held() + self.session.queued_bytes();
         let before = std::mem::replace(&mut self.charged, held);
-        self.worker.tally().add(Count::BufferBytes, (held as u64).wrapping_sub(before as u64));
+        self.worker.counters().add(Count::BufferBytes, (held as u64).wrapping_sub(before as u64));
         let state = &self.worker.state;
         if held > before.max(SMALL_BUFFER)
             && state.counters.total(Count::BufferBytes)
@@ -221,11 +233,11 @@ impl Connection {
 
     /// Ready once the client has kept the service waiting too long.
     #[inline]
-    fn poll_stall(&mut self, cx: &mut Context) -> Poll<Gone> {
+    fn poll_stall(&mut self, cx: &mut Context) -> Poll<Disconnected> {
         let Some(deadline) = self.deadline() else { return Poll::Pending };
-        let alarm = self.alarm.get_or_insert_with(|| Box::pin(sleep_until(deadline)));
-        alarm.as_mut().reset(deadline);
-        ready!(alarm.as_mut().poll(cx));
+        let timer = self.timer.get_or_insert_with(|| Box::pin(sleep_until(deadline)));
+        timer.as_mut().reset(deadline);
+        ready!(timer.as_mut().poll(cx));
         Poll::Ready(self.cut_off(Count::Stalled, "timed out waiting for the client"))
     }
 
@@ -235,53 +247,57 @@ impl Connection {
         if !self.session.is_authenticated() {
             return Some(self.opened + stall);
         }
-        let hurried = self.worker.is_draining() && self.output.is_empty();
+        let draining = self.worker.is_draining() && self.output.is_empty();
         // Someone typing a short transaction may take their time.
-        let typing = self.session.queued_bytes() <= SMALL_BUFFER && !hurried;
+        let typing = self.session.queued_bytes() <= SMALL_BUFFER && !draining;
         if self.input.is_empty() && self.output.is_empty() && typing {
             return None;
         }
         let since = *self.waiting_since.get_or_insert_with(Instant::now);
-        Some(since + if hurried { stall.min(DRAIN_STALL) } else { stall })
+        Some(since + if draining { stall.min(DRAIN_STALL) } else { stall })
     }
 
     #[cold]
-    fn cut_off(&self, count: Count, why: &str) -> Gone {
-        let peer = self.stream.peer_addr().ok();
-        self.worker.state.incident(count, peer, format_args!("closed a connection: {why}"));
+    fn cut_off(&self, count: Count, why: &str) -> Disconnected {
+        self.report_closing(count, why);
         if self.output.is_empty() {
             let _ = self.stream.try_write(format!("-ERR {why}\r\n").as_bytes());
         }
-        Gone
+        Disconnected
+    }
+
+    fn report_closing(&self, count: Count, why: impl std::fmt::Display) {
+        let peer = self.stream.peer_addr().ok();
+        self.worker.state.incident(count, peer, format_args!("closed a connection: {why}"));
     }
 
     #[cold]
     fn refuse(&mut self) {
-        if let Some((count, why)) = self.session.take_offence() {
-            let peer = self.stream.peer_addr().ok();
-            self.worker.state.incident(count, peer, format_args!("closed a connection: {why}"));
+        if let Some(why) = self.session.violation.take() {
+            self.report_closing(Count::ProtocolErrors, why);
         }
         (self.reading, self.input, self.has_requests) =
-            (Reading::Refused, Backlog::default(), false);
+            (Reading::Refused, ByteQueue::default(), false);
     }
 
-    /// Takes a turn on a background thread. Nothing else runs for this client meanwhile, which
+    /// Answers a batch on a background thread. Nothing else runs for this client meanwhile, which
     /// keeps its replies in order.
-    async fn offload(&mut self, lane: Lane) -> Result<(), Gone> {
+    async fn offload(&mut self, class: WorkClass) -> Result<(), Disconnected> {
         self.account()?;
-        self.worker.tally().add(Count::Offloads, 1);
+        self.worker.counters().add(Count::Offloads, 1);
         let state = self.worker.state.clone();
-        let permit = state.lanes.enter(lane).await.ok_or(Gone)?;
+        let permit = state.work_queues.enter(class).await.ok_or(Disconnected)?;
         let (mut session, mut input) = (self.session.take(), std::mem::take(&mut self.input));
         let job = tokio::task::spawn_blocking(move || {
-            let (mut desk, mut output) = (Desk::new(state, Seat::Background(lane)), Vec::new());
-            let (used, stop) = session.run(&mut desk, input.waiting(), &mut output);
+            let (mut context, mut output) =
+                (WorkerContext::new(state, ThreadRole::Background(class)), Vec::new());
+            let (used, stop) = session.run(&mut context, input.waiting(), &mut output);
             input.consume(used);
             drop(permit);
             (session, input, output, stop)
         });
         let (output, stop);
-        (self.session, self.input, output, stop) = job.await.map_err(|_| Gone)?;
+        (self.session, self.input, output, stop) = job.await.map_err(|_| Disconnected)?;
         self.output.push_owned(output);
         self.has_requests = stop != Stop::NeedsInput && !self.input.is_empty();
         self.waiting_since = None;
@@ -300,8 +316,10 @@ impl Connection {
     }
 
     /// Closing a socket with unread input resets it, which can destroy replies on their way.
-    async fn linger(&mut self) -> Result<(), Gone> {
-        SockRef::from(&self.stream).shutdown(std::net::Shutdown::Write).map_err(|_| Gone)?;
+    async fn linger(&mut self) -> Result<(), Disconnected> {
+        SockRef::from(&self.stream)
+            .shutdown(std::net::Shutdown::Write)
+            .map_err(|_| Disconnected)?;
         let discard = async {
             while let Ok(Ok(())) = timeout(LINGER_SILENCE, self.stream.readable()).await {
                 match self.stream.try_read(&mut self.worker.scratch.borrow_mut().input) {
@@ -312,18 +330,18 @@ impl Connection {
                 tokio::task::yield_now().await;
             }
         };
-        timeout(LINGER_LIMIT, discard).await.map_err(|_| Gone)
+        timeout(LINGER_LIMIT, discard).await.map_err(|_| Disconnected)
     }
 }
 
 /// Writes what the socket will take. If that is not all, the task is woken when it takes more.
 #[inline]
-fn write(stream: &mut TcpStream, cx: &mut Context, bytes: &[u8]) -> Result<usize, Gone> {
+fn write(stream: &mut TcpStream, cx: &mut Context, bytes: &[u8]) -> Result<usize, Disconnected> {
     let mut written = 0;
     while written < bytes.len() {
         match Pin::new(&mut *stream).poll_write(cx, &bytes[written..]) {
             Poll::Ready(Ok(count @ 1..)) => written += count,
-            Poll::Ready(_) => return Err(Gone),
+            Poll::Ready(_) => return Err(Disconnected),
             Poll::Pending => break,
         }
     }

@@ -1,9 +1,10 @@
 //! Sockets: accepting connections, and moving bytes between each one and its session.
 
 mod accept;
-mod backlog;
+mod byte_queue;
 mod connection;
+mod thread;
 mod worker;
 
-pub(super) use accept::{Acceptor, Bound, accept};
-pub(super) use worker::WorkerHandle;
+pub(super) use accept::{Acceptor, BoundSocket, accept};
+pub(super) use thread::WorkerHandle;

@@ -67,6 +67,12 @@ fn one_request_or_transaction_cannot_outgrow_the_limit() {
     let resets = client.figure("cache_resets");
     assert!(resets >= 2);
 
+    let cases = String::from_iter((0..8000).map(|n| format!(" interface{{N{n}()}}")));
+    assert_eq!(client.ask(&format!("SWITCH struct{{Pipe}}{cases} Closer any")), 8000);
+    assert!(client.fails_with(&format!("SWITCH Pipe Closer{cases} Fiel"), "NOTYPE"));
+    assert!(client.figure("used_memory") <= MIB);
+    let resets = client.figure("cache_resets");
+
     client.send(&["MULTI"]);
     (0..8000).for_each(|n| client.send(&["IMPLEMENTS", &format!("[{n}]Pipe"), "any"]));
     (0..8001).for_each(|_| assert!(client.receive().is_ok()));

@@ -4,15 +4,15 @@ use std::sync::{Mutex, PoisonError};
 use std::time::{Duration, Instant};
 
 /// A debt of time that is paid off as the clock runs.
-pub(super) struct Ration {
+pub(super) struct RateLimit {
     paid_at: Mutex<Instant>,
     credit: Duration,
 }
 
-impl Ration {
-    /// A ration that is available until it is more than `credit` in debt.
+impl RateLimit {
+    /// A limit that is available until it is more than `credit` in debt.
     pub(super) fn new(credit: Duration) -> Self {
-        Ration { paid_at: Mutex::new(Instant::now()), credit }
+        RateLimit { paid_at: Mutex::new(Instant::now()), credit }
     }
 
     pub(super) fn is_available(&self) -> bool {

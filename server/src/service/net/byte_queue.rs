@@ -1,13 +1,13 @@
-//! Bytes that a connection has to keep between turns.
+//! Bytes that a connection has to keep between batches.
 
 /// A queue of bytes that holds no memory while it is empty.
 #[derive(Default)]
-pub(super) struct Backlog {
+pub(super) struct ByteQueue {
     bytes: Vec<u8>,
     start: usize,
 }
 
-impl Backlog {
+impl ByteQueue {
     #[inline]
     pub(super) fn waiting(&self) -> &[u8] {
         &self.bytes[self.start..]
@@ -41,7 +41,7 @@ impl Backlog {
         self.bytes.extend_from_slice(bytes);
     }
 
-    /// Like [`Backlog::push`], but with no copy into an empty queue.
+    /// Like [`ByteQueue::push`], but with no copy into an empty queue.
     pub(super) fn push_owned(&mut self, bytes: Vec<u8>) {
         if self.is_empty() && !bytes.is_empty() {
             self.bytes = bytes;
@@ -53,7 +53,7 @@ impl Backlog {
     pub(super) fn consume(&mut self, count: usize) {
         self.start += count;
         if self.start == self.bytes.len() {
-            *self = Backlog::default();
+            *self = ByteQueue::default();
         }
     }
 }

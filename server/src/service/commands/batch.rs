@@ -1,16 +1,16 @@
-//! One thread's means of answering, and one stretch of answering for one client.
+//! What a thread keeps for answering, and one run of one client's requests on it.
 
 use std::borrow::Cow;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use itab_core::itab::{GenerationCache, ReaderState};
-use itab_core::query::QueryError;
 use itab_core::types::TypeId;
 
-use super::Lane;
+use super::WorkClass;
+use super::error::CommandError;
 use crate::resp::{Protocol, ReplyWriter, RequestParser};
-use crate::service::counters::{Count, Tally};
+use crate::service::counters::{Count, ThreadCounters};
 use crate::service::generation::Generation;
 use crate::service::state::State;
 
@@ -19,30 +19,36 @@ const INLINE_SLICE: Duration = Duration::from_micros(500);
 const BACKGROUND_SLICE: Duration = Duration::from_millis(5);
 
 /// Replies are sent once there are so many bytes of them.
-const TURN_OUTPUT: usize = 128 << 10;
+const BATCH_OUTPUT: usize = 128 << 10;
 
 #[derive(Clone, Copy)]
-pub(in crate::service) enum Seat {
+pub(in crate::service) enum ThreadRole {
     Worker(usize),
-    Background(Lane),
+    Background(WorkClass),
 }
 
-/// What a thread keeps from turn to turn.
-pub(in crate::service) struct Desk {
+/// What a thread keeps from one batch to the next.
+pub(in crate::service) struct WorkerContext {
     state: Arc<State>,
-    seat: Seat,
+    role: ThreadRole,
     parser: RequestParser,
     generation: GenerationCache<Generation, ReaderState>,
     pairs: Vec<(TypeId, TypeId)>,
 }
 
-impl Desk {
-    pub(in crate::service) fn new(state: Arc<State>, seat: Seat) -> Desk {
+impl WorkerContext {
+    pub(in crate::service) fn new(state: Arc<State>, role: ThreadRole) -> WorkerContext {
         let generation = state.generations.cache();
-        Desk { state, seat, parser: RequestParser::default(), generation, pairs: Vec::new() }
+        WorkerContext {
+            state,
+            role,
+            parser: RequestParser::default(),
+            generation,
+            pairs: Vec::new(),
+        }
     }
 
-    /// Lets go of the generation until the next turn.
+    /// Lets go of the generation until the next batch.
     pub(in crate::service) fn release(&mut self) {
         self.generation.release();
     }
@@ -52,18 +58,18 @@ impl Desk {
         &'a mut self,
         output: &'a mut Vec<u8>,
         protocol: Protocol,
-    ) -> (Turn<'a>, &'a mut RequestParser) {
+    ) -> (RequestBatch<'a>, &'a mut RequestParser) {
         let (generation, reader) = self.generation.load();
-        let (tally, lane) = match self.seat {
-            Seat::Worker(index) => (&self.state.counters.workers[index], Lane::Inline),
-            Seat::Background(lane) => (&self.state.counters.background, lane),
+        let (counters, class) = match self.role {
+            ThreadRole::Worker(index) => (&self.state.counters.workers[index], WorkClass::Inline),
+            ThreadRole::Background(class) => (&self.state.counters.background, class),
         };
-        // A turn that panicked may have left another client's lookups here.
+        // A batch that panicked may have left another client's lookups here.
         self.pairs.clear();
-        let turn = Turn {
+        let batch = RequestBatch {
             state: &self.state,
-            tally,
-            lane,
+            counters,
+            class,
             generation: Cow::Borrowed(generation),
             reader,
             pairs: &mut self.pairs,
@@ -73,35 +79,15 @@ impl Desk {
             worked: false,
             first_work: None,
         };
-        (turn, &mut self.parser)
+        (batch, &mut self.parser)
     }
 }
 
-/// Why a command gave no answer of its own.
-pub(super) enum Halt {
-    /// It is too slow for this thread, and has written nothing.
-    Needs(Lane),
-    /// The text of the error to reply with.
-    Error(Box<str>),
-}
-
-impl Halt {
-    pub(super) fn error(text: impl ToString) -> Halt {
-        Halt::Error(text.to_string().into())
-    }
-}
-
-impl From<QueryError> for Halt {
-    fn from(error: QueryError) -> Halt {
-        Halt::error(format_args!("{} {error}", error.code()))
-    }
-}
-
-/// A turn answers from the source that was current when it began.
-pub(super) struct Turn<'a> {
+/// Requests of one client that are answered in one go. A batch answers from the source that was current when it began.
+pub(super) struct RequestBatch<'a> {
     pub(super) state: &'a State,
-    pub(super) tally: &'a Tally,
-    pub(super) lane: Lane,
+    pub(super) counters: &'a ThreadCounters,
+    pub(super) class: WorkClass,
     pub(super) generation: Cow<'a, Arc<Generation>>,
     pub(super) reader: &'a mut ReaderState,
     /// Lookups whose replies come next, held back so that their slots are fetched together.
@@ -114,15 +100,15 @@ pub(super) struct Turn<'a> {
     first_work: Option<Instant>,
 }
 
-impl Turn<'_> {
+impl RequestBatch<'_> {
     /// The writer for the next reply, after those of the lookups held back.
     pub(super) fn reply(&mut self) -> ReplyWriter<'_> {
         self.answer_pairs();
         ReplyWriter::new(self.output, self.protocol)
     }
 
-    pub(super) fn require(&self, lane: Lane) -> Result<(), Halt> {
-        if lane <= self.lane { Ok(()) } else { Err(Halt::Needs(lane)) }
+    pub(super) fn require(&self, class: WorkClass) -> Result<(), CommandError> {
+        if class <= self.class { Ok(()) } else { Err(CommandError::TooSlow(class)) }
     }
 
     /// Moves to an empty generation if this one is full, and says whether it did. Ids from before
@@ -130,33 +116,43 @@ impl Turn<'_> {
     pub(super) fn make_room(&mut self) -> bool {
         self.answer_pairs();
         self.worked = false;
-        let full = self.generation.bytes() > self.state.options.max_memory;
-        if full {
-            self.generation = Cow::Owned(self.state.renew(&self.generation));
+        let Some(next) = self.state.enforce_memory_limit(&self.generation, 0) else { return false };
+        self.generation = Cow::Owned(next);
+        true
+    }
+
+    /// Takes back the reply that begins at `start` if it is larger than a client's buffer.
+    pub(super) fn limit_reply(&mut self, start: usize) -> Result<(), CommandError> {
+        let limit = self.state.options.limits.client_buffer_bytes;
+        if self.output.len() - start <= limit {
+            return Ok(());
         }
-        full
+        self.pairs.clear();
+        self.output.truncate(start);
+        self.output.shrink_to_fit();
+        Err(CommandError::reply(format_args!("ERR the reply would be longer than {limit} bytes")))
     }
 
     /// Called between requests. A run of hits is bounded by the size of a read instead.
     #[inline]
     pub(super) fn is_over(&mut self) -> bool {
-        self.worked && self.take_stock() || self.output.len() >= TURN_OUTPUT
+        self.worked && self.slice_is_spent() || self.output.len() >= BATCH_OUTPUT
     }
 
-    fn take_stock(&mut self) -> bool {
+    fn slice_is_spent(&mut self) -> bool {
         self.make_room();
-        let slice = if self.lane == Lane::Inline { INLINE_SLICE } else { BACKGROUND_SLICE };
+        let slice = if self.class == WorkClass::Inline { INLINE_SLICE } else { BACKGROUND_SLICE };
         let now = Instant::now();
         now - *self.first_work.get_or_insert(now) > slice
     }
 
-    /// Writes the replies that are still owed, and adds this turn's counts to the thread's.
+    /// Writes the replies that are still owed, and adds this batch's counts to the thread's.
     #[inline]
-    pub(super) fn settle(&mut self) {
+    pub(super) fn flush(&mut self) {
         self.answer_pairs();
         if self.worked {
             self.make_room();
         }
-        self.tally.add(Count::Commands, std::mem::take(&mut self.commands));
+        self.counters.add(Count::Commands, std::mem::take(&mut self.commands));
     }
 }

@@ -5,9 +5,9 @@ use std::sync::Arc;
 use tokio::sync::{OwnedSemaphorePermit, Semaphore};
 
 /// Kinds of work, cheapest first. Each has threads of its own, so a queue in one holds up no
-/// other. Cheaper work may ride along in a dearer lane.
+/// other. Cheaper work may also run on the threads of a slower class.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub(in crate::service) enum Lane {
+pub(super) enum WorkClass {
     /// Lookups, on the request threads.
     #[default]
     Inline,
@@ -19,32 +19,32 @@ pub(in crate::service) enum Lane {
     Listing,
 }
 
-impl Lane {
-    /// The lane that so much input needs, whatever it asks.
-    pub(super) fn for_size(items: usize, bytes: usize) -> Lane {
-        if items > 2048 || bytes > 256 << 10 { Lane::Bulk } else { Lane::Inline }
+impl WorkClass {
+    /// The class that so much input needs, whatever it asks.
+    pub(super) fn for_size(items: usize, bytes: usize) -> WorkClass {
+        if items > 2048 || bytes > 256 << 10 { WorkClass::Bulk } else { WorkClass::Inline }
     }
 }
 
 /// Bounds the background threads. Clients wait for one in order of arrival.
-pub(in crate::service) struct Lanes {
+pub(super) struct WorkQueues {
     short: Arc<Semaphore>,
     bulk: Arc<Semaphore>,
     listing: Arc<Semaphore>,
 }
 
-impl Lanes {
-    pub(in crate::service) fn new(workers: usize) -> Lanes {
+impl WorkQueues {
+    pub(super) fn new(workers: usize) -> WorkQueues {
         let threads = |count| Arc::new(Semaphore::new(count));
         let long = (workers / 4).max(2);
-        Lanes { short: threads(workers.max(4)), bulk: threads(long), listing: threads(long) }
+        WorkQueues { short: threads(workers.max(4)), bulk: threads(long), listing: threads(long) }
     }
 
-    pub(in crate::service) async fn enter(&self, lane: Lane) -> Option<OwnedSemaphorePermit> {
-        let threads = match lane {
-            Lane::Inline | Lane::Short => &self.short,
-            Lane::Bulk => &self.bulk,
-            Lane::Listing => &self.listing,
+    pub(super) async fn enter(&self, class: WorkClass) -> Option<OwnedSemaphorePermit> {
+        let threads = match class {
+            WorkClass::Inline | WorkClass::Short => &self.short,
+            WorkClass::Bulk => &self.bulk,
+            WorkClass::Listing => &self.listing,
         };
         threads.clone().acquire_owned().await.ok()
     }

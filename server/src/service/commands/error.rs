@@ -1,0 +1,37 @@
+//! How a command fails.
+
+use itab_core::query::QueryError;
+use itab_core::value::Error;
+
+use super::WorkClass;
+
+/// Why a command gave no answer of its own.
+pub(super) enum CommandError {
+    /// It has written nothing, and must be run again on a thread of this class.
+    TooSlow(WorkClass),
+    /// The text of the error to reply with.
+    Reply(Box<str>),
+}
+
+impl CommandError {
+    pub(super) fn reply(text: impl ToString) -> CommandError {
+        CommandError::Reply(text.to_string().into())
+    }
+}
+
+impl From<QueryError> for CommandError {
+    fn from(error: QueryError) -> CommandError {
+        CommandError::reply(format_args!("{} {error}", error.code()))
+    }
+}
+
+impl From<Error> for CommandError {
+    fn from(error: Error) -> CommandError {
+        let code = match error {
+            Error::Panic(_) => "PANIC",
+            Error::Unknown { .. } => "UNKNOWN",
+            _ => "ERR",
+        };
+        CommandError::reply(format_args!("{code} {error}"))
+    }
+}
