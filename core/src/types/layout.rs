@@ -36,7 +36,12 @@ impl Target {
             | "riscv64" | "s390x" | "sparc64" | "wasm" => 8,
             _ => return None,
         };
-        Some(Target { word, ..Target::default() })
+        Target::with_word_size(word)
+    }
+
+    /// The target whose pointers have this many bytes, which must be 4 or 8.
+    pub fn with_word_size(word: u8) -> Option<Target> {
+        matches!(word, 4 | 8).then(|| Target { word, ..Target::default() })
     }
 
     /// The size of a pointer in bytes, which is also the largest natural alignment.

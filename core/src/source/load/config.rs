@@ -1,8 +1,9 @@
 //! What to load.
 
 use std::path::PathBuf;
+use std::time::Duration;
 
-use super::LoadError;
+use super::error::LoadError;
 use crate::source::fs::FileSystem;
 
 /// Which source to read. The default is `./...` and `std`, from the current folder.
@@ -21,6 +22,8 @@ pub struct Config {
     pub also: Vec<String>,
     /// Environment variables, such as `GOOS`, that override those of this process.
     pub env: Vec<(String, String)>,
+    /// How long to wait for a `go` command before it is killed. `None` means 15 seconds.
+    pub go_timeout: Option<Duration>,
 }
 
 impl Config {

@@ -1,72 +1,22 @@
 //! Decides which files belong to a build: by name, by `//go:build` and by `// +build`.
 
+use std::sync::Arc;
+
 use foldhash::HashSet;
+
+use super::platforms::Platforms;
 
 use crate::source::syntax::Marker;
 
 /// How deeply the parentheses of a `//go:build` line may nest.
 const MAX_NESTING: u32 = 100;
 
-const UNIX_SYSTEMS: &[&str] = &[
-    "aix",
-    "android",
-    "darwin",
-    "dragonfly",
-    "freebsd",
-    "hurd",
-    "illumos",
-    "ios",
-    "linux",
-    "netbsd",
-    "openbsd",
-    "solaris",
-];
-
-/// Each system with the release from which a file name's suffix means it.
-const OTHER_SYSTEMS: &[(&str, &str)] = &[
-    ("js", "go1.1"),
-    ("nacl", "go1.1"),
-    ("plan9", "go1.1"),
-    ("wasip1", "go1.21"),
-    ("windows", "go1.1"),
-    ("zos", "go1.1"),
-];
-
-const ARCHITECTURES: &[&str] = &[
-    "386",
-    "amd64",
-    "amd64p32",
-    "arm",
-    "arm64",
-    "arm64be",
-    "armbe",
-    "loong64",
-    "mips",
-    "mips64",
-    "mips64le",
-    "mips64p32",
-    "mips64p32le",
-    "mipsle",
-    "ppc",
-    "ppc64",
-    "ppc64le",
-    "riscv",
-    "riscv64",
-    "s390",
-    "s390x",
-    "sparc",
-    "sparc64",
-    "wasm",
-];
-
-/// Whether `name` is one of the values of `GOOS` listed here.
-pub(super) fn is_known_system(name: &str) -> bool {
-    UNIX_SYSTEMS.contains(&name) || OTHER_SYSTEMS.iter().any(|&(system, _)| system == name)
-}
-
 /// The build tags that hold.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub(super) struct Tags(HashSet<String>);
+pub(super) struct Tags {
+    holding: HashSet<String>,
+    platforms: Arc<Platforms>,
+}
 
 /// What the comments at the top of a file say.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -92,24 +42,30 @@ pub(super) enum Fault {
 
 impl Tags {
     /// The tags of a target, with those that they imply, and `more`.
-    pub fn new(os: &str, arch: &str, cgo: bool, more: impl IntoIterator<Item = String>) -> Tags {
+    pub fn new(
+        os: &str,
+        arch: &str,
+        cgo: bool,
+        more: impl IntoIterator<Item = String>,
+        platforms: Arc<Platforms>,
+    ) -> Tags {
         let mut tags: HashSet<String> = more.into_iter().collect();
         let implied = [
             (os, true),
             (arch, true),
             ("gc", true),
             ("cgo", cgo),
-            ("unix", UNIX_SYSTEMS.contains(&os) && tags.contains("go1.19")),
+            ("unix", platforms.is_unix(os)),
             ("linux", os == "android"),
             ("solaris", os == "illumos"),
             ("darwin", os == "ios"),
         ];
         tags.extend(implied.into_iter().filter(|(_, holds)| *holds).map(|(tag, _)| tag.to_owned()));
-        Tags(tags)
+        Tags { holding: tags, platforms }
     }
 
     pub fn has(&self, tag: &str) -> bool {
-        self.0.contains(if tag == "boringcrypto" { "goexperiment.boringcrypto" } else { tag })
+        self.holding.contains(if tag == "boringcrypto" { "goexperiment.boringcrypto" } else { tag })
     }
 
     /// Whether the `_GOOS`, `_GOARCH` or `_GOOS_GOARCH` that a file name may end in holds.
@@ -119,17 +75,12 @@ impl Tags {
         let Some((_, suffixes)) = stem.split_once('_') else { return true };
         let mut suffixes = suffixes.rsplit('_');
         let last = suffixes.next().unwrap_or_default();
-        let system_holds = |name: &str| !self.is_system(name) || self.has(name);
-        if ARCHITECTURES.contains(&last) {
+        let system_holds = |name: &str| !self.platforms.is_system(name) || self.has(name);
+        if self.platforms.is_architecture(last) {
             self.has(last) && suffixes.next().is_none_or(system_holds)
         } else {
             system_holds(last)
         }
-    }
-
-    fn is_system(&self, name: &str) -> bool {
-        UNIX_SYSTEMS.contains(&name)
-            || OTHER_SYSTEMS.iter().any(|&(system, since)| system == name && self.has(since))
     }
 
     /// Judges a file by its first bytes. `None` if they are not `whole` and end too soon.

@@ -6,23 +6,15 @@ use std::sync::Arc;
 use super::error::NotFound;
 use super::folders::Folders;
 use super::gopath::Gopath;
+use super::location::Location;
 use super::main_modules::MainModules;
 use super::modules::Modules;
+use super::paths::{clean_join, join_path, relative_path, strip_path};
 use super::pattern::{is_relative, looks_standard};
-use super::toolchain::Settings;
-use super::{Config, clean_join, join_path, relative_path, strip_path};
+use super::settings::Settings;
 use crate::source::Diagnostic;
 use crate::source::fs::FileSystem;
 use crate::types::Origin;
-
-/// Where a package is.
-#[derive(Clone, Debug)]
-pub(super) struct Location {
-    /// Its import path, as `go list` prints it.
-    pub path: String,
-    pub dir: PathBuf,
-    pub origin: Origin,
-}
 
 #[derive(Debug)]
 pub(super) enum Mode {
@@ -46,19 +38,13 @@ impl Finder {
         settings: &Settings,
         mains: Option<MainModules>,
         mut dir: PathBuf,
-        config: &Config,
         fs: Arc<dyn FileSystem>,
     ) -> Finder {
         let mode = match mains {
             Some(mains) => Mode::Modules(Box::new(Modules::new(mains, settings, fs.clone()))),
             None => {
                 // A project that is linked into GOPATH is named by the way the shell came to it.
-                let by_shell = PathBuf::from(config.var("PWD"));
-                if by_shell.is_absolute()
-                    && fs.canonicalize(&by_shell).is_ok_and(|real| real == dir)
-                {
-                    dir = by_shell;
-                }
+                dir = settings.shell_path(&dir, &*fs);
                 Mode::Gopath(Gopath::new(settings.get("GOPATH"), &dir, &*fs))
             }
         };

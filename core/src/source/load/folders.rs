@@ -9,7 +9,7 @@ use dashmap::DashMap;
 use rayon::prelude::*;
 
 use super::error::NotFound;
-use super::join_path;
+use super::paths::join_path;
 use crate::source::fs::{FileKind, FileSystem};
 
 /// What matters in a folder, in order of name.

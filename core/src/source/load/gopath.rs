@@ -3,10 +3,10 @@
 use std::path::{Path, PathBuf};
 
 use super::error::NotFound;
-use super::finder::Location;
 use super::folders::Folders;
+use super::location::Location;
 use super::mod_file::ModFile;
-use super::{clean_join, join_path, relative_path};
+use super::paths::{clean_join, join_path, relative_path};
 use crate::source::fs::FileSystem;
 use crate::types::Origin;
 

@@ -2,10 +2,11 @@
 
 use std::path::{Path, PathBuf};
 
+use super::error::LoadError;
 use super::mod_file::{ModFile, Replace, Source};
-use super::toolchain::Settings;
+use super::paths::clean_join;
+use super::settings::Settings;
 use super::version::Module;
-use super::{LoadError, clean_join};
 use crate::source::fs::FileSystem;
 
 /// The main modules. There are none outside any module.

@@ -13,23 +13,27 @@ mod finder;
 mod folders;
 mod go_command;
 mod gopath;
+mod location;
 mod main_modules;
 mod mentions;
 mod mod_file;
 mod module_cache;
 mod modules;
+mod paths;
 mod pattern;
+mod platforms;
 mod project;
 mod roots;
 mod search;
 mod selection;
+mod settings;
 mod toolchain;
 mod vendor;
 mod version;
 mod watch;
 
 use std::collections::BTreeMap;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 
 pub use config::Config;
@@ -142,12 +146,12 @@ impl Loader {
     fn prepare(&self) -> Result<(Toolchain, Finder), LoadError> {
         let fs = &*self.fs;
         let dir = self.config.folder(fs)?;
-        let mut toolchain = Toolchain::ask(&self.config, &dir)?;
+        let mut toolchain = Toolchain::ask(&self.config, &dir, fs)?;
         let mains = main_modules::find(&toolchain.settings, &dir, fs)?;
         if let Some(mains) = &mains {
-            toolchain.upgrade_for(mains, &self.config, &dir, fs);
+            toolchain.upgrade_for(mains, &self.config, &dir, fs)?;
         }
-        let finder = Finder::new(&toolchain.settings, mains, dir, &self.config, self.fs.clone());
+        let finder = Finder::new(&toolchain.settings, mains, dir, self.fs.clone());
         Ok((toolchain, finder))
     }
 
@@ -185,40 +189,4 @@ fn with_workers<T: Send>(work: impl FnOnce() -> T + Send) -> T {
     let pool = rayon::ThreadPoolBuilder::new().num_threads(count);
     let done = pool.build_scoped(|thread| thread.run(), |pool| pool.install(work));
     done.expect("the system can start a few threads")
-}
-
-/// `base` joined with `relative`, with `.` and `..` resolved by their spelling, as Go does.
-fn clean_join(base: &Path, relative: impl AsRef<Path>) -> PathBuf {
-    let mut clean = PathBuf::new();
-    for component in base.join(relative).components() {
-        match component {
-            std::path::Component::ParentDir => drop(clean.pop()),
-            other => clean.push(other),
-        }
-    }
-    clean
-}
-
-/// The folder at the slash-separated `relative` under `root`, which may be empty.
-fn subfolder(root: &Path, relative: &str) -> PathBuf {
-    if relative.is_empty() { root.to_owned() } else { root.join(relative) }
-}
-
-/// The slash-separated way from `root` down to `dir`.
-fn relative_path(root: &Path, dir: &Path) -> Option<String> {
-    let names: Option<Vec<&str>> =
-        dir.strip_prefix(root).ok()?.iter().map(|n| n.to_str()).collect();
-    Some(names?.join("/"))
-}
-
-/// Joins two parts of an import path, either of which may be empty.
-fn join_path(prefix: &str, rest: &str) -> String {
-    let slash = if prefix.is_empty() || rest.is_empty() { "" } else { "/" };
-    [prefix, slash, rest].concat()
-}
-
-/// What follows the whole elements `prefix` in the import path `path`.
-fn strip_path<'a>(path: &'a str, prefix: &str) -> Option<&'a str> {
-    let rest = path.strip_prefix(prefix)?;
-    if rest.is_empty() || prefix.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }

@@ -2,9 +2,12 @@
 
 use std::path::{Path, PathBuf};
 
+use foldhash::HashSet;
+
+use super::error::LoadError;
+use super::paths::clean_join;
 use super::pattern::is_relative;
 use super::version::{GoVersion, Module};
-use super::{LoadError, clean_join};
 use crate::source::fs::FileSystem;
 
 /// The directives that matter to finding packages. Folders in it are absolute.
@@ -13,13 +16,15 @@ pub(super) struct ModFile {
     pub path: PathBuf,
     pub module: String,
     pub go: Option<GoVersion>,
-    pub toolchain: Option<GoVersion>,
+    pub toolchain: Option<String>,
     pub requires: Vec<Module>,
     pub excludes: Vec<Module>,
     pub replaces: Vec<Replace>,
     pub ignores: Ignores,
     pub tools: Vec<String>,
     pub uses: Vec<PathBuf>,
+    /// The line and the verb of directives that only a later release could know.
+    unknown: Vec<(u32, String)>,
 }
 
 #[derive(Clone, Debug)]
@@ -64,9 +69,7 @@ impl ModFile {
     pub fn read(path: &Path, dir: &Path, fs: &dyn FileSystem) -> Result<ModFile, LoadError> {
         match ModFile::parse(path, dir, fs) {
             Ok((file, None)) => Ok(file),
-            Ok((_, Some((line, message)))) => {
-                Err(LoadError::ModFile { path: path.into(), line, message })
-            }
+            Ok((file, Some((line, message)))) => Err(file.error(line, message)),
             Err(source) => Err(LoadError::Io { path: path.into(), source }),
         }
     }
@@ -74,6 +77,18 @@ impl ModFile {
     /// Reads what it can of a dependency's file, as Go does.
     pub fn read_leniently(path: &Path, fs: &dyn FileSystem) -> Option<ModFile> {
         Some(ModFile::parse(path, path.parent()?, fs).ok()?.0)
+    }
+
+    /// Fails for the first of the directives unknown here that Go does not know either.
+    pub fn check_directives(&self, go_knows: impl Fn(&str) -> bool) -> Result<(), LoadError> {
+        let mut seen = HashSet::default();
+        let refused = self.unknown.iter().find(|(_, verb)| seen.insert(verb) && !go_knows(verb));
+        refused.map_or(Ok(()), |(line, verb)| Err(self.error(*line, unknown_directive(verb))))
+    }
+
+    /// An error at a line of this file.
+    pub fn error(&self, line: u32, message: String) -> LoadError {
+        LoadError::ModFile { path: self.path.clone(), line, message }
     }
 
     /// Whether `require` lists every module that the module's packages need, as since Go 1.17.
@@ -105,8 +120,8 @@ impl ModFile {
                     block = None;
                     Ok(())
                 }
-                (Some((_, verb)), arguments) => file.add(verb, arguments, dir),
-                (None, [verb, arguments @ ..]) => file.add(verb, arguments, dir),
+                (Some((_, verb)), arguments) => file.add(number, verb, arguments, dir),
+                (None, [verb, arguments @ ..]) => file.add(number, verb, arguments, dir),
             };
             fault = fault.or(outcome.err().map(|message| (number, message)));
         }
@@ -114,12 +129,12 @@ impl ModFile {
         Ok((file, fault.or(unclosed)))
     }
 
-    fn add(&mut self, verb: &str, arguments: &[&str], dir: &Path) -> Result<(), String> {
+    fn add(&mut self, line: u32, verb: &str, arguments: &[&str], dir: &Path) -> Result<(), String> {
         let malformed = || format!("malformed {verb} directive");
         match (verb, arguments) {
             ("module", [path]) => self.module = (*path).into(),
             ("go", [version]) => self.go = Some(GoVersion::parse(version).ok_or_else(malformed)?),
-            ("toolchain", [name]) => self.toolchain = GoVersion::of_toolchain(name),
+            ("toolchain", [name]) => self.toolchain = Some((*name).into()),
             ("require", [path, version]) => self.requires.push(module(path, version)),
             ("exclude", [path, version]) => self.excludes.push(module(path, version)),
             ("replace", _) => self.replaces.push(replace(arguments, dir).ok_or_else(malformed)?),
@@ -133,12 +148,17 @@ impl ModFile {
             ) => {
                 return Err(malformed());
             }
-            // A later Go may have more directives.
-            _ if self.go.is_some_and(|go| go.minor > GoVersion::ASSUMED.minor) => {}
-            _ => return Err(format!("unknown directive {verb:?}")),
+            _ if verb.bytes().all(|byte| byte.is_ascii_lowercase()) => {
+                self.unknown.push((line, verb.into()));
+            }
+            _ => return Err(unknown_directive(verb)),
         }
         Ok(())
     }
+}
+
+fn unknown_directive(verb: &str) -> String {
+    format!("unknown directive {verb:?}")
 }
 
 fn module(path: &str, version: &str) -> Module {

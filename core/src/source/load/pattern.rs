@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{clean_join, relative_path, strip_path};
+use super::paths::{clean_join, relative_path, strip_path};
 use crate::types::Origin;
 
 /// A package pattern, as for `go list`.

@@ -3,7 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use super::finder::{Finder, Mode};
-use super::{relative_path, strip_path};
+use super::paths::{relative_path, strip_path};
 use crate::types::Origin;
 
 /// The place that a program was loaded from.

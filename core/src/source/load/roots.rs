@@ -4,7 +4,8 @@ use std::collections::BTreeMap;
 
 use super::crawl::{Crawled, Crawler, Reach, Request};
 use super::error::NotFound;
-use super::finder::{Finder, Location, Mode};
+use super::finder::{Finder, Mode};
+use super::location::Location;
 use super::pattern::{Form, Pattern};
 use super::version::GoVersion;
 use super::{Config, LoadError, main_modules, search};

@@ -4,12 +4,13 @@ use std::io::ErrorKind;
 use std::path::Path;
 
 use super::error::NotFound;
-use super::finder::{Finder, Location, Mode};
+use super::finder::{Finder, Mode};
 use super::folders::{Visit, is_skipped};
+use super::location::Location;
 use super::mod_file::{Ignores, ModFile};
 use super::modules::Modules;
+use super::paths::{clean_join, join_path, relative_path};
 use super::pattern::{Form, Glob, looks_standard};
-use super::{clean_join, join_path, relative_path};
 use crate::types::Origin;
 
 /// The folders with Go files that fit a pattern, and why others could not be searched.

@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::error::NotFound;
 use super::main_modules::MainModules;
-use super::toolchain::Settings;
+use super::settings::Settings;
 use super::version::GoVersion;
 use crate::source::Diagnostic;
 use crate::source::fs::FileSystem;

@@ -30,4 +30,6 @@ mod installed;
 mod modules;
 mod patterns;
 mod reload;
+#[cfg(unix)]
+mod toolchains;
 pub mod tree;

@@ -1,0 +1,39 @@
+//! Joins and splits file paths and import paths by their spelling.
+
+use std::path::{Path, PathBuf};
+
+/// `base` joined with `relative`, with `.` and `..` resolved by their spelling, as Go does.
+pub(super) fn clean_join(base: &Path, relative: impl AsRef<Path>) -> PathBuf {
+    let mut clean = PathBuf::new();
+    for component in base.join(relative).components() {
+        match component {
+            std::path::Component::ParentDir => drop(clean.pop()),
+            other => clean.push(other),
+        }
+    }
+    clean
+}
+
+/// The folder at the slash-separated `relative` under `root`, which may be empty.
+pub(super) fn subfolder(root: &Path, relative: &str) -> PathBuf {
+    if relative.is_empty() { root.to_owned() } else { root.join(relative) }
+}
+
+/// The slash-separated way from `root` down to `dir`.
+pub(super) fn relative_path(root: &Path, dir: &Path) -> Option<String> {
+    let names: Option<Vec<&str>> =
+        dir.strip_prefix(root).ok()?.iter().map(|n| n.to_str()).collect();
+    Some(names?.join("/"))
+}
+
+/// Joins two parts of an import path, either of which may be empty.
+pub(super) fn join_path(prefix: &str, rest: &str) -> String {
+    let slash = if prefix.is_empty() || rest.is_empty() { "" } else { "/" };
+    [prefix, slash, rest].concat()
+}
+
+/// What follows the whole elements `prefix` in the import path `path`.
+pub(super) fn strip_path<'a>(path: &'a str, prefix: &str) -> Option<&'a str> {
+    let rest = path.strip_prefix(prefix)?;
+    if rest.is_empty() || prefix.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}

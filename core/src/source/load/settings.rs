@@ -1,0 +1,174 @@
+//! Go's settings: what `go env` says, or without Go, what the environment does.
+
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use foldhash::HashMap;
+
+use super::config::Config;
+use super::error::LoadError;
+use super::module_cache::ModuleCache;
+use super::paths::clean_join;
+use super::platforms::{self, Platforms};
+use super::version::GoVersion;
+use crate::source::fs::FileSystem;
+use crate::types::{DirectRule, Target};
+
+/// What `go env` is asked for.
+pub(super) const VARIABLES: &[&str] = &[
+    "CGO_ENABLED",
+    "GO111MODULE",
+    "GOARCH",
+    "GOENV",
+    "GOFLAGS",
+    "GOHOSTARCH",
+    "GOHOSTOS",
+    "GOMODCACHE",
+    "GOOS",
+    "GOPATH",
+    "GOROOT",
+    "GOVERSION",
+];
+
+/// Variables that are read without `go env`. It runs with its own values for the first two, and
+/// does not know the last.
+const UNASKED: [&str; 3] = ["GOTOOLCHAIN", "GOWORK", "PWD"];
+
+/// Nothing here depends on the module that is loaded, except the release.
+#[derive(Clone, Debug)]
+pub(super) struct Settings {
+    variables: HashMap<String, String>,
+    pub goroot: Option<PathBuf>,
+    pub version: GoVersion,
+    pub platforms: Arc<Platforms>,
+}
+
+impl Settings {
+    /// `variables` are the values of [`VARIABLES`].
+    pub fn new(
+        mut variables: HashMap<String, String>,
+        config: &Config,
+        fs: &dyn FileSystem,
+    ) -> Settings {
+        let path = |name| variables.get(name).map(PathBuf::from).filter(|it| it.is_absolute());
+        let goroot = path("GOROOT");
+        // What `go env -w` saved comes before the installation's defaults.
+        let files = [path("GOENV"), goroot.as_ref().map(|root| root.join("go.env"))];
+        let saved = files.map(|file| file.and_then(|file| fs.read(&file).ok()).unwrap_or_default());
+        let saved = saved.each_ref().map(|bytes| String::from_utf8_lossy(bytes));
+        for name in UNASKED {
+            let in_file = |text: &str| {
+                let mut lines = text.lines().rev();
+                lines.find_map(|line| Some(line.strip_prefix(name)?.strip_prefix('=')?.to_owned()))
+            };
+            let value = Some(config.var(name)).filter(|value| !value.is_empty());
+            let value = value.or_else(|| saved.iter().find_map(|text| in_file(text)));
+            variables.insert(name.into(), value.unwrap_or_default());
+        }
+        let version = variables.get("GOVERSION").and_then(|name| GoVersion::of_toolchain(name));
+        let version = version.unwrap_or(GoVersion::ASSUMED);
+        let platforms = Arc::new(Platforms::of(goroot.as_deref(), version, fs));
+        Settings { variables, goroot, version, platforms }
+    }
+
+    /// Takes the source of another release.
+    pub fn use_release(&mut self, goroot: PathBuf, version: GoVersion, fs: &dyn FileSystem) {
+        self.platforms = Arc::new(Platforms::of(Some(&goroot), version, fs));
+        (self.goroot, self.version) = (Some(goroot), version);
+    }
+
+    pub fn without_go(config: &Config, fs: &dyn FileSystem) -> Settings {
+        let mut variables: HashMap<String, String> =
+            VARIABLES.iter().map(|&name| (name.to_owned(), config.var(name))).collect();
+        let mut or_default = |name: &str, default: String| {
+            let value = variables.entry(name.to_owned()).or_default();
+            if value.is_empty() {
+                *value = default;
+            }
+            value.clone()
+        };
+        let (os, arch) = host();
+        or_default("GOOS", os.into());
+        or_default("GOARCH", arch.into());
+        let gopath = or_default("GOPATH", format!("{}/go", config.var("HOME")));
+        let first = std::env::split_paths(&gopath).next().unwrap_or_default();
+        or_default("GOMODCACHE", format!("{}/pkg/mod", first.display()));
+        Settings::new(variables, config, fs)
+    }
+
+    pub fn get(&self, name: &str) -> &str {
+        self.variables.get(name).map_or("", String::as_str)
+    }
+
+    pub fn cgo(&self) -> bool {
+        self.get("CGO_ENABLED") == "1"
+    }
+
+    /// The value of the last `-name=value` in `GOFLAGS`.
+    pub fn flag(&self, name: &str) -> Option<&str> {
+        let values = quoted_words(self.get("GOFLAGS"))
+            .filter_map(|flag| flag.trim_start_matches('-').strip_prefix(name)?.strip_prefix('='));
+        values.last()
+    }
+
+    /// The working folder `dir` as Go sees it: through the links that the shell came by, unless
+    /// that was to another folder, as with `-C`.
+    pub fn shell_path(&self, dir: &Path, fs: &dyn FileSystem) -> PathBuf {
+        let by_shell = Path::new(self.get("PWD"));
+        let leads_here = || fs.canonicalize(by_shell).is_ok_and(|real| real == dir);
+        if by_shell != dir && by_shell.is_absolute() && leads_here() {
+            return clean_join(by_shell, "");
+        }
+        dir.into()
+    }
+
+    pub fn module_cache(&self) -> ModuleCache {
+        ModuleCache::new(self.get("GOMODCACHE").into())
+    }
+
+    pub fn target(&self, fs: &dyn FileSystem) -> Result<Target, LoadError> {
+        let (os, arch) = (self.get("GOOS"), self.get("GOARCH"));
+        if !self.platforms.is_system(os) {
+            return Err(LoadError::System(os.into()));
+        }
+        let mut target = Target::for_arch(arch)
+            .or_else(|| platforms::target_in_source(self.goroot.as_ref()?, arch, fs))
+            .ok_or_else(|| LoadError::Architecture(arch.into()))?;
+        if self.version.minor < 26 {
+            target.direct = DirectRule::PointerShaped;
+        }
+        Ok(target)
+    }
+}
+
+/// This machine, in Go's names.
+fn host() -> (&'static str, &'static str) {
+    let os = match std::env::consts::OS {
+        "macos" => "darwin",
+        same => same,
+    };
+    let arch = match std::env::consts::ARCH {
+        "x86" => "386",
+        "x86_64" => "amd64",
+        "aarch64" => "arm64",
+        "loongarch64" => "loong64",
+        "powerpc64" if cfg!(target_endian = "little") => "ppc64le",
+        "powerpc64" => "ppc64",
+        same => same,
+    };
+    (os, arch)
+}
+
+/// Splits at blanks, except in a word that starts with a quote.
+fn quoted_words(mut text: &str) -> impl Iterator<Item = &str> {
+    std::iter::from_fn(move || {
+        text = text.trim_start();
+        let split = match text.chars().next()? {
+            quote @ ('"' | '\'') => text[1..].split_once(quote),
+            _ => text.split_once(char::is_whitespace),
+        };
+        let (word, rest) = split.unwrap_or((text, ""));
+        text = rest;
+        Some(word)
+    })
+}
