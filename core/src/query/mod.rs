@@ -20,6 +20,7 @@
 mod analysis;
 mod answer;
 mod baseline;
+mod budget;
 mod check;
 mod context;
 mod describe;
@@ -40,5 +41,6 @@ pub use answer::{
     Answer, Change, ChangeKind, Check, Descriptor, FieldLayout, Listing, MethodRow, Mismatch, Pair,
     Problem, Reason,
 };
+pub use budget::{Budget, BudgetError};
 pub use error::{ErrorCode, QueryError};
 pub use question::{Ask, Filter, Question};
