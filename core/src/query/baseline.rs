@@ -11,12 +11,13 @@ pub(super) struct FullName<'a>(pub(super) &'a str);
 
 impl<'a> FullName<'a> {
     fn parse(text: &'a str) -> Option<FullName<'a>> {
-        let in_path = |c: char| c.is_alphanumeric() || "-._~+/@".contains(c);
+        // In GOPATH mode an import path is made of the names of folders, which may be anything.
+        let starts_path = |c: char| !c.is_ascii() || c.is_alphanumeric() || "-._~+/@".contains(c);
         let in_identifier = |c: char| c.is_alphanumeric() || c == '_';
         let name = FullName(text);
         let (path, identifier) = (name.import_path(), name.identifier());
-        let valid = !path.is_empty()
-            && path.chars().all(in_path)
+        let valid = path.starts_with(starts_path)
+            && !path.contains(char::is_control)
             && identifier.starts_with(|c: char| !c.is_ascii_digit())
             && identifier.chars().all(in_identifier);
         (valid || text == "error").then_some(name)
@@ -30,7 +31,10 @@ impl<'a> FullName<'a> {
     pub(super) fn quoted(self) -> String {
         match self.import_path() {
             "" => self.0.to_owned(),
-            path => format!("\"{path}\".{}", self.identifier()),
+            path => {
+                let path = path.replace('\\', "\\\\").replace('"', "\\\"");
+                format!("\"{path}\".{}", self.identifier())
+            }
         }
     }
 
@@ -48,6 +52,14 @@ pub(super) struct Line<'a> {
 }
 
 impl<'a> Line<'a> {
+    /// A `#` starts a comment, unless the line is a pair only with it, as with a folder `c#`.
+    fn parse_with_comment(text: &'a str) -> Option<Line<'a>> {
+        let after_blank = |&at: &usize| text[..at].ends_with([' ', '\t']);
+        let mut marks = text.match_indices('#').map(|(at, _)| at);
+        let ends = [marks.next(), Some(text.len()), marks.find(after_blank)];
+        ends.into_iter().flatten().find_map(|end| Line::parse(&text[..end]))
+    }
+
     fn parse(text: &'a str) -> Option<Line<'a>> {
         let (interface, ty) = text.split_once('\t')?;
         let (ty, pointer) = ty.trim().strip_prefix('*').map_or((ty.trim(), false), |ty| (ty, true));
@@ -62,10 +74,13 @@ impl<'a> Line<'a> {
 /// The pairs of a baseline, in its order.
 pub(super) fn parse(baseline: &str) -> Result<Vec<Line<'_>>, QueryError> {
     let lines = baseline.trim_start_matches('\u{feff}').lines().zip(1..);
-    let content = lines.map(|(text, line)| (text.split('#').next().unwrap_or(text).trim(), line));
-    let pairs = content.filter(|(text, _)| !text.is_empty()).map(|(text, line)| {
-        Line::parse(text)
-            .ok_or_else(|| QueryError::Baseline { line, text: text.chars().take(QUOTED).collect() })
+    let content = lines.map(|(text, line)| (text.trim(), line));
+    let content = content.filter(|(text, _)| !text.is_empty() && !text.starts_with('#'));
+    let pairs = content.map(|(text, line)| {
+        Line::parse_with_comment(text).ok_or_else(|| {
+            let text = text.split('#').next().unwrap_or(text).trim();
+            QueryError::Baseline { line, text: text.chars().take(QUOTED).collect() }
+        })
     });
     pairs.collect()
 }

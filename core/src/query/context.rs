@@ -44,7 +44,7 @@ fn abridge<T>(mut problems: impl Iterator<Item = T>, word: impl Fn(T) -> String)
 impl<'a> QueryContext<'a> {
     pub(super) fn new(analysis: &'a Analysis, folder: Option<&'a Path>, filter: &Filter) -> Self {
         let folder = folder.unwrap_or(analysis.program().project().dir());
-        let filter = CompiledFilter::new(filter, folder);
+        let filter = CompiledFilter::new(filter, analysis.program().project(), folder);
         let (doubts, places) = Default::default();
         QueryContext { analysis, types: analysis.universe(), filter, folder, doubts, places }
     }

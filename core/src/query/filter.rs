@@ -6,7 +6,7 @@ use std::path::Path;
 use foldhash::HashMap;
 
 use super::Filter;
-use crate::source::Pattern;
+use crate::source::{Pattern, Project};
 use crate::types::{Decl, Origin, TypeId, Types};
 
 /// A [`Filter`], ready to test types.
@@ -62,8 +62,8 @@ impl<'a> Home<'a> {
 }
 
 impl CompiledFilter {
-    pub(super) fn new(filter: &Filter, folder: &Path) -> CompiledFilter {
-        let read = |text: &String| (text.clone(), Pattern::new(text).relative_to(folder));
+    pub(super) fn new(filter: &Filter, project: &Project, folder: &Path) -> CompiledFilter {
+        let read = |text: &String| (text.clone(), project.pattern(text, folder));
         CompiledFilter {
             only: filter.only.iter().map(read).collect(),
             no_generated: filter.no_generated,

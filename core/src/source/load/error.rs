@@ -16,7 +16,7 @@ pub enum LoadError {
         /// What the system said.
         source: io::Error,
     },
-    /// A `go.mod` or `go.work` is malformed.
+    /// A `go.mod` or `go.work` is malformed, or contradicts another.
     #[error("{}:{line}: {message}", path.display())]
     ModFile {
         /// The file.
@@ -76,6 +76,10 @@ pub(super) enum NotFound {
     NoReplacement(String, PathBuf),
     #[error("it is not vendored; run `go {0} vendor`")]
     NotVendored(&'static str),
+    #[error("the vendor folder is out of date; run `go {0} vendor`")]
+    StaleVendor(&'static str),
+    #[error("{}", conflicting_replacements(.0))]
+    ConflictingReplacements(String),
     #[error("it is ambiguous: both {0} and {1} provide it")]
     Ambiguous(String, String),
     #[error("cannot read {}: {}", .0.display(), .1)]
@@ -96,6 +100,11 @@ pub(super) enum NotFound {
     File,
     #[error("no folder that fits it has Go files for this target")]
     NoMatch,
+}
+
+/// What is said when main modules replace `module` with different things.
+pub(super) fn conflicting_replacements(module: &str) -> String {
+    format!("the workspace's modules replace {module} differently; add a replace line to go.work")
 }
 
 impl NotFound {

@@ -9,7 +9,7 @@ use super::gopath::Gopath;
 use super::location::Location;
 use super::main_modules::MainModules;
 use super::modules::Modules;
-use super::paths::{clean_join, join_path, relative_path, strip_path};
+use super::paths::{FolderAlias, clean_join, join_path, relative_path, strip_path};
 use super::pattern::{is_relative, looks_standard};
 use super::settings::Settings;
 use crate::source::Diagnostic;
@@ -26,6 +26,10 @@ pub(super) enum Mode {
 pub(super) struct Finder {
     /// The working folder.
     pub dir: PathBuf,
+    /// The same as the shell names it, which is where Go starts relative paths.
+    pub shell_dir: PathBuf,
+    /// Other names of folders, which go through links.
+    pub aliases: Vec<FolderAlias>,
     /// `GOROOT/src`, free of links.
     pub standard: Option<PathBuf>,
     pub cgo: bool,
@@ -37,20 +41,36 @@ impl Finder {
     pub fn new(
         settings: &Settings,
         mains: Option<MainModules>,
-        mut dir: PathBuf,
+        dir: PathBuf,
         fs: Arc<dyn FileSystem>,
     ) -> Finder {
-        let mode = match mains {
-            Some(mains) => Mode::Modules(Box::new(Modules::new(mains, settings, fs.clone()))),
+        let shell_dir = settings.shell_path(&dir, &*fs);
+        let named = settings.named_folders.iter().filter(|dir| dir.is_absolute());
+        let mut aliases: Vec<_> = named.map(|dir| FolderAlias::of(dir, &*fs)).collect();
+        let (dir, mode) = match mains {
+            Some(mains) => {
+                let modules = Modules::new(mains, settings, fs.clone());
+                aliases.extend_from_slice(&modules.aliases);
+                (modules.real_folder(shell_dir.clone()), Mode::Modules(Box::new(modules)))
+            }
+            // A project that is linked into GOPATH is named by the way the shell came to it.
             None => {
-                // A project that is linked into GOPATH is named by the way the shell came to it.
-                dir = settings.shell_path(&dir, &*fs);
-                Mode::Gopath(Gopath::new(settings.get("GOPATH"), &dir, &*fs))
+                let gopath = Gopath::new(settings.get("GOPATH"), &shell_dir, &*fs);
+                (shell_dir.clone(), Mode::Gopath(gopath))
             }
         };
+        aliases.retain(|alias| alias.written != alias.real);
         let standard =
             settings.goroot.as_ref().and_then(|root| fs.canonicalize(&root.join("src")).ok());
-        Finder { dir, standard, cgo: settings.cgo(), mode, folders: Folders::new(fs) }
+        Finder {
+            dir,
+            shell_dir,
+            aliases,
+            standard,
+            cgo: settings.cgo(),
+            mode,
+            folders: Folders::new(fs),
+        }
     }
 
     /// The package that `path` means in the package `from`, or on the command line.
@@ -97,13 +117,18 @@ impl Finder {
 
     /// The folder that a pattern names. Links are kept if they lie within a module.
     pub fn real_folder(&self, written: &Path) -> PathBuf {
-        let dir = clean_join(&self.dir, written);
+        let dir = clean_join(&self.shell_dir, written);
         match &self.mode {
-            Mode::Modules(modules) if modules.main_around(&dir).is_none() => {
-                self.folders.fs().canonicalize(&dir).unwrap_or(dir)
-            }
-            _ => dir,
+            Mode::Modules(modules) => modules.real_folder(dir),
+            Mode::Gopath(_) => dir,
         }
+    }
+
+    /// Runs `load`, which finds packages here. It runs again, with other versions of modules, if
+    /// those packages show that `go.mod` is untidy.
+    pub fn with_settled_versions<T>(&self, mut load: impl FnMut() -> T) -> T {
+        let first = load();
+        if matches!(&self.mode, Mode::Modules(modules) if modules.tidy()) { load() } else { first }
     }
 
     /// What is wrong with the module setup, as far as it was looked into.

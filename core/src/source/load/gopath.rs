@@ -65,7 +65,7 @@ impl Gopath {
         let path = self.roots.iter().find_map(|root| relative_path(root, dir));
         let path =
             path.filter(|path| !path.is_empty() && !path.split('/').any(|e| e == "testdata"));
-        self.location(path.unwrap_or_else(|| format!("_{}", dir.display())), dir.into())
+        self.location(path.unwrap_or_else(|| path_of_folder(dir)), dir.into())
     }
 
     pub fn location(&self, path: String, dir: PathBuf) -> Location {
@@ -104,4 +104,12 @@ impl Gopath {
         let depth = self.roots.iter().find_map(|root| dir.strip_prefix(root).ok());
         dir.ancestors().take(depth.map_or(0, |below| below.iter().count() + 1))
     }
+}
+
+/// The import path that Go makes up for a folder, with `_` for what an import path cannot have.
+fn path_of_folder(dir: &Path) -> String {
+    let is_refused = |c: char| {
+        c.is_whitespace() || c.is_control() || "!\"#$%&'()*,:;<=>?[\\]^`{|}\u{fffd}".contains(c)
+    };
+    format!("_{}", dir.to_string_lossy().replace(is_refused, "_"))
 }

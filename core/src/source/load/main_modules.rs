@@ -1,10 +1,14 @@
 //! The user's own modules: the one of the nearest `go.mod`, or those of a `go.work`.
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::error::LoadError;
+use foldhash::{HashMap, HashSet};
+
+use super::error::{LoadError, NotFound, conflicting_replacements};
+use super::folders::Folders;
 use super::mod_file::{ModFile, Replace, Source};
-use super::paths::clean_join;
+use super::paths::{FolderAlias, clean_join};
 use super::settings::Settings;
 use super::version::Module;
 use crate::source::fs::FileSystem;
@@ -18,6 +22,7 @@ pub(super) struct MainModules {
 
 #[derive(Debug)]
 pub(super) struct MainModule {
+    /// Free of links.
     pub dir: PathBuf,
     pub file: ModFile,
 }
@@ -32,25 +37,46 @@ pub(super) fn find(
     if mode == "off" {
         return Ok(None);
     }
+    let dir = &settings.shell_path(dir, fs);
     let work_file = match settings.get("GOWORK") {
         "off" => None,
-        "" | "auto" => nearest(dir, "go.work", fs).map(|root| root.join("go.work")),
+        "" | "auto" => {
+            // A workspace around GOROOT does not take in the standard library.
+            let goroot = settings.goroot.as_ref().filter(|goroot| dir.starts_with(goroot));
+            let root = nearest(dir, "go.work", fs);
+            let root = root.filter(|root| goroot.is_none_or(|goroot| root.starts_with(goroot)));
+            root.map(|root| root.join("go.work"))
+        }
         path => Some(clean_join(dir, path)),
     };
-    if let Some(path) = work_file {
-        let work = ModFile::read(&path, path.parent().unwrap_or(dir), fs)?;
-        let modules = work.uses.iter().map(|root| MainModule::read(root, &root.join("go.mod"), fs));
-        return Ok(Some(MainModules {
-            modules: modules.collect::<Result<_, _>>()?,
-            work: Some(work),
-        }));
-    }
-    // Go disregards a go.mod that lies directly in the system's temporary folder.
-    let Some(root) = nearest(dir, "go.mod", fs).filter(|root| *root != std::env::temp_dir()) else {
-        return Ok((mode != "auto").then(MainModules::default));
+    let mains = if let Some(path) = work_file {
+        let root = FolderAlias::of(path.parent().unwrap_or(dir), fs);
+        let real = |path: PathBuf| root.to_real(&path).unwrap_or(path);
+        let work = ModFile::read(&real(path), &root.written, fs)?;
+        let modules = work.uses.iter().map(|(_, dir)| {
+            MainModule::read(FolderAlias::of(dir, fs), &real(dir.join("go.mod")), fs)
+        });
+        MainModules { modules: modules.collect::<Result<_, _>>()?, work: Some(work) }
+    } else {
+        // Go disregards a go.mod that lies directly in the system's temporary folder.
+        let root = nearest(dir, "go.mod", fs).filter(|root| *root != std::env::temp_dir());
+        let Some(root) = root.map(|root| FolderAlias::of(root, fs)) else {
+            return Ok((mode != "auto").then(MainModules::default));
+        };
+        let other = settings.flag("modfile").filter(|path| !path.is_empty());
+        let path = other.map_or(root.real.join("go.mod"), |path| clean_join(dir, path));
+        MainModules { work: None, modules: vec![MainModule::read(root, &path, fs)?] }
     };
-    let path = settings.flag("modfile").map_or(root.join("go.mod"), |path| clean_join(dir, path));
-    Ok(Some(MainModules { work: None, modules: vec![MainModule::read(root, &path, fs)?] }))
+    mains.check_uses()?;
+    mains.check_replacements()?;
+    Ok(Some(mains))
+}
+
+/// Whether a `go.mod` lies on the way from just under `root` down to `dir`.
+pub(super) fn in_nested_module(root: &Path, dir: &Path, folders: &Folders) -> bool {
+    let mut between =
+        dir.ancestors().take_while(|dir| dir.as_os_str().len() > root.as_os_str().len());
+    between.any(|dir| folders.list(dir).is_ok_and(|listing| listing.has_go_mod))
 }
 
 /// The nearest folder at or above `dir` that has the file `name`.
@@ -59,13 +85,13 @@ pub(super) fn nearest<'a>(dir: &'a Path, name: &str, fs: &dyn FileSystem) -> Opt
 }
 
 impl MainModule {
-    fn read(dir: &Path, path: &Path, fs: &dyn FileSystem) -> Result<MainModule, LoadError> {
-        let file = ModFile::read(path, dir, fs)?;
+    fn read(dir: FolderAlias, path: &Path, fs: &dyn FileSystem) -> Result<MainModule, LoadError> {
+        let file = ModFile::read(path, &dir.written, fs)?;
         if file.module.is_empty() {
             let message = "no module directive; add one, such as `module example.com/m`".into();
-            return Err(LoadError::ModFile { path: path.into(), line: 1, message });
+            return Err(file.error(1, message));
         }
-        Ok(MainModule { dir: fs.canonicalize(dir).unwrap_or_else(|_| dir.into()), file })
+        Ok(MainModule { dir: dir.real, file })
     }
 }
 
@@ -88,14 +114,86 @@ impl MainModules {
         self.files().any(|file| file.excludes.contains(module))
     }
 
-    /// Where `module` comes from once replacements apply. One for its very version wins.
-    pub fn source_of(&self, module: &Module) -> Source {
-        let replacement = self.files().find_map(|file| {
-            let of_path =
-                || file.replaces.iter().rev().filter(|replace| replace.path == module.path);
-            let exact = |replace: &&Replace| replace.version.as_ref() == Some(&module.version);
-            of_path().find(exact).or_else(|| of_path().find(|replace| replace.version.is_none()))
+    /// Where `module` comes from once replacements apply.
+    pub fn source_of(&self, module: &Module) -> Result<Source, NotFound> {
+        let replacement = self.replacement(&module.path, Some(&module.version))?;
+        Ok(replacement.cloned().unwrap_or_else(|| Source::Cache(module.clone())))
+    }
+
+    /// What replaces a version of a module, or with `None`, all its versions.
+    pub fn replacement(
+        &self,
+        path: &str,
+        version: Option<&str>,
+    ) -> Result<Option<&Source>, NotFound> {
+        if version.is_none() && self.is_main(path) {
+            return Ok(None);
+        }
+        if let Some(replace) = self.work.as_ref().and_then(|it| it.replacement(path, version)) {
+            return Ok(Some(&replace.with));
+        }
+        // Go lets a later module's line for all versions win, but not one for this version.
+        let mut found: Option<&Source> = None;
+        for replace in self.modules.iter().filter_map(|it| it.file.replacement(path, version)) {
+            if replace.version.is_some() && found.is_some_and(|other| *other != replace.with) {
+                return Err(NotFound::ConflictingReplacements(path.into()));
+            }
+            found = Some(&replace.with);
+        }
+        Ok(found)
+    }
+
+    /// The folders of the workspace, of its modules and of their replacements.
+    pub fn folders(&self, fs: &dyn FileSystem) -> Vec<FolderAlias> {
+        let replaces = self.files().flat_map(|file| &file.replaces);
+        let replacing = replaces.filter_map(|replace| match &replace.with {
+            Source::Folder(dir) => Some(dir),
+            Source::Cache(_) => None,
         });
-        replacement.map_or_else(|| Source::Cache(module.clone()), |replace| replace.with.clone())
+        let others: BTreeSet<_> = replacing.chain(self.work.iter().map(|it| &it.dir)).collect();
+        let mains = self.modules.iter();
+        let mains =
+            mains.map(|it| FolderAlias { written: it.file.dir.clone(), real: it.dir.clone() });
+        mains.chain(others.into_iter().map(|dir| FolderAlias::of(dir, fs))).collect()
+    }
+
+    /// Go refuses a workspace that has a module twice, or that replaces one of its own outright.
+    fn check_uses(&self) -> Result<(), LoadError> {
+        let Some(work) = &self.work else { return Ok(()) };
+        let mut seen = HashSet::default();
+        for ((line, _), main) in work.uses.iter().zip(&self.modules) {
+            if !seen.insert(&main.file.module) {
+                let message = format!("module {} is in the workspace twice", main.file.module);
+                return Err(work.error(*line, message));
+            }
+        }
+        match work.replaces.iter().find(|it| it.version.is_none() && seen.contains(&it.path)) {
+            Some(Replace { line, path, .. }) => {
+                let message = format!("{path} is in the workspace; replace only a version of it");
+                Err(work.error(*line, message))
+            }
+            None => Ok(()),
+        }
+    }
+
+    /// Go refuses two replacements of one thing, unless they are in `go.mod` files that `go.work`
+    /// overrules.
+    fn check_replacements(&self) -> Result<(), LoadError> {
+        let mut in_workspace = HashMap::default();
+        for file in self.files() {
+            let mut in_file = HashMap::default();
+            for Replace { line, path, version, with } in &file.replaces {
+                if *in_file.entry((path, version)).or_insert(with) != with {
+                    let message = format!("an earlier line replaces {path} differently");
+                    return Err(file.error(*line, message));
+                }
+                let overruled =
+                    self.work.iter().flat_map(|it| &it.replaces).any(|it| it.path == *path);
+                if !overruled && *in_workspace.entry((path, version)).or_insert(with) != with {
+                    return Err(file.error(*line, conflicting_replacements(path)));
+                }
+            }
+        }
+        Ok(())
     }
 }

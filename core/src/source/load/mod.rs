@@ -7,6 +7,7 @@
 mod config;
 mod constraint;
 mod crawl;
+mod dependencies;
 mod error;
 mod files;
 mod finder;
@@ -125,22 +126,26 @@ impl Loader {
     }
 
     fn read(&mut self) -> Result<Sources, LoadError> {
-        let (toolchain, finder) = self.prepare()?;
-        let mut roots = Roots::matching(&finder, &self.config)?;
-        roots.add_named(&finder, &self.config);
-        let sources = self.crawl(toolchain, &finder, roots, Reach::Build)?;
+        let (mut toolchain, finder) = self.prepare()?;
+        let sources = finder.with_settled_versions(|| {
+            let mut roots = Roots::matching(&finder, &self.config)?;
+            roots.add_named(&finder, &self.config);
+            self.crawl(&mut toolchain, &finder, roots, Reach::Build)
+        })?;
         self.scope = Scope::new(&finder, &sources);
         Ok(sources)
     }
 
     fn read_named(&mut self) -> Result<Option<Sources>, LoadError> {
-        let (toolchain, finder) = self.prepare()?;
-        roots::check_patterns(&finder, &self.config)?;
-        let mut roots = Roots::default();
-        if !roots.add_named(&finder, &self.config) {
-            return Ok(None);
-        }
-        self.crawl(toolchain, &finder, roots, Reach::Declarations).map(Some)
+        let (mut toolchain, finder) = self.prepare()?;
+        finder.with_settled_versions(|| {
+            roots::check_patterns(&finder, &self.config)?;
+            let mut roots = Roots::default();
+            if !roots.add_named(&finder, &self.config) {
+                return Ok(None);
+            }
+            self.crawl(&mut toolchain, &finder, roots, Reach::Declarations).map(Some)
+        })
     }
 
     fn prepare(&self) -> Result<(Toolchain, Finder), LoadError> {
@@ -157,7 +162,7 @@ impl Loader {
 
     fn crawl(
         &mut self,
-        mut toolchain: Toolchain,
+        toolchain: &mut Toolchain,
         finder: &Finder,
         mut roots: Roots,
         reach: Reach,
@@ -171,7 +176,7 @@ impl Loader {
         self.files.end();
         roots.check_matched(&crawled)?;
 
-        let mut diagnostics = toolchain.notes;
+        let mut diagnostics = toolchain.notes.clone();
         if toolchain.settings.flag("overlay").is_some_and(|file| !file.is_empty()) {
             diagnostics.push(Diagnostic::problem(
                 "-overlay in GOFLAGS is not supported; files are read as they are on disk",

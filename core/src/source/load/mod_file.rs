@@ -14,6 +14,8 @@ use crate::source::fs::FileSystem;
 #[derive(Debug, Default)]
 pub(super) struct ModFile {
     pub path: PathBuf,
+    /// Where its relative folders start, with the links that Go would go through.
+    pub dir: PathBuf,
     pub module: String,
     pub go: Option<GoVersion>,
     pub toolchain: Option<String>,
@@ -22,13 +24,15 @@ pub(super) struct ModFile {
     pub replaces: Vec<Replace>,
     pub ignores: Ignores,
     pub tools: Vec<String>,
-    pub uses: Vec<PathBuf>,
+    /// Each with its line.
+    pub uses: Vec<(u32, PathBuf)>,
     /// The line and the verb of directives that only a later release could know.
     unknown: Vec<(u32, String)>,
 }
 
 #[derive(Clone, Debug)]
 pub(super) struct Replace {
+    pub line: u32,
     pub path: String,
     /// `None` replaces every version.
     pub version: Option<String>,
@@ -86,6 +90,14 @@ impl ModFile {
         refused.map_or(Ok(()), |(line, verb)| Err(self.error(*line, unknown_directive(verb))))
     }
 
+    /// The line that replaces a version of a module. One for that very version wins.
+    pub fn replacement(&self, path: &str, version: Option<&str>) -> Option<&Replace> {
+        let find = |version| {
+            self.replaces.iter().find(|it| it.path == path && it.version.as_deref() == version)
+        };
+        find(version).or_else(|| find(None))
+    }
+
     /// An error at a line of this file.
     pub fn error(&self, line: u32, message: String) -> LoadError {
         LoadError::ModFile { path: self.path.clone(), line, message }
@@ -103,7 +115,7 @@ impl ModFile {
     ) -> std::io::Result<(ModFile, Option<Fault>)> {
         let bytes = fs.read(path)?;
         let text = String::from_utf8_lossy(&bytes);
-        let mut file = ModFile { path: path.into(), ..ModFile::default() };
+        let mut file = ModFile { path: path.into(), dir: dir.into(), ..ModFile::default() };
         let mut fault = None;
         let mut block = None;
         let mut line_words = Vec::new();
@@ -135,12 +147,14 @@ impl ModFile {
             ("module", [path]) => self.module = (*path).into(),
             ("go", [version]) => self.go = Some(GoVersion::parse(version).ok_or_else(malformed)?),
             ("toolchain", [name]) => self.toolchain = Some((*name).into()),
-            ("require", [path, version]) => self.requires.push(module(path, version)),
-            ("exclude", [path, version]) => self.excludes.push(module(path, version)),
-            ("replace", _) => self.replaces.push(replace(arguments, dir).ok_or_else(malformed)?),
+            ("require", [path, version]) => self.requires.push(Module::new(path, version)),
+            ("exclude", [path, version]) => self.excludes.push(Module::new(path, version)),
+            ("replace", _) => {
+                self.replaces.push(Replace::parse(line, arguments, dir).ok_or_else(malformed)?)
+            }
             ("ignore", [folder]) => self.ignores.0.push((*folder).into()),
             ("tool", [path]) => self.tools.push((*path).into()),
-            ("use", [folder]) => self.uses.push(clean_join(dir, folder)),
+            ("use", [folder]) => self.uses.push((line, clean_join(dir, folder))),
             ("retract" | "godebug", _) => {}
             (
                 "module" | "go" | "toolchain" | "require" | "exclude" | "ignore" | "tool" | "use",
@@ -161,23 +175,27 @@ fn unknown_directive(verb: &str) -> String {
     format!("unknown directive {verb:?}")
 }
 
-fn module(path: &str, version: &str) -> Module {
-    Module { path: path.into(), version: version.into() }
-}
+impl Replace {
+    /// Reads the words of `PATH [VERSION] => TARGET`, whose relative folder starts at `dir`.
+    pub fn parse(line: u32, arguments: &[&str], dir: &Path) -> Option<Replace> {
+        let (path, version, target) = match arguments {
+            [path, "=>", target @ ..] => (path, None, target),
+            [path, version, "=>", target @ ..] => (path, Some((*version).to_owned()), target),
+            _ => return None,
+        };
+        let is_folder = |path: &str| is_relative(path) || Path::new(path).is_absolute();
+        let with = match target {
+            [folder] if is_folder(folder) => Source::Folder(clean_join(dir, folder)),
+            [path, version] if !is_folder(path) => Source::Cache(Module::new(path, version)),
+            _ => return None,
+        };
+        Some(Replace { line, path: (*path).into(), version, with })
+    }
 
-fn replace(arguments: &[&str], dir: &Path) -> Option<Replace> {
-    let (path, version, target) = match arguments {
-        [path, "=>", target @ ..] => (path, None, target),
-        [path, version, "=>", target @ ..] => (path, Some((*version).to_owned()), target),
-        _ => return None,
-    };
-    let is_folder = |path: &str| is_relative(path) || Path::new(path).is_absolute();
-    let with = match target {
-        [folder] if is_folder(folder) => Source::Folder(clean_join(dir, folder)),
-        [path, version] if !is_folder(path) => Source::Cache(module(path, version)),
-        _ => return None,
-    };
-    Some(Replace { path: (*path).into(), version, with })
+    /// Whether both replace the same version of the same module.
+    pub fn has_target_of(&self, other: &Replace) -> bool {
+        self.path == other.path && self.version == other.version
+    }
 }
 
 /// The words of a line up to its comment, without their quotes.

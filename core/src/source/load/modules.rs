@@ -1,20 +1,18 @@
 //! Finds packages in module mode: in the main modules, then in `vendor` or the dependencies.
 
-use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use super::dependencies::Dependencies;
 use super::error::NotFound;
 use super::folders::Folders;
 use super::location::Location;
-use super::main_modules::{MainModule, MainModules};
-use super::mod_file::Source;
+use super::main_modules::{MainModule, MainModules, in_nested_module};
 use super::module_cache::ModuleCache;
-use super::paths::{join_path, relative_path, strip_path, subfolder};
-use super::selection;
+use super::paths::{FolderAlias, join_path, relative_path, strip_path, subfolder};
+use super::selection::Selector;
 use super::settings::Settings;
 use super::vendor::Vendor;
-use super::version::Module;
 use crate::source::Diagnostic;
 use crate::source::fs::FileSystem;
 use crate::types::Origin;
@@ -23,33 +21,19 @@ use crate::types::Origin;
 pub(super) struct Modules {
     pub mains: MainModules,
     pub vendor: Option<Vendor>,
+    /// The folders that `go.work` and the main modules' files name.
+    pub aliases: Vec<FolderAlias>,
     cache: ModuleCache,
     fs: Arc<dyn FileSystem>,
-    /// Worked out when a package is first sought outside the main modules.
-    build_list: OnceLock<BuildList>,
-}
-
-#[derive(Debug)]
-struct BuildList {
-    /// By module path.
-    dependencies: BTreeMap<String, Dependency>,
-    unread: Vec<Module>,
-}
-
-/// A module at its selected version.
-#[derive(Debug)]
-pub(super) struct Dependency {
-    pub module: Module,
-    /// Whether a main module names it.
-    pub required: bool,
-    source: Source,
-    root: OnceLock<Result<PathBuf, NotFound>>,
+    /// Worked out when a package is first sought outside the main modules and `vendor`.
+    dependencies: OnceLock<Dependencies>,
 }
 
 impl Modules {
     pub fn new(mains: MainModules, settings: &Settings, fs: Arc<dyn FileSystem>) -> Modules {
-        let vendor = Vendor::find(&mains, settings, &*fs);
-        Modules { mains, vendor, cache: settings.module_cache(), fs, build_list: OnceLock::new() }
+        let (vendor, aliases) = (Vendor::find(&mains, settings, &*fs), mains.folders(&*fs));
+        let cache = settings.module_cache();
+        Modules { mains, vendor, aliases, cache, fs, dependencies: OnceLock::new() }
     }
 
     pub fn import(&self, path: &str, folders: &Folders) -> Result<Location, NotFound> {
@@ -68,8 +52,9 @@ impl Modules {
             _ if self.mains.modules.is_empty() => Err(NotFound::NoModule),
             Some(vendor) => Some(vendor.dir.join(path))
                 .filter(|dir| vendor.admits(path) && folders.has_package(dir))
-                .ok_or_else(|| vendor.not_found()),
-            None => self.in_dependencies(path, folders),
+                .ok_or_else(|| vendor.not_found())
+                .and_then(|dir| vendor.require_current().map(|()| dir)),
+            None => self.dependencies().find(path, self.selector(), folders),
         };
         match found {
             Ok(dir) => Ok(Location { path: path.into(), dir, origin: Origin::Dependency }),
@@ -80,47 +65,12 @@ impl Modules {
         }
     }
 
-    /// One module's path may lie inside another's, so each prefix of `path` is a candidate.
-    fn in_dependencies(&self, path: &str, folders: &Folders) -> Result<PathBuf, NotFound> {
-        let dependencies = &self.build_list().dependencies;
-        let ends = std::iter::once(path.len()).chain(path.rmatch_indices('/').map(|(at, _)| at));
-        let mut providers = Vec::new();
-        let mut absent = None;
-        for dependency in ends.filter_map(|end| dependencies.get(&path[..end])) {
-            match self.root_of(dependency) {
-                Ok(root) => {
-                    let dir = subfolder(
-                        root,
-                        path[dependency.module.path.len()..].trim_start_matches('/'),
-                    );
-                    let local = matches!(dependency.source, Source::Folder(_));
-                    if folders.has_package(&dir)
-                        && !(local && in_nested_module(root, &dir, folders))
-                    {
-                        providers.push((dependency, dir));
-                    }
-                }
-                Err(error) => absent = absent.or(Some(error)),
-            }
-        }
-        // With a pruned go.mod, Go looks past the required modules only if none provides it.
-        let pruned = self.mains.work.is_none() && self.mains.files().all(|f| f.is_pruned());
-        if pruned && providers.iter().any(|(dependency, _)| dependency.required) {
-            providers.retain(|(dependency, _)| dependency.required);
-        }
-        match providers.as_slice() {
-            [] => Err(absent.unwrap_or_else(|| NotFound::NotRequired(path.into()))),
-            [(_, dir)] => Ok(dir.clone()),
-            [(a, _), (b, _), ..] => {
-                Err(NotFound::Ambiguous(a.module.to_string(), b.module.to_string()))
-            }
-        }
-    }
-
     pub fn locate(&self, dir: &Path, folders: &Folders) -> Result<Location, NotFound> {
         let found = |path, origin| Ok(Location { path, dir: dir.into(), origin });
-        let vendored = self.vendor.as_ref().and_then(|vendor| relative_path(&vendor.dir, dir));
-        if let Some(path) = vendored.filter(|path| !path.is_empty()) {
+        if let Some(vendor) = &self.vendor
+            && let Some(path) = relative_path(&vendor.dir, dir).filter(|path| !path.is_empty())
+        {
+            vendor.require_current()?;
             return found(path, Origin::Dependency);
         }
         let path_in = |module: &str, root: &Path| {
@@ -131,7 +81,12 @@ impl Modules {
         {
             return found(path, Origin::Own);
         }
-        match self.dependencies().find_map(|d| path_in(&d.module.path, self.root_of(d).ok()?)) {
+        let selector = self.selector();
+        let in_dependency = self.vendor.is_none().then(|| {
+            let dependencies = self.dependencies();
+            dependencies.find_map(selector, |it| path_in(&it.module.path, it.root(selector).ok()?))
+        });
+        match in_dependency.flatten() {
             Some(path) => found(path, Origin::Dependency),
             None if self.mains.work.is_some() => Err(NotFound::OutsideWorkspace(dir.into())),
             None if self.mains.modules.is_empty() => Err(NotFound::NoModule),
@@ -145,29 +100,36 @@ impl Modules {
         around.max_by_key(|main| main.dir.as_os_str().len())
     }
 
-    /// In order of path. There are none when `vendor` stands in for them.
-    pub fn dependencies(&self) -> impl Iterator<Item = &Dependency> {
-        let build_list = self.vendor.is_none().then(|| self.build_list());
-        build_list.into_iter().flat_map(|list| list.dependencies.values())
+    /// The name that a load uses for the folder `written`. Links are followed up to the root of
+    /// its module, and kept below that.
+    pub fn real_folder(&self, written: PathBuf) -> PathBuf {
+        let around = self.aliases.iter().filter(|alias| written.starts_with(&alias.written));
+        let innermost = around.max_by_key(|alias| alias.written.as_os_str().len());
+        let dir = innermost.and_then(|alias| alias.to_real(&written)).unwrap_or(written);
+        if self.main_around(&dir).is_some() { dir } else { FolderAlias::of(&dir, &*self.fs).real }
     }
 
-    pub fn root_of<'a>(&self, dependency: &'a Dependency) -> Result<&'a Path, NotFound> {
-        let root = dependency.root.get_or_init(|| match &dependency.source {
-            Source::Folder(dir) => self
-                .fs
-                .canonicalize(dir)
-                .map_err(|_| NotFound::NoReplacement(dependency.module.path.clone(), dir.clone())),
-            Source::Cache(module) => self
-                .cache
-                .folder(module, &*self.fs)
-                .ok_or_else(|| NotFound::NotDownloaded(module.to_string())),
-        });
-        root.as_deref().map_err(Clone::clone)
+    /// The path and the folder of each dependency whose path is `wanted`, in order of path. There
+    /// are none when `vendor` stands in for them.
+    pub fn dependency_roots(
+        &self,
+        wanted: impl Fn(&str) -> bool,
+    ) -> impl Iterator<Item = Result<(&str, &Path), NotFound>> {
+        let found = self
+            .vendor
+            .is_none()
+            .then(|| self.dependencies().matching(self.selector(), |it| wanted(&it.module.path)));
+        found.into_iter().flatten().map(|it| Ok((&*it.module.path, it.root(self.selector())?)))
+    }
+
+    /// See [`Dependencies::tidy`].
+    pub fn tidy(&self) -> bool {
+        self.dependencies.get().is_some_and(|dependencies| dependencies.tidy(self.selector()))
     }
 
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
         let stale = self.vendor.as_ref().and_then(|vendor| vendor.stale.clone());
-        let unread = self.build_list.get().and_then(|list| list.unread.first());
+        let unread = self.dependencies.get().and_then(|it| it.unread(self.selector()));
         let unread = unread.zip(self.mains.governing_file()).map(|(module, file)| {
             let message = format!(
                 "the go.mod of {module} is missing, and could select other versions; \
@@ -178,27 +140,11 @@ impl Modules {
         stale.into_iter().chain(unread).collect()
     }
 
-    fn build_list(&self) -> &BuildList {
-        self.build_list.get_or_init(|| {
-            let selection = selection::select(&self.mains, &self.cache, &*self.fs);
-            let dependencies = selection.selected.into_iter().map(|(path, module)| {
-                let source = self.mains.source_of(&module);
-                (path, Dependency { module, required: false, source, root: OnceLock::new() })
-            });
-            let mut dependencies: BTreeMap<_, _> = dependencies.collect();
-            for module in self.mains.files().flat_map(|file| &file.requires) {
-                if let Some(dependency) = dependencies.get_mut(&module.path) {
-                    dependency.required = true;
-                }
-            }
-            BuildList { dependencies, unread: selection.unread }
-        })
+    fn dependencies(&self) -> &Dependencies {
+        self.dependencies.get_or_init(|| Dependencies::new(self.selector()))
     }
-}
 
-/// Whether a `go.mod` lies on the way from just under `root` down to `dir`.
-fn in_nested_module(root: &Path, dir: &Path, folders: &Folders) -> bool {
-    let mut between =
-        dir.ancestors().take_while(|dir| dir.as_os_str().len() > root.as_os_str().len());
-    between.any(|dir| folders.list(dir).is_ok_and(|listing| listing.has_go_mod))
+    fn selector(&self) -> Selector<'_> {
+        Selector { mains: &self.mains, cache: &self.cache, fs: &*self.fs }
+    }
 }

@@ -1,6 +1,8 @@
-//! Joins and splits file paths and import paths by their spelling.
+//! Joins and splits file paths and import paths.
 
 use std::path::{Path, PathBuf};
+
+use crate::source::fs::FileSystem;
 
 /// `base` joined with `relative`, with `.` and `..` resolved by their spelling, as Go does.
 pub(super) fn clean_join(base: &Path, relative: impl AsRef<Path>) -> PathBuf {
@@ -36,4 +38,29 @@ pub(super) fn join_path(prefix: &str, rest: &str) -> String {
 pub(super) fn strip_path<'a>(path: &'a str, prefix: &str) -> Option<&'a str> {
     let rest = path.strip_prefix(prefix)?;
     if rest.is_empty() || prefix.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
+}
+
+/// A folder as the user or a file names it, and where that leads once links are followed.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(super) struct FolderAlias {
+    pub written: PathBuf,
+    pub real: PathBuf,
+}
+
+impl FolderAlias {
+    /// What does not exist leads to itself.
+    pub fn of(written: &Path, fs: &dyn FileSystem) -> FolderAlias {
+        let real = fs.canonicalize(written).unwrap_or_else(|_| written.into());
+        FolderAlias { written: written.into(), real }
+    }
+
+    /// Where `path` leads, if it is at or under the written folder.
+    pub fn to_real(&self, path: &Path) -> Option<PathBuf> {
+        Some(clean_join(&self.real, path.strip_prefix(&self.written).ok()?))
+    }
+
+    /// How `path` may be written, if it is at or under the real folder.
+    pub fn to_written(&self, path: &Path) -> Option<PathBuf> {
+        Some(clean_join(&self.written, path.strip_prefix(&self.real).ok()?))
+    }
 }

@@ -2,7 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
-use super::paths::{clean_join, relative_path, strip_path};
+use super::paths::{FolderAlias, clean_join, relative_path, strip_path};
 use crate::types::Origin;
 
 /// A package pattern, as for `go list`.
@@ -30,6 +30,8 @@ pub(super) enum Form {
     Folders {
         base: PathBuf,
         below: Option<Glob>,
+        /// A folder also matches by these other names.
+        aliases: Vec<FolderAlias>,
     },
 }
 
@@ -52,6 +54,13 @@ impl Pattern {
     pub fn relative_to(mut self, dir: &Path) -> Pattern {
         if let Form::Folders { base, .. } = &mut self.0 {
             *base = clean_join(dir, &base);
+        }
+        self
+    }
+
+    pub(super) fn with_aliases(mut self, known: &[FolderAlias]) -> Pattern {
+        if let Form::Folders { aliases, .. } = &mut self.0 {
+            *aliases = known.to_vec();
         }
         self
     }
@@ -80,19 +89,26 @@ impl Pattern {
             Form::Work => origin == Origin::Own,
             Form::Tool => false,
             Form::Paths(glob) => glob.matches(import_path),
-            Form::Folders { base, below } => folder
-                .and_then(|folder| relative_path(base, folder))
-                .is_some_and(|rest| below.as_ref().map_or(rest.is_empty(), |g| g.matches(&rest))),
+            Form::Folders { base, below, aliases } => folder.is_some_and(|folder| {
+                let fits = |folder: &Path| {
+                    let rest = relative_path(base, folder);
+                    rest.is_some_and(|rest| {
+                        below.as_ref().map_or(rest.is_empty(), |g| g.matches(&rest))
+                    })
+                };
+                fits(folder)
+                    || aliases.iter().flat_map(|it| it.to_written(folder)).any(|it| fits(&it))
+            }),
         }
     }
 }
 
 fn folders(text: &str) -> Form {
     let Some(wildcard) = text.find("...") else {
-        return Form::Folders { base: text.into(), below: None };
+        return Form::Folders { base: text.into(), below: None, aliases: Vec::new() };
     };
     let (base, below) = text.split_at(text[..wildcard].rfind('/').map_or(0, |slash| slash + 1));
-    Form::Folders { base: base.into(), below: Some(Glob::new(below)) }
+    Form::Folders { base: base.into(), below: Some(Glob::new(below)), aliases: Vec::new() }
 }
 
 /// Whether a pattern or an import path starts from the current folder.

@@ -3,13 +3,17 @@
 use std::path::{Path, PathBuf};
 
 use super::finder::{Finder, Mode};
-use super::paths::{relative_path, strip_path};
+use super::paths::{FolderAlias, relative_path, strip_path};
+use super::pattern::Pattern;
 use crate::types::Origin;
 
 /// The place that a program was loaded from.
 #[derive(Clone, Debug, Default)]
 pub struct Project {
     dir: PathBuf,
+    /// The same as the shell named it.
+    shell_dir: PathBuf,
+    aliases: Vec<FolderAlias>,
     /// The paths of the main modules, and of those that they require.
     modules: Vec<(String, Origin)>,
     /// The import path and the folder of the root of each main module.
@@ -39,12 +43,26 @@ impl Project {
             }
             Mode::Gopath(_) => vec![(modules[0].0.clone(), finder.dir.clone())],
         };
-        Project { dir: finder.dir.clone(), modules, roots, without_go: finder.standard.is_none() }
+        Project {
+            dir: finder.dir.clone(),
+            shell_dir: finder.shell_dir.clone(),
+            aliases: finder.aliases.clone(),
+            modules,
+            roots,
+            without_go: finder.standard.is_none(),
+        }
     }
 
     /// The working folder, absolute. It is empty for a program that is not from disk.
     pub fn dir(&self) -> &Path {
         &self.dir
+    }
+
+    /// The pattern `text` as it was meant in the folder `dir`. It matches a folder also by the
+    /// links that the shell, `go.work` or a `replace` line goes through.
+    pub fn pattern(&self, text: &str, dir: &Path) -> Pattern {
+        let dir = if dir == self.dir { &self.shell_dir } else { dir };
+        Pattern::new(text).relative_to(dir).with_aliases(&self.aliases)
     }
 
     /// The folder that a package of the user's own would be in, going by its import path alone.

@@ -79,7 +79,13 @@ impl Roots {
                 }
                 Err(why) => {
                     all_exist = false;
-                    if matches!(why, NotFound::NotDownloaded(_) | NotFound::NoReplacement(..)) {
+                    if matches!(
+                        why,
+                        NotFound::NotDownloaded(_)
+                            | NotFound::NoReplacement(..)
+                            | NotFound::StaleVendor(_)
+                            | NotFound::ConflictingReplacements(_)
+                    ) {
                         let message = format!("cannot load package {path}: {why}");
                         self.diagnostics.push(Diagnostic::problem(message).in_package(path));
                     }

@@ -55,7 +55,7 @@ impl Search<'_> {
                 Some(path) => self.found.push(self.finder.import(path, None)?),
                 None => self.everywhere(Some(glob)),
             },
-            (Form::Folders { base, below }, _) => self.folders(base, below.as_ref())?,
+            (Form::Folders { base, below, .. }, _) => self.folders(base, below.as_ref())?,
             (Form::All, Mode::Gopath(_)) => self.everywhere(None),
             (_, Mode::Gopath(_)) => return Err(NotFound::NoModule),
             (_, Mode::Modules(modules)) if modules.mains.modules.is_empty() => {
@@ -131,15 +131,18 @@ impl Search<'_> {
                 self.walk(&vendor.dir, false, |path| glob.may_match_under(path)).into_iter();
             let visits =
                 visits.filter(|at| glob.matches(&at.relative) && vendor.admits(&at.relative));
-            self.found.extend(visits.map(|at| Location { path: at.relative, dir: at.dir, origin }));
+            let found = visits.map(|at| Location { path: at.relative, dir: at.dir, origin });
+            match vendor.require_current() {
+                Ok(()) => self.found.extend(found),
+                Err(why) => self.failures.extend((found.count() > 0).then_some(why)),
+            }
         }
-        for dependency in modules.dependencies().filter(|d| glob.may_match_under(&d.module.path)) {
-            match modules.root_of(dependency) {
-                Ok(root) => {
+        for dependency in modules.dependency_roots(|path| glob.may_match_under(path)) {
+            match dependency {
+                Ok((prefix, root)) => {
                     let file =
                         ModFile::read_leniently(&root.join("go.mod"), self.finder.folders.fs())
                             .unwrap_or_default();
-                    let prefix = &dependency.module.path;
                     self.tree(&Tree { root, prefix, origin, ignores: &file.ignores }, glob);
                 }
                 Err(why) => self.failures.push(why),
@@ -183,34 +186,39 @@ impl Search<'_> {
             return Err(NotFound::NoMatch);
         }
         let Mode::Modules(modules) = &finder.mode else {
-            self.under(&base, &base, glob, None);
+            self.under(&base, "", glob, None);
             return Ok(());
         };
         match finder.locate(&base) {
-            Ok(_) => self.under(&base, &base, glob, Some(modules)),
+            Ok(_) => self.under(&base, "", glob, Some(modules)),
             // The root of a workspace need not be in a module itself.
             Err(why) => {
-                let mains = modules.mains.modules.iter();
-                let inside: Vec<_> = mains.filter(|main| main.dir.starts_with(&base)).collect();
+                let as_written = clean_join(&finder.shell_dir, written);
+                let inside = modules.mains.modules.iter().filter_map(|main| {
+                    let through_links = || relative_path(&as_written, &main.file.dir);
+                    Some((&main.dir, relative_path(&base, &main.dir).or_else(through_links)?))
+                });
+                let inside: Vec<_> = inside.collect();
                 inside.first().ok_or(why)?;
-                inside.iter().for_each(|main| self.under(&main.dir, &base, glob, Some(modules)));
+                inside
+                    .iter()
+                    .for_each(|(dir, prefix)| self.under(dir, prefix, glob, Some(modules)));
             }
         }
         Ok(())
     }
 
-    /// The packages under `root` whose way from `base` fits.
-    fn under(&mut self, root: &Path, base: &Path, glob: &Glob, modules: Option<&Modules>) {
-        let prefix = relative_path(base, root).unwrap_or_default();
+    /// The packages under `root` that fit, where `prefix` leads from the pattern's folder to `root`.
+    fn under(&mut self, root: &Path, prefix: &str, glob: &Glob, modules: Option<&Modules>) {
         let main = modules.and_then(|modules| modules.main_around(root));
         let ignores =
             main.and_then(|main| Some((&main.file.ignores, relative_path(&main.dir, root)?)));
         let ignored = |rest: &str| {
             ignores.as_ref().is_some_and(|(all, above)| all.cover(&join_path(above, rest)))
         };
-        let enter = |rest: &str| !ignored(rest) && glob.may_match_under(&join_path(&prefix, rest));
+        let enter = |rest: &str| !ignored(rest) && glob.may_match_under(&join_path(prefix, rest));
         for visit in self.walk(root, modules.is_some(), enter) {
-            if !ignored(&visit.relative) && glob.matches(&join_path(&prefix, &visit.relative)) {
+            if !ignored(&visit.relative) && glob.matches(&join_path(prefix, &visit.relative)) {
                 self.attempt(self.finder.locate(&visit.dir));
             }
         }

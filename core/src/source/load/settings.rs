@@ -30,9 +30,8 @@ pub(super) const VARIABLES: &[&str] = &[
     "GOVERSION",
 ];
 
-/// Variables that are read without `go env`. It runs with its own values for the first two, and
-/// does not know the last.
-const UNASKED: [&str; 3] = ["GOTOOLCHAIN", "GOWORK", "PWD"];
+/// Variables that are read without `go env`, since it runs with values of our own for them.
+const UNASKED: [&str; 2] = ["GOTOOLCHAIN", "GOWORK"];
 
 /// Nothing here depends on the module that is loaded, except the release.
 #[derive(Clone, Debug)]
@@ -41,6 +40,8 @@ pub(super) struct Settings {
     pub goroot: Option<PathBuf>,
     pub version: GoVersion,
     pub platforms: Arc<Platforms>,
+    /// The shell's folder and the configured one, before links are followed.
+    pub named_folders: [PathBuf; 2],
 }
 
 impl Settings {
@@ -68,7 +69,9 @@ impl Settings {
         let version = variables.get("GOVERSION").and_then(|name| GoVersion::of_toolchain(name));
         let version = version.unwrap_or(GoVersion::ASSUMED);
         let platforms = Arc::new(Platforms::of(goroot.as_deref(), version, fs));
-        Settings { variables, goroot, version, platforms }
+        let by_shell = PathBuf::from(config.var("PWD"));
+        let named_folders = [clean_join(&by_shell, ""), clean_join(&by_shell, &config.dir)];
+        Settings { variables, goroot, version, platforms, named_folders }
     }
 
     /// Takes the source of another release.
@@ -114,10 +117,10 @@ impl Settings {
     /// The working folder `dir` as Go sees it: through the links that the shell came by, unless
     /// that was to another folder, as with `-C`.
     pub fn shell_path(&self, dir: &Path, fs: &dyn FileSystem) -> PathBuf {
-        let by_shell = Path::new(self.get("PWD"));
+        let by_shell = &self.named_folders[0];
         let leads_here = || fs.canonicalize(by_shell).is_ok_and(|real| real == dir);
         if by_shell != dir && by_shell.is_absolute() && leads_here() {
-            return clean_join(by_shell, "");
+            return by_shell.clone();
         }
         dir.into()
     }

@@ -23,6 +23,8 @@ pub(super) struct Toolchain {
     pub notes: Vec<Diagnostic>,
     /// The question about tags, left running until files are to be chosen.
     tags_command: Option<Running>,
+    /// What it printed.
+    listed_tags: Option<String>,
     has_go: bool,
     switched: bool,
 }
@@ -39,6 +41,7 @@ impl Toolchain {
                 settings,
                 notes,
                 tags_command: None,
+                listed_tags: None,
                 has_go: false,
                 switched: false,
             });
@@ -59,7 +62,14 @@ impl Toolchain {
         let variables = serde_json::from_str(&env_command.output()?)
             .map_err(|error| LoadError::Go { command: "env", message: error.to_string() })?;
         let settings = Settings::new(variables, config, fs);
-        Ok(Toolchain { settings, notes: Vec::new(), tags_command, has_go: true, switched: false })
+        Ok(Toolchain {
+            settings,
+            notes: Vec::new(),
+            tags_command,
+            listed_tags: None,
+            has_go: true,
+            switched: false,
+        })
     }
 
     /// Switches to the release that Go would run for `mains`, if it is on this machine. Fails if
@@ -134,7 +144,10 @@ impl Toolchain {
     /// Every build tag that holds.
     pub fn tags(&mut self, config: &Config) -> Result<Tags, LoadError> {
         let settings = &self.settings;
-        let answer = self.tags_command.take().map(Running::output).transpose()?;
+        if let Some(command) = self.tags_command.take() {
+            self.listed_tags = Some(command.output()?);
+        }
+        let answer = &self.listed_tags;
         let listed = answer.as_deref().unwrap_or_default().split(['[', ']', ' ', '\n']);
         let mut tags: Vec<String> = listed.map(str::to_owned).collect();
         if answer.is_none() || self.switched {

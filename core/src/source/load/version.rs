@@ -69,13 +69,17 @@ impl fmt::Display for GoVersion {
 }
 
 /// A version of a module, such as `golang.org/x/text@v0.3.0`.
-#[derive(Clone, Debug, PartialEq, Eq, Hash)]
+#[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub(super) struct Module {
     pub path: String,
     pub version: String,
 }
 
 impl Module {
+    pub fn new(path: &str, version: &str) -> Module {
+        Module { path: path.into(), version: version.into() }
+    }
+
     /// Whether this has a later version than `other`. Malformed versions are the earliest.
     pub fn is_later_than(&self, other: &Module) -> bool {
         let parse =

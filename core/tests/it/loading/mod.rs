@@ -27,8 +27,12 @@ mod faults;
 mod file_system;
 mod files;
 mod installed;
+#[cfg(unix)]
+mod links;
 mod modules;
 mod patterns;
+mod random_modules;
+mod refusals;
 mod reload;
 #[cfg(unix)]
 mod toolchains;

@@ -1,5 +1,7 @@
 //! Which module, at which version and from which folder, provides a package.
 
+use itab_core::source::{Config, Loader};
+
 use super::tree::{Tree, World};
 
 /// A main module with these directives, whose one file imports these paths under `x.io`.
@@ -53,6 +55,41 @@ scenarios! {
         tree.publish("x.io/c@v1.1.0", "go 1.21", "c.go");
         tree.write_sums("m");
         tree.check("m", ".", "m/m.go x.io/a:cache/x.io/a@v1.0.0/a.go x.io/c:cache/x.io/c@v1.0.0/c.go");
+    }
+
+    fn go_mod_files_that_a_build_never_fetches_are_not_missed(world) {
+        let tree = main_module(world, "go 1.21 | require x.io/old v1.0.0", "old");
+        tree.publish("x.io/old@v1.0.0", "require x.io/check v1.0.0", "o.go");
+        tree.publish("x.io/check@v1.0.0", "", "c.go");
+        tree.write_sums("m");
+        std::fs::remove_dir_all(tree.root.join("cache/cache/download/x.io/check")).unwrap();
+        tree.check("m", ". GOPROXY=off", "m/m.go x.io/old:cache/x.io/old@v1.0.0/o.go");
+        let config = Config { also: vec!["short".into()], ..tree.config("m", "example.com/m/...") };
+        assert!(!Loader::new(config).load().unwrap().diagnostics().iter().any(|it| it.incomplete));
+        assert!(tree.diagnostics("m", "x.io/old/...").contains("x.io/check@v1.0.0 is missing"));
+    }
+
+    fn a_module_that_nothing_imports_raises_no_version(world) {
+        let tree = main_module(world, "go 1.21 | require x.io/b v1.0.0", "b");
+        tree.publish("x.io/a@v1.0.0", "go 1.21 | require x.io/b v1.1.0", "a.go");
+        tree.publish("x.io/b@v1.0.0", "go 1.21", "b.go");
+        tree.publish("x.io/b@v1.1.0", "go 1.21", "b.go");
+        tree.write_sums("m");
+        tree.write("m/go.mod", "module example.com/m\ngo 1.21\nrequire (\nx.io/a v1.0.0\nx.io/b v1.0.0\n)");
+        tree.check("m", ".", "m/m.go x.io/b:cache/x.io/b@v1.0.0/b.go");
+    }
+
+    fn a_workspace_reads_deeper_under_a_raised_version(world) {
+        let tree = main_module(world, "go 1.21 | require x.io/x v1.0.0 | require x.io/z v1.0.0", "z");
+        tree.write("n/go.mod", "module example.com/n\ngo 1.21\nrequire x.io/x v1.1.0");
+        tree.write("go.work", "go 1.21\nuse ./m\nuse ./n");
+        tree.publish("x.io/x@v1.0.0", "go 1.21", "x.go");
+        tree.publish("x.io/x@v1.1.0", "go 1.21 | require x.io/y v1.0.0", "x.go");
+        tree.publish("x.io/y@v1.0.0", "go 1.21 | require x.io/z v1.2.0", "y.go");
+        tree.publish("x.io/z@v1.0.0", "go 1.21", "z.go");
+        tree.publish("x.io/z@v1.2.0", "go 1.21", "z.go");
+        tree.write_sums("m");
+        tree.check("m", ".", "m/m.go x.io/z:cache/x.io/z@v1.2.0/z.go");
     }
 
     fn replacements(world) {

@@ -43,6 +43,14 @@ impl Tree {
     /// Puts `path@version` in the module cache: with Go, by having it download from a proxy.
     /// The text of its `go.mod` is `directives` after the module line.
     pub fn publish(&self, module: &str, directives: &str, files: &str) {
+        self.offer(module, directives, files);
+        if self.world == World::WithGo {
+            go(&self.config("", ""), &["mod", "download", module]);
+        }
+    }
+
+    /// The same, but with Go the module stays in the proxy until Go wants it.
+    pub fn offer(&self, module: &str, directives: &str, files: &str) {
         let (path, version) = module.split_once('@').unwrap();
         let go_mod = format!("module {path}\n{}\n", directives.replace(" | ", "\n"));
         let files = parse(files).chain([("go.mod", go_mod.clone())]);
@@ -65,7 +73,6 @@ impl Tree {
             archive.write_all(text.as_bytes()).unwrap();
         }
         archive.finish().unwrap();
-        go(&self.config("", ""), &["mod", "download", module]);
     }
 
     /// Has Go write the `go.sum` without which it refuses to list.
@@ -142,17 +149,20 @@ fn parse(files: &str) -> impl Iterator<Item = (&str, String)> {
 }
 
 pub fn go(config: &Config, arguments: &[&str]) -> String {
+    try_go(config, arguments).unwrap_or_else(|complaint| panic!("go {arguments:?}: {complaint}"))
+}
+
+/// What Go prints, or why it refuses.
+pub fn try_go(config: &Config, arguments: &[&str]) -> Result<String, String> {
     let program = config.env.iter().rfind(|(name, _)| name == "GOROOT");
     let program = program.map_or("go".into(), |(_, root)| Path::new(root).join("bin/go"));
     let mut command = Command::new(program);
     command.args(arguments).envs(config.env.iter().cloned()).env("GOTOOLCHAIN", "local");
     let output = command.current_dir(&config.dir).output().expect("`go` must be on PATH");
-    assert!(
-        output.status.success(),
-        "go {arguments:?}: {}",
-        String::from_utf8_lossy(&output.stderr)
-    );
-    String::from_utf8(output.stdout).unwrap()
+    match output.status.success() {
+        true => Ok(String::from_utf8(output.stdout).unwrap()),
+        false => Err(String::from_utf8_lossy(&output.stderr).into()),
+    }
 }
 
 /// Asserts that the loader and `go list -deps` agree on every package and file.
