@@ -6,7 +6,7 @@ use std::ptr;
 use dashmap::DashMap;
 use foldhash::fast::RandomState;
 use itab_core::itab::{Universe, Verdict};
-use itab_core::types::{Outcome, Selection, TypeId, Types};
+use itab_core::types::{Selection, TypeId, Types};
 
 use super::workload::{Pair, Program};
 
@@ -115,7 +115,7 @@ impl<'t> Sharded<'t> {
         let mut methods =
             vec![self.types.method_set(ty).on_either().first()?; wanted.method_count()];
         let outcome = self.types.match_methods(ty, wanted, |slot, found| methods[slot] = found);
-        (outcome == Outcome::Satisfied).then(|| methods.into())
+        (outcome == Ok(true)).then(|| methods.into())
     }
 }
 

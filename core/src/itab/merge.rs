@@ -36,7 +36,7 @@ impl<'a> Merged<'a> {
         });
         // A constraint that no type meets satisfies interfaces whose methods it lacks.
         let slots = if matched == room.len() { &room[..] } else { &[] };
-        Ok(Merged { pair, methods: NoItab::check(outcome).map(|()| set.on_either()), slots })
+        Ok(Merged { pair, methods: outcome.map(|()| set.on_either()), slots })
     }
 
     #[inline]

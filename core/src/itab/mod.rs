@@ -41,7 +41,7 @@ mod slots;
 mod table;
 mod universe;
 
-pub use answer::{NoItab, Verdict};
+pub use answer::Verdict;
 pub use arena::Itab;
 pub use generation::{GenerationCache, Generations};
 pub use reader::{Counts, Reader, ReaderState};
@@ -49,6 +49,7 @@ pub use table::Stats;
 pub use universe::Universe;
 
 use crate::sync::{Mutex, MutexGuard};
+pub use crate::types::NoItab;
 
 /// Every update made under these locks leaves their data whole, so a panic poisons nothing.
 fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {

@@ -49,7 +49,7 @@ impl QueryContext<'_> {
     }
 
     pub(super) fn cause_of_unknown(&self, ty: TypeId, interface: TypeId) -> Option<String> {
-        let doubt = self.types.satisfies(ty, interface).ok()?.truth().err()?;
+        let doubt = self.types.satisfies(ty, interface).ok()?.err()?;
         Some(self.doubt_text(doubt))
     }
 }

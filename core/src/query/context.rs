@@ -162,7 +162,7 @@ impl<'a> QueryContext<'a> {
 
     /// Whether `ty` certainly implements an interface. Listings never go through the table.
     pub(super) fn implements(&self, ty: TypeId, wanted: &Requirements) -> bool {
-        self.certainly(self.types.match_methods(ty, wanted, |_, _| {}).truth())
+        self.certainly(self.types.match_methods(ty, wanted, |_, _| {}))
     }
 
     /// `ty` if it implements the interface, else its pointer if that does.

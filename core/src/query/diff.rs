@@ -167,10 +167,10 @@ impl QueryContext<'_> {
             return Some(Loss::Cause(format!("{} is now generic", self.spell(generic))));
         }
         let ty = if line.pointer { self.types.pointer(ty).ok()? } else { ty };
-        let Ok(outcome) = self.types.satisfies(ty, interface) else {
+        let Ok(truth) = self.types.satisfies(ty, interface) else {
             return Some(Loss::Cause(format!("{} is no longer an interface", line.interface.0)));
         };
-        let fails = self.certainly(outcome.truth().map(|holds| !holds));
+        let fails = self.certainly(truth.map(|holds| !holds));
         fails.then(|| Loss::Problems(self.problems(&self.subject(ty), interface)))
     }
 }

@@ -71,7 +71,7 @@ impl<'a> QueryContext<'a> {
     }
 
     fn satisfies(&self, ty: TypeId, interface: TypeId) -> bool {
-        self.types.satisfies(ty, interface).is_ok_and(|outcome| outcome.truth() == Ok(true))
+        self.types.satisfies(ty, interface) == Ok(Ok(true))
     }
 
     pub(super) fn faults(&self, subject: &Subject<'_>, wanted: &[Method]) -> Vec<Fault> {

@@ -24,8 +24,7 @@ impl QueryContext<'_> {
         let (wrapper, inner) = (self.resolve(wrapper)?, self.resolve(inner)?);
         let subject = self.subject(wrapper);
         let lost = self.implemented(inner).filter(|found| {
-            let kept =
-                self.types.satisfies(wrapper, found.interface).map(|outcome| outcome.truth());
+            let kept = self.types.satisfies(wrapper, found.interface);
             kept.is_ok_and(|kept| self.certainly(kept.map(|kept| !kept)))
         });
         let (lost, pointer_only): (Vec<_>, Vec<_>) = lost.partition(|found| !found.needs_pointer);

@@ -21,7 +21,7 @@ use crate::types::{Declarations, Origin, TypeId, Types};
 ///
 /// let file = program.resolve(&types, "*example.com/m.File")?;
 /// let closer = program.resolve(&types, "interface{ Close() error }")?;
-/// assert_eq!(types.satisfies(file, closer)?.truth(), Ok(true));
+/// assert_eq!(types.satisfies(file, closer)?, Ok(true));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Program {

@@ -33,8 +33,8 @@ use super::{
 /// builder.add_method(node, Receiver::Pointer, error)?;
 ///
 /// let types = Types::new(builder.finish()?);
-/// assert_eq!(types.satisfies(types.pointer(node)?, TypeId::ERROR)?.truth(), Ok(true));
-/// assert_eq!(types.satisfies(node, TypeId::ERROR)?.truth(), Ok(false));
+/// assert_eq!(types.satisfies(types.pointer(node)?, TypeId::ERROR)?, Ok(true));
+/// assert_eq!(types.satisfies(node, TypeId::ERROR)?, Ok(false));
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 #[derive(Debug)]

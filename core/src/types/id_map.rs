@@ -12,7 +12,7 @@ type Cells<T> = OnceLock<Box<[OnceLock<T>]>>;
 
 /// Holds one value for each type that has been asked about. Reading takes no lock, and values
 /// never move, so a lookup returns a plain reference.
-pub struct IdMap<T> {
+pub(crate) struct IdMap<T> {
     /// Directory `n` lists `2^n` pages. Directories and pages are allocated on first use.
     directories: [Cells<Box<[OnceLock<T>]>>; DIRECTORIES],
     bytes: AtomicUsize,

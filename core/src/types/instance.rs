@@ -25,8 +25,8 @@ impl Types {
         let Type::Instance { args, .. } = self.get(instance) else { return None };
         args.iter().zip(&self.decl(instance)?.params).find_map(|(&arg, param)| {
             let constraint = self.specialize(param.constraint, instance).ok()?;
-            let outcome = self.satisfies(arg, constraint).ok()?;
-            (outcome.truth() == Ok(false)).then_some((arg, constraint))
+            let truth = self.satisfies(arg, constraint).ok()?;
+            (truth == Ok(false)).then_some((arg, constraint))
         })
     }
 

@@ -41,12 +41,12 @@ pub use declarations::{
 };
 pub use display::{Dialect, TypeDisplay};
 pub use error::{Doubt, Limit, Truth, TypeError};
-pub use id_map::IdMap;
+pub(crate) use id_map::IdMap;
 pub use ids::{CauseId, DeclId, FileId, PackageId, Symbol, TypeId};
 pub use inference::{Instantiation, OpenType};
 pub use layout::{DirectRule, Layout, Target};
 pub use method_set::{MethodSet, Selection};
-pub use satisfy::{NotInterface, Outcome, Requirements};
+pub use satisfy::{NoItab, NotInterface, Requirements};
 pub use selectors::{Embedding, Member, MemberKind, Selectors};
 pub use shape::{
     ChanDir, Field, Interface, Kind, Method, Name, Signature, Term, Type, is_exported,

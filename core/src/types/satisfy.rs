@@ -2,28 +2,28 @@
 
 use super::{Doubt, Method, MethodSet, Selection, Truth, TypeId, Types};
 
-/// Whether a type satisfies an interface.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum Outcome {
-    /// It does.
-    Satisfied,
-    /// It lacks the method at this index of [`Interface::methods`](super::Interface::methods),
-    /// which is the one that Go would name.
+/// Why a type and an interface have no itab.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
+pub enum NoItab {
+    /// The type lacks the method at this index of
+    /// [`Interface::methods`](super::Interface::methods), which is the one that Go names.
+    #[error("the type lacks a method of the interface")]
     Missing(u32),
-    /// It fails the interface's type terms, or `comparable`.
+    /// The type fails a constraint's type terms, or `comparable`.
+    #[error("the type is not in the interface's type set")]
     NotInTypeSet,
-    /// It cannot be known.
+    /// The answer cannot be known.
+    #[error("it cannot be known whether the type implements the interface")]
     Unknown(Doubt),
+    /// What was given as the interface is none.
+    #[error(transparent)]
+    NotInterface(#[from] NotInterface),
 }
 
-impl Outcome {
-    /// Yes, no, or the doubt.
-    pub fn truth(self) -> Truth {
-        match self {
-            Outcome::Satisfied => Ok(true),
-            Outcome::Missing(_) | Outcome::NotInTypeSet => Ok(false),
-            Outcome::Unknown(doubt) => Err(doubt),
-        }
+fn truth_of(matched: Result<(), NoItab>) -> Truth {
+    match matched {
+        Err(NoItab::Unknown(doubt)) => Err(doubt),
+        _ => Ok(matched.is_ok()),
     }
 }
 
@@ -53,7 +53,7 @@ impl Types {
     /// Whether `ty` implements `interface`, or for a constraint, may be its type argument.
     ///
     /// This is the uncached answer, in time linear in the two method lists.
-    pub fn satisfies(&self, ty: TypeId, interface: TypeId) -> Result<Outcome, NotInterface> {
+    pub fn satisfies(&self, ty: TypeId, interface: TypeId) -> Result<Truth, NotInterface> {
         Ok(self.match_methods(ty, self.requirements(interface)?, |_, _| {}))
     }
 
@@ -89,9 +89,10 @@ impl Types {
         ty: TypeId,
         wanted: &Requirements,
         mut found: impl FnMut(usize, &'a Selection),
-    ) -> Outcome {
+    ) -> Truth {
         let set = self.method_set(ty);
-        self.match_method_set(ty, set, wanted, |slot, index| found(slot, &set.selections[index]))
+        let found = |slot, index| found(slot, &set.selections[index]);
+        truth_of(self.match_method_set(ty, set, wanted, found))
     }
 
     /// Like [`Types::match_methods`], given the method set of `ty`. `found` gets each slot and its
@@ -103,7 +104,7 @@ impl Types {
         set: MethodSet<'_>,
         wanted: &Requirements,
         mut found: impl FnMut(usize, usize),
-    ) -> Outcome {
+    ) -> Result<(), NoItab> {
         let (mut index, mut missing, mut doubt) = (0, None, None);
         for &(want, slot) in &wanted.methods {
             index = skip_to(set.selections, index, want);
@@ -115,10 +116,10 @@ impl Types {
             }
         }
         let outcome = match (missing, doubt) {
-            _ if set.vacuous => return Outcome::Satisfied,
-            (Some(slot), _) => Outcome::Missing(slot),
-            (None, Some(doubt)) => Outcome::Unknown(doubt),
-            (None, None) => Outcome::Satisfied,
+            _ if set.vacuous => return Ok(()),
+            (Some(slot), _) => Err(NoItab::Missing(slot)),
+            (None, Some(doubt)) => Err(NoItab::Unknown(doubt)),
+            (None, None) => Ok(()),
         };
         if wanted.methods_only { outcome } else { self.beyond_methods(ty, wanted, outcome) }
     }
@@ -143,14 +144,19 @@ impl Types {
     }
 
     #[cold]
-    fn beyond_methods(&self, ty: TypeId, wanted: &Requirements, methods: Outcome) -> Outcome {
+    fn beyond_methods(
+        &self,
+        ty: TypeId,
+        wanted: &Requirements,
+        methods: Result<(), NoItab>,
+    ) -> Result<(), NoItab> {
         if ty == wanted.interface {
-            return Outcome::Satisfied;
+            return Ok(());
         }
         match (methods, self.in_type_set(ty, wanted.interface)) {
-            (Outcome::Missing(_), _) | (_, Ok(true)) => methods,
-            (_, Ok(false)) => Outcome::NotInTypeSet,
-            (_, Err(doubt)) => Outcome::Unknown(doubt),
+            (Err(NoItab::Missing(_)), _) | (_, Ok(true)) => methods,
+            (_, Ok(false)) => Err(NoItab::NotInTypeSet),
+            (_, Err(doubt)) => Err(NoItab::Unknown(doubt)),
         }
     }
 }

@@ -92,7 +92,7 @@ impl Evaluator<'_> {
         for (&arg, constraint) in args.iter().zip(constraints) {
             let constraint = self.fill_placeholders(constraint, args);
             let constraint = constraint.map_err(|error| self.invalid(at, error))?;
-            if self.types.satisfies(arg, constraint).is_ok_and(|it| it.truth() == Ok(false)) {
+            if self.types.satisfies(arg, constraint) == Ok(Ok(false)) {
                 return Err(self.unsatisfied(arg, constraint, at));
             }
         }

@@ -15,8 +15,8 @@ pub(super) fn solve(
     let Some((found, true)) = (Search { types }).run(ty, params, interface) else {
         return Ok(None);
     };
-    let Ok(outcome) = types.satisfies(found.ty, found.interface) else { return Ok(None) };
-    Ok(outcome.truth()?.then_some(found))
+    let Ok(truth) = types.satisfies(found.ty, found.interface) else { return Ok(None) };
+    Ok(truth?.then_some(found))
 }
 
 pub(super) fn closest(types: &Types, ty: &OpenType, interface: &OpenType) -> Option<Instantiation> {
@@ -106,7 +106,7 @@ impl Search<'_> {
         let (types, value) = (self.types, unifier.value(variable)?);
         let constraint = unifier.apply(types.constraint(variable)?)?;
         let Some(other) = types.constraint(value) else {
-            let truth = types.satisfies(value, constraint).ok()?.truth();
+            let truth = types.satisfies(value, constraint).ok()?;
             // What still has parameters is comparable for some of their arguments.
             let undecided = types.has_params(value) && types.layout(value).is_err();
             let only_comparable =

@@ -3,12 +3,13 @@
 use std::fmt::Write;
 
 use expect_test::Expect;
+use itab_core::itab::{NoItab, Universe};
 use itab_core::source::{NameError, Program};
-use itab_core::types::{Doubt, Outcome, Truth, TypeId, Types};
+use itab_core::types::{Doubt, Truth, TypeId};
 
 pub struct Loaded {
     pub program: Program,
-    pub types: Types,
+    pub types: Universe,
 }
 
 /// `source` is the file `p/p.go`. A line `-- q/q.go --` starts another file.
@@ -22,7 +23,7 @@ pub fn load(source: &str) -> Loaded {
     }
     let files: Vec<_> = files.iter().map(|(path, text)| (*path, text.trim_start())).collect();
     let program = Program::from_sources(&files);
-    Loaded { types: Types::new(program.declarations().clone()), program }
+    Loaded { types: Universe::new(program.declarations().clone()), program }
 }
 
 /// Each line of `expect` is `question => answer`, and every diagnostic follows after a `!`.
@@ -88,12 +89,12 @@ impl Loaded {
     }
 
     fn satisfies(&self, ty: TypeId, interface: TypeId) -> Result<String, Doubt> {
-        match self.types.satisfies(ty, interface).expect("an interface") {
-            Outcome::Missing(index) => {
+        match self.types.getitab(ty, interface) {
+            Err(NoItab::Missing(index)) => {
                 let method = self.types.as_interface(interface)?.unwrap().methods()[index as usize];
                 Ok(format!("no {}", self.types.name_text(method.name)))
             }
-            outcome => verdict(outcome.truth()),
+            _ => verdict(self.types.satisfies(ty, interface).expect("an interface")),
         }
     }
 

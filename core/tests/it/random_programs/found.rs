@@ -10,7 +10,7 @@ fn check(declarations: &str, rows: &[(&str, &str, bool)]) {
     let types = Types::new(program.declarations().clone());
     for &(ty, interface, expected) in rows {
         let [a, b] = [ty, interface].map(|name| program.resolve(&types, name).unwrap());
-        assert_eq!(types.satisfies(a, b).unwrap().truth(), Ok(expected), "{ty}, {interface}");
+        assert_eq!(types.satisfies(a, b).unwrap(), Ok(expected), "{ty}, {interface}");
     }
 }
 

@@ -68,7 +68,7 @@ impl<'r> Pool<'r> {
     /// Whether a value of type `ty` may be assigned to `target`. It does not ask the itab table,
     /// and Go's compiler checks each yes.
     pub fn fits(&self, ty: TypeId, target: TypeId) -> bool {
-        ty == target || self.rt.satisfies(ty, target).is_ok_and(|it| it.truth() == Ok(true))
+        ty == target || self.rt.satisfies(ty, target) == Ok(Ok(true))
     }
 
     pub fn pick(&self, rng: &mut Rng, target: TypeId) -> Option<&Sample> {
