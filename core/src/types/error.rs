@@ -38,6 +38,8 @@ impl Limit {
     pub const EMBEDDING: usize = 256;
     /// How many generic instances one type may embed, or contain by value.
     pub const INSTANCES: usize = 10_000;
+    /// How many steps the search for the type arguments of one pair may take.
+    pub const INFERENCE_STEPS: usize = 1 << 18;
 }
 
 /// Why a type or a declaration was refused.
@@ -100,6 +102,8 @@ pub enum Doubt {
     C(TypeId),
     /// It depends on the argument for this type parameter.
     Param(TypeId),
+    /// The search for arguments for this generic type or interface came to no conclusion.
+    Arguments(TypeId),
     /// This named type has no definition yet, which only a builder can see.
     Undefined(TypeId),
     /// This type contains itself.
@@ -144,6 +148,9 @@ impl Types {
             Doubt::Unreadable(cause) => self.cause(cause).message.clone(),
             Doubt::C(ty) => format!("only the C compiler knows what {} is", self.display(ty)),
             Doubt::Param(ty) => format!("it depends on the type parameter {}", self.display(ty)),
+            Doubt::Arguments(ty) => {
+                format!("type arguments for {} were neither found nor ruled out", self.display(ty))
+            }
             Doubt::Undefined(ty) => TypeError::Undefined(self.spell(ty)).to_string(),
             Doubt::Recursive(ty) => format!("invalid recursive type {}", self.display(ty)),
             Doubt::TooLarge(ty) => format!("{} is too large for the target", self.display(ty)),

@@ -43,7 +43,7 @@ pub use display::{Dialect, TypeDisplay};
 pub use error::{Doubt, Limit, Truth, TypeError};
 pub(crate) use id_map::IdMap;
 pub use ids::{CauseId, DeclId, FileId, PackageId, Symbol, TypeId};
-pub use inference::{Instantiation, OpenType};
+pub use inference::{Argument, Instantiation, OpenType};
 pub use layout::{DirectRule, Layout, Target};
 pub use method_set::{MethodSet, Selection};
 pub use satisfy::{NoItab, NotInterface, Requirements};

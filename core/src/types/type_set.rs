@@ -46,7 +46,7 @@ impl Types {
     }
 
     /// Whether every type of `inner` is one of `outer`.
-    fn covers(&self, outer: Term, inner: Term) -> Truth {
+    pub(super) fn covers(&self, outer: Term, inner: Term) -> Truth {
         match (outer.tilde, inner.tilde) {
             (true, _) => {
                 let underlying = self.underlying(inner.ty)?;

@@ -2,11 +2,13 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::{TypeId, Types};
+use super::error::all;
+use super::{Doubt, Limit, Truth, TypeId, Types};
 
 /// Binds some type parameters, its variables, one pair of types at a time.
 ///
 /// Invariant: no value mentions a bound variable.
+#[derive(Clone)]
 pub struct Unifier<'a> {
     types: &'a Types,
     /// The place of each variable. Between two free ones, the earlier gives way.
@@ -45,14 +47,25 @@ impl<'a> Unifier<'a> {
 
     /// `ty` with each bound variable replaced by its value, unless that is past a limit.
     pub fn apply(&self, ty: TypeId) -> Option<TypeId> {
-        self.types.substitute(ty, &|variable| self.value(variable)).ok()
+        self.substitute(ty).ok()
+    }
+
+    pub(super) fn substitute(&self, ty: TypeId) -> Result<TypeId, Limit> {
+        self.types.substitute(ty, &|variable| self.value(variable))
+    }
+
+    pub(super) fn is_variable(&self, ty: TypeId) -> bool {
+        self.variables.contains_key(&ty)
+    }
+
+    pub(super) fn variable_count(&self) -> usize {
+        self.variables.len()
     }
 
     /// Makes `a` and `b` identical if it can, and otherwise changes nothing.
     pub fn attempt(&mut self, a: TypeId, b: TypeId) -> bool {
         let before = self.bound.len();
-        self.replaced.clear();
-        let unified = self.unify(a, b).is_some();
+        let unified = self.unify(a, b) == Ok(true);
         if !unified {
             self.values.extend(self.replaced.drain(..).rev());
             for variable in self.bound.drain(before..) {
@@ -62,31 +75,42 @@ impl<'a> Unifier<'a> {
         unified
     }
 
-    fn unify(&mut self, a: TypeId, b: TypeId) -> Option<()> {
-        let (a, b) = (self.apply(a)?, self.apply(b)?);
-        if a == b || !(self.types.has_params(a) || self.types.has_params(b)) {
-            return (a == b).then_some(());
+    /// Whether `a` and `b` can be made identical. Whatever the answer, what was bound stays bound.
+    pub(super) fn unify(&mut self, a: TypeId, b: TypeId) -> Truth {
+        self.replaced.clear();
+        self.unify_parts(a, b)
+    }
+
+    fn unify_parts(&mut self, a: TypeId, b: TypeId) -> Truth {
+        let (types, a, b) = (self.types, self.substitute(a)?, self.substitute(b)?);
+        if a == b || !(types.has_params(a) || types.has_params(b)) {
+            return types.identical(a, b);
         }
         match (self.variables.get(&a), self.variables.get(&b)) {
             (Some(first), Some(second)) if second < first => self.bind(b, a),
             (Some(_), _) => self.bind(a, b),
             (None, Some(_)) => self.bind(b, a),
             (None, None) => {
-                let parts = self.types.get(a).zip_parts(self.types.get(b))?;
-                parts.into_iter().try_for_each(|(a, b)| self.unify(a, b))
+                let Some(parts) = types.get(a).zip_parts(types.get(b)) else {
+                    return types.identical(a, b);
+                };
+                let unified = all(parts.into_iter().map(|(a, b)| self.unify_parts(a, b)))?;
+                // An unreadable generic type may be an alias that ignores its arguments.
+                let unreadable = types.unknown_cause(a).filter(|_| !unified);
+                unreadable.map_or(Ok(unified), |cause| Err(Doubt::Unreadable(cause)))
             }
         }
     }
 
-    fn bind(&mut self, variable: TypeId, value: TypeId) -> Option<()> {
+    fn bind(&mut self, variable: TypeId, value: TypeId) -> Truth {
         let params = self.types.params_in(value);
         if params.contains(&variable) {
-            return None;
+            return Ok(false);
         }
         if self.mentioned.contains(&variable) {
             let argument = |param| (param == variable).then_some(value);
             for (&other, old) in &mut self.values {
-                let new = self.types.substitute(*old, &argument).ok()?;
+                let new = self.types.substitute(*old, &argument)?;
                 if new != *old {
                     self.replaced.push((other, std::mem::replace(old, new)));
                 }
@@ -95,6 +119,6 @@ impl<'a> Unifier<'a> {
         self.mentioned.extend(params);
         self.values.insert(variable, value);
         self.bound.push(variable);
-        Some(())
+        Ok(true)
     }
 }

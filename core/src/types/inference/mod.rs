@@ -1,12 +1,21 @@
 //! Finds the type arguments with which a generic type implements a generic interface.
+//!
+//! This is a small satisfiability problem. The variables are the parameters of both sides; the
+//! type must satisfy the interface, and each variable its constraint. An argument may be any type
+//! that could be declared, whether or not the program has it. `state` draws the conclusions that
+//! are forced, and `search` chooses among the terms of unions.
 
+mod needs;
 mod search;
+mod state;
+mod steps;
 
 use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
-use super::{Truth, Type, TypeId, Types, Unifier};
+use self::search::Search;
+use super::{Doubt, Method, Receiver, Truth, Type, TypeId, Types};
 
 /// A type, and the type parameters in it that may take any argument that their constraints allow.
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -29,6 +38,26 @@ pub struct Instantiation {
     pub interface: TypeId,
     /// Each parameter of both sides, with its argument. Empty if neither side was generic.
     pub bindings: Vec<(TypeId, TypeId)>,
+}
+
+/// What a witness gives a type parameter. A parameter mentioned in it stands for its own argument.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub enum Argument {
+    /// This type.
+    Type(TypeId),
+    /// A type declared for the purpose.
+    New {
+        /// Its underlying type. Where that is not given, an empty struct will do.
+        underlying: Option<TypeId>,
+        /// Its methods.
+        methods: Vec<(Method, Receiver)>,
+    },
+}
+
+impl Instantiation {
+    fn not_generic(ty: TypeId, interface: TypeId) -> Instantiation {
+        Instantiation { ty, needs_pointer: false, interface, bindings: Vec::new() }
+    }
 }
 
 impl Types {
@@ -59,7 +88,7 @@ impl Types {
         certainly: impl Fn(Truth) -> bool,
     ) -> Option<Instantiation> {
         let attempt = |form: TypeId| {
-            let found = search::solve(self, form, &ty.params, interface);
+            let found = self.infer_for(form, ty, interface);
             certainly(found.as_ref().map(Option::is_some).map_err(|&doubt| doubt));
             found.ok()?
         };
@@ -70,9 +99,37 @@ impl Types {
         })
     }
 
+    fn infer_for(
+        &self,
+        form: TypeId,
+        ty: &OpenType,
+        interface: &OpenType,
+    ) -> Result<Option<Instantiation>, Doubt> {
+        if ty.params.is_empty() && interface.params.is_empty() {
+            let Ok(truth) = self.satisfies(form, interface.ty) else { return Ok(None) };
+            return Ok(truth?.then(|| Instantiation::not_generic(form, interface.ty)));
+        }
+        let search = Search::new(self, form, ty, interface);
+        search.solve()?.map(|solution| search.instantiation(&solution)).transpose()
+    }
+
+    /// An argument for every parameter of both sides with which `ty` itself implements
+    /// `interface`, if there are such: the proof of an [`Instantiation`] that leaves some free.
+    pub fn find_witness(
+        &self,
+        ty: &OpenType,
+        interface: &OpenType,
+    ) -> Result<Option<Vec<(TypeId, Argument)>>, Doubt> {
+        let search = Search::new(self, ty.ty, ty, interface);
+        Ok(search.solve()?.map(|solution| search.witness(&solution)))
+    }
+
     /// The instances that bring `ty` closest to `interface`, whether or not it implements it.
     pub fn infer_closest(&self, ty: &OpenType, interface: &OpenType) -> Option<Instantiation> {
-        search::closest(self, ty, interface)
+        if ty.params.is_empty() && interface.params.is_empty() {
+            return Some(Instantiation::not_generic(ty.ty, interface.ty));
+        }
+        Search::new(self, ty.ty, ty, interface).closest().ok()
     }
 
     /// The bound parameters and their arguments as text, or `None` if neither side was generic.
@@ -99,21 +156,5 @@ impl Types {
             (name, self.spell(argument))
         });
         Some(named.filter(|(name, argument)| name != argument).collect())
-    }
-}
-
-impl Instantiation {
-    fn new(
-        unifier: &Unifier<'_>,
-        ty: TypeId,
-        interface: TypeId,
-        params: &[TypeId],
-    ) -> Option<Self> {
-        Some(Instantiation {
-            ty: unifier.apply(ty)?,
-            needs_pointer: false,
-            interface: unifier.apply(interface)?,
-            bindings: params.iter().map(|&it| (it, unifier.value(it).unwrap_or(it))).collect(),
-        })
     }
 }

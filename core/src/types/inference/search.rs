@@ -1,121 +1,137 @@
-//! Finds the type arguments with which a generic type or interface could make a pair.
-//!
-//! Unification only proposes arguments. Whether the instances do make a pair is then decided as
-//! for any other types.
+//! Chooses among the terms of unions, depth first and within a number of steps.
 
-use super::{Instantiation, OpenType};
-use crate::types::{Doubt, Interface, InterfaceElement, Term, TypeId, Types, Unifier};
+use super::state::State;
+use super::steps::Steps;
+use super::{Argument, Instantiation, OpenType};
+use crate::types::{Doubt, TypeId, Types, Unifier};
 
-pub(super) fn solve(
-    types: &Types,
-    ty: TypeId,
-    params: &[TypeId],
-    interface: &OpenType,
-) -> Result<Option<Instantiation>, Doubt> {
-    let Some((found, true)) = (Search { types }).run(ty, params, interface) else {
-        return Ok(None);
-    };
-    let Ok(truth) = types.satisfies(found.ty, found.interface) else { return Ok(None) };
-    Ok(truth?.then_some(found))
-}
-
-pub(super) fn closest(types: &Types, ty: &OpenType, interface: &OpenType) -> Option<Instantiation> {
-    Some(Search { types }.run(ty.ty, &ty.params, interface)?.0)
-}
-
-struct Search<'a> {
+/// The search for one pair.
+pub(super) struct Search<'a> {
     types: &'a Types,
+    ty: TypeId,
+    interface: TypeId,
+    /// The interface's parameters come first, so that they give way to the type's.
+    variables: Vec<TypeId>,
+    steps: Steps,
 }
 
-impl Search<'_> {
-    /// The closest instances, and whether their constraints allow their arguments.
-    fn run(
-        &self,
-        ty: TypeId,
-        params: &[TypeId],
-        interface: &OpenType,
-    ) -> Option<(Instantiation, bool)> {
-        let (variables, interface) = ([&interface.params, params].concat(), interface.ty);
-        if variables.is_empty() {
-            return Some((
-                Instantiation { ty, needs_pointer: false, interface, bindings: Vec::new() },
-                true,
-            ));
-        }
-        let mut unifier = Unifier::new(self.types, variables.iter().copied());
-        self.meet(&mut unifier, ty, self.types.as_interface(interface).ok()??);
-        self.follow_constraints(&mut unifier, &variables);
-        let allows = |&variable: &TypeId| self.is_allowed(&unifier, variable) == Some(true);
-        Some((
-            Instantiation::new(&unifier, ty, interface, &variables)?,
-            unifier.bound().iter().all(allows),
-        ))
+/// A state that meets every demand.
+pub(super) struct Solution<'a> {
+    complete: State<'a>,
+    /// The bindings before the first choice that only a constraint called for. Those after it
+    /// prove that arguments exist, but others would have done as well.
+    general: Option<Unifier<'a>>,
+}
+
+impl<'a> Search<'a> {
+    /// `ty` is the type of `open`, or its pointer.
+    pub(super) fn new(types: &'a Types, ty: TypeId, open: &OpenType, interface: &OpenType) -> Self {
+        let variables = [&interface.params[..], &open.params].concat();
+        let generic = if open.params.len() < interface.params.len() { interface.ty } else { open.ty };
+        Search { types, ty, interface: interface.ty, variables, steps: Steps::new(generic) }
     }
 
-    /// Binds what it takes for `ty` or its pointer to meet `wanted`, as far as that is possible.
-    fn meet(&self, unifier: &mut Unifier<'_>, ty: TypeId, wanted: &Interface) {
-        let set = self.types.method_set(ty);
-        for want in wanted.methods() {
-            if let Some(have) = set.get_on_either(want.name) {
-                unifier.attempt(have.method.signature, want.signature);
+    pub(super) fn solve(&self) -> Result<Option<Solution<'_>>, Doubt> {
+        let mut pending = Vec::from_iter(self.initial_state().map(|state| (state, None)));
+        let mut doubt = None;
+        while let Some((state, mut general)) = pending.pop() {
+            if doubt.is_some() && state.doubt.is_some() {
+                continue;
             }
-        }
-        let underlying = self.types.underlying(ty).unwrap_or(ty);
-        let mut covers = |it: &Term| unifier.attempt(if it.tilde { underlying } else { ty }, it.ty);
-        for union in wanted.unions() {
-            let _ = union.iter().any(&mut covers);
-        }
-    }
-
-    fn constraint_of(&self, variable: TypeId) -> Option<&Interface> {
-        self.types.as_interface(self.types.constraint(variable)?).ok()?
-    }
-
-    /// One argument may settle another through a constraint: `S` does `E` in `S ~[]E`, and `T`
-    /// does `P` in `P *T`.
-    fn follow_constraints(&self, unifier: &mut Unifier<'_>, variables: &[TypeId]) {
-        let mut followed = 0;
-        while followed < unifier.bound().len() {
-            while let Some(&variable) = unifier.bound().get(followed) {
-                followed += 1;
-                let value = unifier.value(variable).filter(|&it| self.constraint_of(it).is_none());
-                if let Some((value, wanted)) = value.zip(self.constraint_of(variable)) {
-                    self.meet(unifier, value, wanted);
+            if state.choices.is_empty() {
+                doubt = state.doubt;
+                match doubt {
+                    None => return Ok(Some(Solution { complete: state, general })),
+                    Some(_) => continue,
                 }
             }
-            for &variable in variables {
-                if let Some(only) = self.only_choice(unifier, variable) {
-                    unifier.attempt(variable, only);
-                }
+            let (chooser, branches) = self.narrowest_choice(&state);
+            if branches.len() > 1 && chooser != self.ty {
+                general.get_or_insert(state.unifier);
             }
+            pending.extend(branches.into_iter().rev().map(|branch| (branch, general.clone())));
         }
+        doubt.or(self.steps.are_spent().then_some(self.steps.doubt)).map_or(Ok(None), Err)
     }
 
-    /// The one type that a free variable can still be, now that others are bound.
-    fn only_choice(&self, unifier: &Unifier<'_>, variable: TypeId) -> Option<TypeId> {
-        let wanted = self.constraint_of(variable).filter(|_| unifier.value(variable).is_none())?;
-        wanted.unions().iter().find_map(|union| match **union {
-            [Term { ty, tilde: false }] if self.types.has_params(ty) => {
-                unifier.apply(ty).filter(|&only| !self.types.has_params(only))
+    fn initial_state(&self) -> Option<State<'_>> {
+        let mut state = State::new(self.types, &self.steps, &self.variables);
+        for (ty, constraint) in [(self.ty, self.interface)].into_iter().chain(self.constraints()) {
+            state = state.satisfying(ty, constraint)?;
+        }
+        state.propagate()
+    }
+
+    fn constraints(&self) -> impl Iterator<Item = (TypeId, TypeId)> {
+        self.variables.iter().filter_map(|&it| Some((it, self.types.constraint(it)?)))
+    }
+
+    /// The type to choose a term for next, and the state that each viable term leads to. That is a
+    /// choice without alternatives, else one of the interface's own, else the one with the fewest.
+    fn narrowest_choice<'s>(&self, state: &State<'s>) -> (TypeId, Vec<State<'s>>) {
+        let mut open = Vec::new();
+        for (index, &choice) in state.choices.iter().enumerate() {
+            let branch = |term| {
+                let mut branch = state.fork()?;
+                branch.choices.remove(index);
+                branch.matching(choice.ty, term)
+            };
+            let branches: Vec<_> =
+                state.possible_terms(choice).into_iter().filter_map(branch).collect();
+            if branches.len() <= 1 {
+                return (choice.ty, branches);
             }
-            _ => None,
+            open.push((choice.ty, branches));
+        }
+        let narrowest = open.into_iter().min_by_key(|(ty, it)| (*ty != self.ty, it.len()));
+        narrowest.unwrap_or((self.ty, Vec::new()))
+    }
+
+    /// Meets each demand that agrees with those before it, and ignores the others.
+    pub(super) fn closest(&self) -> Result<Instantiation, Doubt> {
+        let mut state = State::new(self.types, &self.steps, &self.variables);
+        if let Some(wanted) = self.types.as_interface(self.interface)? {
+            let set = self.types.method_set(self.ty);
+            for want in wanted.methods() {
+                if let Some(have) = set.get_on_either(want.name) {
+                    state.unifier.attempt(have.method.signature, want.signature);
+                }
+            }
+            for union in wanted.unions() {
+                let matched = union.iter().find_map(|&term| state.fork()?.matching(self.ty, term));
+                state = matched.unwrap_or(state);
+            }
+        }
+        for (variable, constraint) in self.constraints() {
+            let met = state.fork().and_then(|it| it.satisfying(variable, constraint)?.propagate());
+            state = met.unwrap_or(state);
+        }
+        self.instantiate(&state.unifier)
+    }
+
+    pub(super) fn instantiation(&self, solution: &Solution<'_>) -> Result<Instantiation, Doubt> {
+        self.instantiate(solution.general.as_ref().unwrap_or(&solution.complete.unifier))
+    }
+
+    fn instantiate(&self, unifier: &Unifier<'_>) -> Result<Instantiation, Doubt> {
+        let binding = |&variable| (variable, unifier.value(variable).unwrap_or(variable));
+        Ok(Instantiation {
+            ty: unifier.substitute(self.ty)?,
+            needs_pointer: false,
+            interface: unifier.substitute(self.interface)?,
+            bindings: self.variables.iter().map(binding).collect(),
         })
     }
 
-    fn is_allowed(&self, unifier: &Unifier<'_>, variable: TypeId) -> Option<bool> {
-        let (types, value) = (self.types, unifier.value(variable)?);
-        let constraint = unifier.apply(types.constraint(variable)?)?;
-        let Some(other) = types.constraint(value) else {
-            let truth = types.satisfies(value, constraint).ok()?;
-            // What still has parameters is comparable for some of their arguments.
-            let undecided = types.has_params(value) && types.layout(value).is_err();
-            let only_comparable =
-                types.underlying(constraint) == types.underlying(TypeId::COMPARABLE);
-            return Some(truth == Ok(true) || undecided && only_comparable);
+    pub(super) fn witness(&self, solution: &Solution<'_>) -> Vec<(TypeId, Argument)> {
+        let State { unifier, needs, .. } = &solution.complete;
+        let argument = |variable| match (unifier.value(variable), needs.get(&variable)) {
+            (Some(value), _) => Argument::Type(value),
+            (None, needs) => Argument::New {
+                underlying: needs.and_then(|needs| needs.underlying),
+                methods: needs.iter().flat_map(|it| it.methods.values().copied()).collect(),
+            },
         };
-        // One parameter stands for another: some type must meet both constraints.
-        let both = [constraint, unifier.apply(other)?].map(InterfaceElement::Embedded);
-        let both = types.as_interface(types.interface_of(both).ok()?).ok()??;
-        Some(types.terms(both).ok()?.is_none_or(|terms| !terms.is_empty()))
+        self.variables.iter().map(|&variable| (variable, argument(variable))).collect()
     }
 }
