@@ -2,6 +2,7 @@
 
 mod found;
 mod generator;
+mod instances;
 mod oracle;
 mod runtime;
 mod shapes;
