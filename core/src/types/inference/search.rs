@@ -27,7 +27,8 @@ impl<'a> Search<'a> {
     /// `ty` is the type of `open`, or its pointer.
     pub(super) fn new(types: &'a Types, ty: TypeId, open: &OpenType, interface: &OpenType) -> Self {
         let variables = [&interface.params[..], &open.params].concat();
-        let generic = if open.params.len() < interface.params.len() { interface.ty } else { open.ty };
+        let generic =
+            if open.params.len() < interface.params.len() { interface.ty } else { open.ty };
         Search { types, ty, interface: interface.ty, variables, steps: Steps::new(generic) }
     }
 

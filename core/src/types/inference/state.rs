@@ -101,7 +101,7 @@ impl<'a> State<'a> {
             }
             if self.goals.is_empty() {
                 let fit = |needs: &Needs| needs.fit_one_package(self.types, self.steps.doubt);
-let declarable = all(self.needs.values().map(fit).chain([self.sizes_are_finite()]));
+                let declarable = all(self.needs.values().map(fit).chain([self.sizes_are_finite()]));
                 self.accept(declarable)?;
                 return Some(self);
             }

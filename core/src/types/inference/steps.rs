@@ -25,4 +25,3 @@ impl Steps {
         if self.are_spent() { Err(self.doubt) } else { Ok(()) }
     }
 }
-
