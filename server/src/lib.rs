@@ -1,7 +1,26 @@
-//! The itab service, its client and the command line.
+//! The `itab` program as a library: the command line, the TCP service, and a client for it.
+//!
+//! The answers come from [`itab_core`]. This crate holds the ways to ask for them: [`cli`] and
+//! [`service`] take questions, [`wire`] and [`resp`] carry them, and [`render`] prints the answers.
+//!
+//! ```no_run
+//! use itab::client::Client;
+//! use itab_core::query::Implementers;
+//!
+//! // Asks a running `itab serve`.
+//! let mut client = Client::connect("127.0.0.1:4822")?;
+//! assert_eq!(client.call(&["IMPLEMENTS", "*bytes.Buffer", "io.Writer"])?, 1);
+//!
+//! let writers = client.answer(&Implementers { interface: "io.Writer".into() }.into())?;
+//! for row in writers.items {
+//!     println!("{}", row.ty);
+//! }
+//! # Ok::<(), itab::client::ClientError>(())
+//! ```
 
 pub mod cli;
 pub mod client;
-pub mod question;
+pub mod render;
 pub mod resp;
 pub mod service;
+pub mod wire;

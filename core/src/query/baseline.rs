@@ -1,6 +1,9 @@
 //! Reads a saved matrix. This is version 1 of the format, which has no header.
 
-use super::QueryError;
+use std::str::FromStr;
+
+use super::pair_table::{NameId, PairTableBuilder};
+use super::{PairTable, QueryError};
 
 /// An error quotes at most this many characters of its line.
 const QUOTED: usize = 80;
@@ -43,44 +46,58 @@ impl<'a> FullName<'a> {
     }
 }
 
-/// One pair of a baseline.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct Line<'a> {
-    pub(super) interface: FullName<'a>,
-    pub(super) ty: FullName<'a>,
-    pub(super) pointer: bool,
+/// Reads a baseline a line at a time, so that its text is never held whole.
+#[derive(Default)]
+pub struct BaselineReader {
+    table: PairTableBuilder,
+    lines: usize,
 }
 
-impl<'a> Line<'a> {
-    /// A `#` starts a comment, unless the line is a pair only with it, as with a folder `c#`.
-    fn parse_with_comment(text: &'a str) -> Option<Line<'a>> {
+impl BaselineReader {
+    /// Takes the next line, with or without its end.
+    pub fn read_line(&mut self, text: &str) -> Result<(), QueryError> {
+        self.lines += 1;
+        let text = if self.lines == 1 { text.trim_start_matches('\u{feff}') } else { text };
+        let text = text.trim();
+        // A `#` starts a comment, unless the line is a pair only with it, as with a folder `c#`.
         let after_blank = |&at: &usize| text[..at].ends_with([' ', '\t']);
         let mut marks = text.match_indices('#').map(|(at, _)| at);
-        let ends = [marks.next(), Some(text.len()), marks.find(after_blank)];
-        ends.into_iter().flatten().find_map(|end| Line::parse(&text[..end]))
+        let ends = [marks.next().unwrap_or(text.len()), text.len()];
+        let mut ends_tried = ends.into_iter().chain(marks.find(after_blank));
+        if ends[0] == 0 || ends_tried.any(|end| self.read_pair(&text[..end]).is_some()) {
+            return Ok(());
+        }
+        let text = text[..ends[0]].trim().chars().take(QUOTED).collect();
+        Err(QueryError::Baseline { line: self.lines, text })
     }
 
-    fn parse(text: &'a str) -> Option<Line<'a>> {
-        let (interface, ty) = text.split_once('\t')?;
-        let (ty, pointer) = ty.trim().strip_prefix('*').map_or((ty.trim(), false), |ty| (ty, true));
-        Some(Line {
-            interface: FullName::parse(interface.trim())?,
-            ty: FullName::parse(ty)?,
-            pointer,
+    fn read_pair(&mut self, text: &str) -> Option<()> {
+        let (interface, ty) = text.split_once('\t').filter(|_| !text.starts_with('*'))?;
+        let (interface, ty) = (self.read_name(interface.trim())?, self.read_name(ty.trim())?);
+        self.table.push(interface, ty);
+        Some(())
+    }
+
+    fn read_name(&mut self, text: &str) -> Option<NameId> {
+        self.table.id(text).or_else(|| {
+            FullName::parse(text.strip_prefix('*').unwrap_or(text))?;
+            Some(self.table.intern(text))
         })
+    }
+
+    /// The pairs of all the lines.
+    pub fn finish(self) -> PairTable {
+        self.table.finish()
     }
 }
 
-/// The pairs of a baseline, in its order.
-pub(super) fn parse(baseline: &str) -> Result<Vec<Line<'_>>, QueryError> {
-    let lines = baseline.trim_start_matches('\u{feff}').lines().zip(1..);
-    let content = lines.map(|(text, line)| (text.trim(), line));
-    let content = content.filter(|(text, _)| !text.is_empty() && !text.starts_with('#'));
-    let pairs = content.map(|(text, line)| {
-        Line::parse_with_comment(text).ok_or_else(|| {
-            let text = text.split('#').next().unwrap_or(text).trim();
-            QueryError::Baseline { line, text: text.chars().take(QUOTED).collect() }
-        })
-    });
-    pairs.collect()
+impl FromStr for PairTable {
+    type Err = QueryError;
+
+    /// Reads the text of a baseline.
+    fn from_str(baseline: &str) -> Result<PairTable, QueryError> {
+        let mut reader = BaselineReader::default();
+        baseline.lines().try_for_each(|line| reader.read_line(line))?;
+        Ok(reader.finish())
+    }
 }

@@ -1,42 +1,108 @@
 //! Does this type implement that interface?
 
+use serde::{Deserialize, Serialize};
+
 use super::context::QueryContext;
-use super::{Check, ErrorCode, QueryError};
+use super::{Answer, Cause, Field, Note, Parameter, Problem, QueryError, Question};
 use crate::itab::Verdict;
 use crate::types::TypeId;
 
-fn undecided(ty: String, interface: String) -> Check {
-    Check { ty, interface, implements: None, problems: Vec::new(), cause: None, notes: Vec::new() }
+/// Does the type implement the interface, and if not, why not?
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Check {
+    /// The type.
+    pub ty: String,
+    /// The interface.
+    pub interface: String,
+}
+
+impl Question for Check {
+    const NAME: &str = "check";
+    const SUMMARY: &str = "Say whether a type implements an interface, and if not, every reason";
+    const EXAMPLES: &[&str] = &[
+        "itab check '*bytes.Buffer' io.Writer",
+        "itab check 'store.List[int]' 'interface{ Len() int }'",
+        "printf 'os.File\\tio.Reader\\n' | itab check -",
+    ];
+    const SEARCHES: bool = false;
+    type Answer = CheckResult;
+
+    fn parameters(&mut self) -> Vec<Parameter<'_>> {
+        vec![
+            Field::Type(&mut self.ty).named("type", "The type"),
+            Field::Type(&mut self.interface).named("interface", "The interface, or a constraint"),
+        ]
+    }
+
+    fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
+        context.check(&self.ty, &self.interface)
+    }
+}
+
+/// Whether a type implements an interface, and if not, every reason.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct CheckResult {
+    /// The type's full name.
+    #[serde(rename = "type")]
+    pub ty: String,
+    /// The interface's full name.
+    pub interface: String,
+    /// The verdict, unless it cannot be known.
+    pub implements: Option<bool>,
+    /// What is wrong, in the order of the interface's methods.
+    pub problems: Vec<Problem>,
+    /// Why the verdict cannot be known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Cause>,
+    /// Remarks on what the asker may have meant.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub notes: Vec<Note>,
+}
+
+impl Answer for CheckResult {
+    fn verdict(&self) -> Option<bool> {
+        self.implements
+    }
+
+    fn notes(&self) -> &[Note] {
+        &self.notes
+    }
+}
+
+fn undecided(ty: String, interface: String, cause: Option<Cause>) -> CheckResult {
+    CheckResult { ty, interface, implements: None, problems: Vec::new(), cause, notes: Vec::new() }
 }
 
 impl QueryContext<'_> {
-    pub(super) fn check(&self, ty: &str, interface: &str) -> Result<Check, QueryError> {
-        let (left, right) = (self.resolve(ty), self.resolve(interface));
-        let cause = match (&left, &right) {
-            (&Ok(ty), &Ok(interface)) => return self.compare(ty, interface),
-            (Err(error), _) | (_, Err(error)) if error.code() != ErrorCode::Unknown => {
-                return Err(error.clone());
-            }
-            (Err(error), _) | (_, Err(error)) => error.to_string(),
+    fn check(&self, ty: &str, interface: &str) -> Result<CheckResult, QueryError> {
+        let side = |written: &str| match self.resolve(written) {
+            Ok(ty) => Ok((self.spell(ty), Ok(ty))),
+            Err(QueryError::Unknown(cause)) => Ok((written.trim().to_owned(), Err(cause))),
+            Err(error) => Err(error),
         };
-        let name = |resolved: Result<TypeId, _>, written: &str| {
-            resolved.map_or_else(|_| written.trim().to_owned(), |ty| self.spell(ty))
-        };
-        Ok(Check { cause: Some(cause), ..undecided(name(left, ty), name(right, interface)) })
+        let ((ty, left), (interface, right)) = (side(ty)?, side(interface)?);
+        match (left, right) {
+            (Ok(left), Ok(right)) => self.compare(left, right, undecided(ty, interface, None)),
+            (Err(cause), _) | (_, Err(cause)) => Ok(undecided(ty, interface, Some(cause))),
+        }
     }
 
-    fn compare(&self, ty: TypeId, interface: TypeId) -> Result<Check, QueryError> {
+    fn compare(
+        &self,
+        ty: TypeId,
+        interface: TypeId,
+        mut check: CheckResult,
+    ) -> Result<CheckResult, QueryError> {
         let verdict = self.analysis.universe().reader().implements(ty, interface);
-        let mut check = undecided(self.spell(ty), self.spell(interface));
-        match verdict.map_err(|_| self.analysis.not_interface(ty, interface))? {
+        match verdict.map_err(|_| self.not_interface(ty, interface))? {
             Verdict::Yes => check.implements = Some(true),
             Verdict::Unknown => check.cause = self.cause_of_unknown(ty, interface),
             Verdict::No => {
                 check.implements = Some(false);
                 check.problems = self.problems(&self.subject(ty), interface);
                 if self.holds_in_reverse(ty, interface) {
-                    let Check { ty, interface, .. } = &check;
-                    check.notes.push(format!("{interface} implements {ty}; are they swapped?"));
+                    let (ty, interface) = (check.ty.clone(), check.interface.clone());
+                    check.notes.push(Note::ImplementsInReverse { ty, interface });
                 }
             }
         }
@@ -46,10 +112,5 @@ impl QueryContext<'_> {
     fn holds_in_reverse(&self, ty: TypeId, interface: TypeId) -> bool {
         let wanted = self.types.requirements(ty);
         wanted.is_ok_and(|wanted| wanted.method_count() > 0 && self.implements(interface, wanted))
-    }
-
-    pub(super) fn cause_of_unknown(&self, ty: TypeId, interface: TypeId) -> Option<String> {
-        let doubt = self.types.satisfies(ty, interface).ok()?.err()?;
-        Some(self.doubt_text(doubt))
     }
 }

@@ -1,16 +1,18 @@
 //! What answering any one question needs: names in, positions and doubts out.
 
 use std::cell::RefCell;
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
+use std::io;
 use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
+use serde::Serialize;
 
-use super::filter::CompiledFilter;
-use super::{Analysis, Filter, Listing, QueryError};
-use crate::source::{NameError, seen_from};
+use super::filter::{CompiledFilter, Home};
+use super::{Analysis, Budget, Cause, Filter, Listing, Note, Place, QueryError};
+use crate::source::{Diagnostic, NameError, seen_from};
 use crate::types::{
-    Cause, Doubt, Instantiation, Name, Position, Requirements, Truth, Type, TypeId, Types,
+    self, Doubt, Instantiation, Method, Name, Position, Requirements, Truth, Type, TypeId, Types,
 };
 
 /// An answer names at most this many problems of one kind.
@@ -20,33 +22,67 @@ const MAX_CAUSES: usize = 100;
 const MAX_REPEATED_BYTES: usize = 64 << 20;
 
 /// The state of one question while it is answered.
-pub(super) struct QueryContext<'a> {
+pub struct QueryContext<'a> {
     pub(super) analysis: &'a Analysis,
     pub(super) types: &'a Types,
     pub(super) filter: CompiledFilter,
+    pub(super) budget: &'a Budget,
     folder: &'a Path,
     /// What kept rows out of the listing.
     doubts: RefCell<HashSet<Doubt>>,
     /// The members of the declarations that have been searched, by owner.
-    places: RefCell<HashMap<TypeId, HashMap<Name, Place>>>,
+    places: RefCell<HashMap<TypeId, HashMap<Name, Declared>>>,
+    /// The type to embed for each unexported method of an interface that has been explained.
+    pub(super) embeddable: RefCell<HashMap<(TypeId, Method), Option<TypeId>>>,
 }
 
 /// The named type whose declaration spells out a member, and where.
-type Place = (TypeId, Position);
+type Declared = (TypeId, Position);
 
-/// The first few of `problems` in words, and how many more there are.
-fn abridge<T>(mut problems: impl Iterator<Item = T>, word: impl Fn(T) -> String) -> Vec<String> {
-    let mut shown: Vec<String> = problems.by_ref().take(MAX_CAUSES).map(word).collect();
-    shown.extend(Some(problems.count()).filter(|&n| n > 0).map(|n| format!("{n} more problems")));
+/// The first few of `problems` as causes, and how many more there are.
+pub(super) fn abridge<T>(
+    mut problems: impl Iterator<Item = T>,
+    cause: impl Fn(T) -> Cause,
+) -> Vec<Cause> {
+    let mut shown: Vec<Cause> = problems.by_ref().take(MAX_CAUSES).map(cause).collect();
+    shown.extend(Some(problems.count()).filter(|&more| more > 0).map(Cause::More));
     shown
 }
 
+/// Counts what is written to it.
+struct ByteCount(usize);
+
+impl io::Write for ByteCount {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0 += bytes.len();
+        Ok(bytes.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
 impl<'a> QueryContext<'a> {
-    pub(super) fn new(analysis: &'a Analysis, folder: Option<&'a Path>, filter: &Filter) -> Self {
+    pub(super) fn new(
+        analysis: &'a Analysis,
+        folder: Option<&'a Path>,
+        filter: &Filter,
+        budget: &'a Budget,
+    ) -> Self {
         let folder = folder.unwrap_or(analysis.program().project().dir());
         let filter = CompiledFilter::new(filter, analysis.program().project(), folder);
-        let (doubts, places) = Default::default();
-        QueryContext { analysis, types: analysis.universe(), filter, folder, doubts, places }
+        let (doubts, places, embeddable) = Default::default();
+        QueryContext {
+            analysis,
+            types: analysis.universe(),
+            filter,
+            budget,
+            folder,
+            doubts,
+            places,
+            embeddable,
+        }
     }
 
     /// The type that `expression` denotes, which may be a generic one or a pointer to one.
@@ -64,10 +100,10 @@ impl<'a> QueryContext<'a> {
     fn look_up(&self, expression: &str) -> Result<TypeId, QueryError> {
         self.analysis.program().resolve(self.types, expression).map_err(|error| match error {
             NameError::Invalid(message) => QueryError::Invalid(message),
-            NameError::Ambiguous { .. } => QueryError::Ambiguous(error.to_string()),
+            NameError::Ambiguous { .. } => QueryError::Ambiguous(error),
             NameError::Unknown { name } => QueryError::NoType { name, suggestions: Vec::new() },
             NameError::Unreadable { name, cause } => {
-                QueryError::Unknown(format!("{name} cannot be known: {}", self.cause_text(&cause)))
+                QueryError::Unknown(Cause::Name { name, cause: self.unreadable(&cause).into() })
             }
         })
     }
@@ -89,8 +125,14 @@ impl<'a> QueryContext<'a> {
                 "{} is not an interface; `interfaces` lists those that it implements",
                 self.spell(interface)
             ))),
-            Err(doubt) => Err(QueryError::Unknown(self.doubt_text(doubt))),
+            Err(doubt) => Err(QueryError::Unknown(self.cause_of(doubt))),
         }
+    }
+
+    /// The error for asking whether `ty` implements `interface`, which is none.
+    pub(super) fn not_interface(&self, ty: TypeId, interface: TypeId) -> QueryError {
+        let swapped = matches!(self.types.as_interface(ty), Ok(Some(_)));
+        QueryError::NotInterface { name: self.types.spell(interface), swapped }
     }
 
     /// The full name of a type, with the parameters of a generic one.
@@ -104,18 +146,19 @@ impl<'a> QueryContext<'a> {
         self.types.infer_implementation(&ty, &interface, |truth| self.certainly(truth))
     }
 
-    pub(super) fn position(&self, position: Position) -> String {
-        let path = seen_from(self.folder, &self.types.file(position.file).path);
-        format!("{}:{}:{}", path.display(), position.line, position.column)
+    /// The one way from a position to a path, a line and a column.
+    pub(super) fn place(&self, position: Position) -> Place {
+        let path = seen_from(self.folder, &self.types.file(position.file).path).into();
+        Place { path, line: position.line, column: position.column }
     }
 
     /// Where the named type behind `ty` or `*ty` is declared.
-    pub(super) fn declared_at(&self, ty: TypeId) -> Option<String> {
-        Some(self.position(self.types.decl(self.types.strip_pointer(ty).0)?.position?))
+    pub(super) fn declared_at(&self, ty: TypeId) -> Option<Place> {
+        Some(self.place(self.types.decl(self.types.strip_pointer(ty).0)?.position?))
     }
 
     /// Where the method or field `name` is declared, which `owner` has without promotion.
-    pub(super) fn locate(&self, owner: TypeId, name: Name) -> Option<Place> {
+    pub(super) fn locate(&self, owner: TypeId, name: Name) -> Option<Declared> {
         let decl = self.types.decl(owner)?;
         if let Ok(index) = decl.methods.binary_search_by_key(&name, |it| it.method.name) {
             return Some((decl.ty, decl.methods[index].position?));
@@ -128,28 +171,35 @@ impl<'a> QueryContext<'a> {
             .copied()
     }
 
-    fn cause_text(&self, cause: &Cause) -> String {
-        match cause.position {
-            Some(position) => format!("{}: {}", self.position(position), cause.message),
-            // The message about a file that was never read starts with that file's path.
-            None => {
-                let folder = format!("{}/", self.folder.display());
-                let is_inside = self.folder.file_name().is_some();
-                let relative = cause.message.strip_prefix(&folder).filter(|_| is_inside);
-                relative.unwrap_or(&cause.message).to_owned()
-            }
-        }
+    fn diagnostic(&self, diagnostic: &Diagnostic) -> Cause {
+        Cause::Source(diagnostic.clone().relative_to(self.folder).into())
     }
 
-    pub(super) fn doubt_text(&self, doubt: Doubt) -> String {
-        match doubt {
-            Doubt::Unreadable(cause) => self.cause_text(self.types.cause(cause)),
+    fn unreadable(&self, cause: &types::Cause) -> Cause {
+        if let Some(diagnostic) = self.analysis.program().diagnostic_behind(cause) {
+            return self.diagnostic(diagnostic);
+        }
+        let mut diagnostic = Diagnostic::problem(&cause.message);
+        if let Some(Place { path, line, column }) = cause.position.map(|it| self.place(it)) {
+            diagnostic = diagnostic.in_file(path).at(line, column);
+        }
+        Cause::Source(diagnostic.into())
+    }
+
+    pub(super) fn cause_of(&self, doubt: Doubt) -> Cause {
+        let message = match doubt {
+            Doubt::Unreadable(cause) => return self.unreadable(self.types.cause(cause)),
             Doubt::C(ty) if let Type::C { package, .. } = self.types.get(ty) => {
                 let path = &self.types.package(*package).path;
                 format!("{} in {path}", self.types.describe_doubt(doubt))
             }
             _ => self.types.describe_doubt(doubt),
-        }
+        };
+        Cause::Source(Diagnostic::problem(message).into())
+    }
+
+    pub(super) fn cause_of_unknown(&self, ty: TypeId, interface: TypeId) -> Option<Cause> {
+        Some(self.cause_of(self.types.satisfies(ty, interface).ok()?.err()?))
     }
 
     /// Whether `truth` certainly holds. A doubt makes the listing incomplete.
@@ -178,20 +228,36 @@ impl<'a> QueryContext<'a> {
     }
 
     /// The program's diagnostics that make listings incomplete, or else the others.
-    pub(super) fn diagnostics(&self, incomplete: bool) -> Vec<String> {
+    pub(super) fn diagnostics(&self, incomplete: bool) -> Vec<Cause> {
         let all = self.analysis.program().diagnostics().iter();
         let chosen = all.filter(|diagnostic| diagnostic.incomplete == incomplete);
-        abridge(chosen, |it| it.clone().relative_to(self.folder).to_string())
+        abridge(chosen, |it| self.diagnostic(it))
     }
 
-    /// Collects rows that each spell `operands`, which a short expression can make very long.
-    pub(super) fn rows_about<T>(
+    /// The steps of a long search, which end early if the answer is given up.
+    pub(super) fn within_budget<I: IntoIterator>(&self, steps: I) -> impl Iterator<Item = I::Item> {
+        steps.into_iter().take_while(|_| self.budget.check().is_ok())
+    }
+
+    /// Counts a row against the budget.
+    pub(super) fn spend_on(&self, row: &impl Serialize) -> Result<(), QueryError> {
+        Ok(self.budget.spend(|| {
+            let mut count = ByteCount(0);
+            serde_json::to_writer(&mut count, row).map_or(0, |()| count.0)
+        })?)
+    }
+
+    /// Collects rows within the budget. Each spells `operands`, which a short expression can make
+    /// very long.
+    pub(super) fn rows_about<T: Serialize>(
         &self,
         operands: &[TypeId],
         mut rows: impl Iterator<Item = T>,
     ) -> Result<Vec<T>, QueryError> {
         let bytes: usize = operands.iter().map(|&ty| self.spell(ty).len()).sum();
-        let collected = rows.by_ref().take(MAX_REPEATED_BYTES / bytes.max(1)).collect();
+        let allowed = rows.by_ref().take(MAX_REPEATED_BYTES / bytes.max(1));
+        let collected =
+            allowed.map(|row| self.spend_on(&row).map(|()| row)).collect::<Result<_, _>>()?;
         match rows.next() {
             None => Ok(collected),
             Some(_) => Err(QueryError::Invalid(format!(
@@ -203,17 +269,16 @@ impl<'a> QueryContext<'a> {
     }
 
     /// A listing that searched the whole program, and so misses whatever could not be read.
-    pub(super) fn listing<T>(&self, items: Vec<T>) -> Listing<T> {
+    pub(super) fn listing<R>(&self, items: R) -> Listing<R> {
         let mut causes = self.diagnostics(true);
         let mut doubts = self.doubts.take();
         doubts.extend(&self.analysis.index().doubts);
         doubts.retain(|doubt| causes.is_empty() || !matches!(doubt, Doubt::Unreadable(_)));
-        let others: BTreeSet<String> = doubts.into_iter().map(|it| self.doubt_text(it)).collect();
-        causes.extend(abridge(others.into_iter(), String::from));
+        let others = doubts.into_iter().map(|doubt| self.cause_of(doubt));
+        let sorted: BTreeMap<String, Cause> = others.map(|it| (it.to_string(), it)).collect();
+        causes.extend(abridge(sorted.into_values(), |cause| cause));
 
-        let idle = self.filter.idle_patterns(self.types);
-        let notes =
-            idle.map(|pattern| format!("no loaded type is in a package that matches {pattern}"));
+        let notes = self.filter.idle_patterns(Home::all(self.types)).map(Note::IdlePattern);
         Listing { items, incomplete: !causes.is_empty(), causes, notes: notes.collect() }
     }
 }

@@ -1,24 +1,133 @@
 //! Type descriptors, one or all.
 
+use std::ops::Not;
+
+use serde::{Deserialize, Serialize};
+
 use super::context::QueryContext;
 use super::index::Role;
-use super::{Descriptor, FieldLayout, Listing, QueryError};
-use crate::types::{Type, TypeId};
+use super::{Answer, Cause, Field, Listing, Parameter, Place, QueryError, Question};
+use crate::types::{Kind, Type, TypeId};
 
 /// A pointer mask shows at most this many words.
 const MASK_WORDS: usize = 4096;
 
-impl QueryContext<'_> {
-    pub(super) fn describe(&self, ty: &str) -> Result<Descriptor, QueryError> {
-        Ok(self.descriptor(self.resolve_generic(ty)?))
+/// How is the type laid out in memory?
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Describe {
+    /// The type.
+    pub ty: String,
+}
+
+impl Question for Describe {
+    const NAME: &str = "describe";
+    const SUMMARY: &str = "Show a type's kind, size, alignment, pointers and fields";
+    const EXAMPLES: &[&str] =
+        &["itab describe time.Time", "GOARCH=386 itab describe 'struct{ a bool; b int64 }'"];
+    const SEARCHES: bool = false;
+    type Answer = Descriptor;
+
+    fn parameters(&mut self) -> Vec<Parameter<'_>> {
+        vec![Field::Type(&mut self.ty).named("type", "The type")]
     }
 
-    pub(super) fn all_types(&self, generic: bool) -> Listing<Descriptor> {
+    fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
+        Ok(context.descriptor(context.resolve_generic(&self.ty)?))
+    }
+}
+
+/// Which named types are there?
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct AllTypes {
+    /// Whether to add generic types and constraints, which have no layout.
+    pub generic: bool,
+}
+
+impl Question for AllTypes {
+    const NAME: &str = "types";
+    const SUMMARY: &str = "List every named type with its kind, size and alignment";
+    const EXAMPLES: &[&str] = &["itab types --only ./... --json"];
+    const SEARCHES: bool = true;
+    type Answer = Listing<Vec<Descriptor>>;
+
+    fn parameters(&mut self) -> Vec<Parameter<'_>> {
+        vec![
+            Field::Flag(&mut self.generic)
+                .named("generic", "Also list generic types and constraints"),
+        ]
+    }
+
+    fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
+        context.all_types(self.generic)
+    }
+}
+
+/// What Go's runtime knows of a type. What cannot be known is `None`.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Descriptor {
+    /// Its full name.
+    #[serde(rename = "type")]
+    pub ty: String,
+    /// Its kind.
+    pub kind: Option<Kind>,
+    /// Its size in bytes.
+    pub size: Option<u64>,
+    /// Its alignment in bytes.
+    pub align: Option<u64>,
+    /// How many leading bytes hold all its pointers.
+    pub ptrdata: Option<u64>,
+    /// Whether `==` is defined on it.
+    pub comparable: Option<bool>,
+    /// Whether a value sits directly in an interface's data word.
+    pub direct: Option<bool>,
+    /// A digit for each word of `ptrdata`: 1 for a pointer. A very long one ends in `...`.
+    pub pointer_mask: Option<String>,
+    /// How many methods its method set has.
+    pub methods: usize,
+    /// The fields of a struct.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub fields: Vec<FieldLayout>,
+    /// Whether it still needs type arguments.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub generic: bool,
+    /// Whether it is an interface that only a type parameter can have.
+    #[serde(default, skip_serializing_if = "Not::not")]
+    pub constraint: bool,
+    /// Where it is declared.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub position: Option<Place>,
+    /// Why some of this cannot be known.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<Cause>,
+}
+
+/// Where a field lies in its struct.
+#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+pub struct FieldLayout {
+    /// Its name.
+    pub name: String,
+    /// The full name of its type.
+    #[serde(rename = "type")]
+    pub ty: String,
+    /// Its offset in bytes.
+    pub offset: Option<u64>,
+    /// Its size in bytes.
+    pub size: Option<u64>,
+}
+
+impl Answer for Descriptor {
+    fn verdict(&self) -> Option<bool> {
+        (self.cause.is_none() || self.generic).then_some(true)
+    }
+}
+
+impl QueryContext<'_> {
+    fn all_types(&self, generic: bool) -> Result<Listing<Vec<Descriptor>>, QueryError> {
         let entries = self.analysis.index().entries.iter();
         let listed = entries
             .filter(|entry| generic || !(entry.generic || entry.role == Role::Constraint))
             .filter(|entry| self.filter.keeps(self.types, entry.ty));
-        self.listing(listed.map(|entry| self.descriptor(entry.ty)).collect())
+        Ok(self.listing(self.rows_about(&[], listed.map(|entry| self.descriptor(entry.ty)))?))
     }
 
     fn descriptor(&self, ty: TypeId) -> Descriptor {
@@ -27,7 +136,7 @@ impl QueryContext<'_> {
         let generic = types.is_generic(ty);
         Descriptor {
             ty: self.spell(ty),
-            kind: types.kind(ty).ok().map(|kind| kind.name().into()),
+            kind: types.kind(ty).ok(),
             size: layout.ok().map(|layout| layout.size),
             align: layout.ok().map(|layout| layout.align),
             ptrdata: types.ptrdata(ty).ok(),
@@ -39,7 +148,7 @@ impl QueryContext<'_> {
             generic,
             constraint: matches!(types.as_interface(ty), Ok(Some(it)) if it.is_constraint()),
             position: types.decl(ty).and_then(|_| self.declared_at(ty)),
-            cause: layout.err().or(comparable.err()).map(|doubt| self.doubt_text(doubt)),
+            cause: layout.err().or(comparable.err()).map(|doubt| self.cause_of(doubt)),
         }
     }
 

@@ -1,22 +1,105 @@
 //! Compares today's matrix with a baseline.
 
-use foldhash::{HashMap, HashSet};
+use std::collections::BTreeSet;
+use std::path::PathBuf;
+use std::sync::Arc;
 
-use super::baseline::{self, FullName, Line};
-use super::context::QueryContext;
+use foldhash::HashMap;
+
+use super::baseline::FullName;
+use super::changes::Row;
+use super::context::{QueryContext, abridge};
 use super::filter::{Home, Standing};
-use super::index::Index;
-use super::matrix::Cell;
-use super::{Change, ChangeKind, Listing, Pair, Problem, QueryError};
+use super::index::Entry;
+use super::pair_table::NameId;
+use super::{
+    Cause, Changes, Field, Listing, Loss, LossReason, Note, PairTable, Parameter, QueryError,
+    Question,
+};
 use crate::source::NameError;
-use crate::types::{Decl, Origin, TypeId, is_exported, is_internal};
+use crate::types::{Origin, TypeId, is_exported, is_internal};
 
-/// What one side of a baseline's pair is today.
-#[derive(Clone, Copy)]
-struct Side {
-    fate: Fate,
-    own: bool,
+/// How does the matrix differ from an earlier one?
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Diff {
+    baseline: Arc<PairTable>,
+    /// Whether the baseline's packages were looked for, so that one that is not loaded is gone.
+    searched: bool,
+}
+
+impl Diff {
+    /// Compares with `baseline`, which [`str::parse`] reads from what `matrix` printed.
+    pub fn new(baseline: PairTable) -> Diff {
+        Diff { baseline: baseline.into(), searched: false }
+    }
+}
+
+impl Question for Diff {
+    const NAME: &str = "diff";
+    const SUMMARY: &str = "Compare the matrix with a saved one, and fail if a pair is lost";
+    const EXAMPLES: &[&str] = &["itab diff itab.tsv --only ./..."];
+    const SEARCHES: bool = true;
+    type Answer = Listing<Changes>;
+
+    fn parameters(&mut self) -> Vec<Parameter<'_>> {
+        let help = "A file that `itab matrix` wrote, or - for standard input";
+        vec![Field::Baseline(&mut self.baseline).named("baseline", help)]
+    }
+
+    fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
+        context.diff(self)
+    }
+
+    /// A package that the patterns and imports no longer reach is not thereby lost. The gains
+    /// stay those of the packages that were asked for.
+    fn follow_up<E>(
+        &self,
+        answer: Self::Answer,
+        ask_again: impl FnOnce(Self, Vec<String>) -> Result<Self::Answer, E>,
+    ) -> Result<Self::Answer, E> {
+        if answer.items.unloaded.is_empty() {
+            return Ok(answer);
+        }
+        let Changes { gained, unloaded, .. } = answer.items;
+        let mut wider = ask_again(Diff { searched: true, ..self.clone() }, unloaded)?;
+        wider.items.gained = gained;
+        Ok(wider)
+    }
+}
+
+/// A name of a baseline, and what it is today.
+struct Side<'a> {
+    /// Without the `*`.
+    name: Arc<str>,
+    pointer: bool,
+    package: &'a Package<'a>,
+    /// What the filter made of it.
     standing: Standing,
+    fate: Fate,
+}
+
+/// A package that a baseline names.
+struct Package<'a> {
+    path: &'a str,
+    own: bool,
+    loaded: bool,
+    /// That of any of its declarations.
+    declared_home: Option<Home<'a>>,
+    /// Going by its path alone.
+    folder: Option<PathBuf>,
+}
+
+impl Package<'_> {
+    fn home(&self) -> Home<'_> {
+        let by_path = Home {
+            import_path: self.path,
+            origin: if self.own { Origin::Own } else { Origin::Dependency },
+            folder: self.folder.as_deref(),
+            generated: false,
+            in_test: true,
+        };
+        Home { generated: false, ..self.declared_home.unwrap_or(by_path) }
+    }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -32,159 +115,153 @@ enum Fate {
     Unreadable,
 }
 
-/// Why a pair no longer holds.
-enum Loss {
-    Problems(Vec<Problem>),
-    Cause(String),
+fn without_star(name: &str) -> FullName<'_> {
+    FullName(name.trim_start_matches('*'))
 }
 
-fn line_of(index: &Index, cell: Cell) -> Line<'_> {
-    let name = |rank| FullName(&index.entry(rank).name);
-    Line { interface: name(cell.interface), ty: name(cell.ty), pointer: cell.pointer }
-}
+impl<'a> QueryContext<'a> {
+    fn diff(
+        &self,
+        &Diff { ref baseline, searched }: &Diff,
+    ) -> Result<Listing<Changes>, QueryError> {
+        let (gained, holds) = self.gains(baseline)?;
+        let packages = self.packages_of(baseline);
+        let side = |name: &Arc<str>| self.side(name, &packages[without_star(name).import_path()]);
+        let sides: Vec<Side<'_>> = self.within_budget(&baseline.names).map(side).collect();
+        self.budget.check()?;
 
-impl QueryContext<'_> {
-    pub(super) fn diff(&self, baseline: &str) -> Result<Listing<Change>, QueryError> {
-        let index = self.analysis.index();
-        let mut before: HashSet<Line<'_>> = baseline::parse(baseline)?.into_iter().collect();
-        let (is_empty, is_foreign) = (before.is_empty(), !self.names_own_code(&before));
-        let mut gained = self.cells();
-        gained.retain(|&cell| {
-            let line = line_of(index, cell);
-            // `*T` in place of `T` is that pair's loss, and no gain.
-            let weakened = line.pointer && before.contains(&Line { pointer: false, ..line });
-            let own = |rank| index.entry(rank).origin == Origin::Own;
-            !before.remove(&line) && !weakened && (own(cell.interface) || own(cell.ty))
-        });
-        let mut missing: Vec<Line<'_>> = before.into_iter().collect();
-        missing.sort_unstable();
+        let (mut missing, mut has_own, mut has_kept) = (Vec::new(), false, false);
+        for (&pair, holds) in baseline.pairs.iter().zip(holds) {
+            let (interface, ty) = (&sides[pair.0 as usize], &sides[pair.1 as usize]);
+            let own = interface.package.own || ty.package.own;
+            let kept = own && interface.standing.keeps_pair(ty.standing);
+            (has_own, has_kept) = (has_own || own, has_kept || kept);
+            missing.extend((kept && !holds).then_some(pair));
+        }
+        let order = |id: NameId| (&sides[id as usize].name, sides[id as usize].pointer);
+        missing.sort_unstable_by_key(|&(interface, ty)| (interface, order(ty)));
 
-        let (mut changes, needs_go) = self.losses(&missing);
-        changes.extend(self.pairs(gained).into_iter().map(|pair| Change {
-            change: ChangeKind::Gained,
-            pair,
-            problems: Vec::new(),
-            cause: None,
-        }));
-        let mut listing = self.listing(changes);
-        if is_foreign && !(is_empty && listing.items.is_empty()) {
-            let note = "the baseline has no pair of your own modules, so it guards nothing";
-            listing.notes.push(note.into());
+        let (mut lost, mut unloaded, mut needs_go) = (Vec::new(), BTreeSet::new(), false);
+        for (interface, ty) in self.within_budget(missing) {
+            let both = [&sides[ty as usize], &sides[interface as usize]];
+            needs_go |= both.iter().any(|side| side.fate == Fate::NeedsGo);
+            match self.loss(both[0], both[1]) {
+                None => {}
+                Some(LossReason::PackageGone(_)) if !searched => {
+                    let absent = both.iter().filter(|side| side.fate == Fate::Unloaded);
+                    unloaded.extend(absent.map(|side| side.package.path));
+                }
+                Some(reason) => {
+                    let [interface, ty] = [interface, ty].map(|id| baseline.name(id).clone());
+                    let loss = Loss { interface, ty, reason };
+                    self.spend_on(&Row::lost(&loss))?;
+                    lost.push(loss);
+                }
+            }
         }
-        if needs_go {
-            listing.incomplete = true;
-            listing.causes.push("the baseline names the standard library; install Go".into());
+
+        // Source with no pair of its own has an empty baseline, and nothing to lose.
+        let guards = has_kept || baseline.pairs.is_empty() && gained.pairs.is_empty();
+        let unloaded: Vec<String> = unloaded.into_iter().map(String::from).collect();
+        let not_loaded = abridge(unloaded.iter().cloned(), Cause::NotLoaded);
+        let mut listing = self.listing(Changes { lost, gained, unloaded });
+        listing.add_causes(not_loaded);
+        listing.add_causes(needs_go.then_some(Cause::NeedsGo));
+        let homes = Home::all(self.types).chain(packages.values().map(Package::home));
+        for pattern in self.filter.idle_patterns(homes) {
+            listing.notes.retain(|note| *note != Note::IdlePattern(pattern.clone()));
+            listing.add_causes([Cause::IdlePattern(pattern)]);
         }
+        let why = if has_own { Cause::FilteredBaseline } else { Cause::ForeignBaseline };
+        listing.add_causes((!guards).then_some(why));
         Ok(listing)
     }
 
-    fn names_own_code(&self, lines: &HashSet<Line<'_>>) -> bool {
-        let own = self.types.packages().filter(|(_, package)| package.origin == Origin::Own);
-        let own: HashSet<&str> = own.map(|(_, package)| &*package.path).collect();
-        let mut paths =
-            lines.iter().flat_map(|it| [it.interface, it.ty].map(FullName::import_path));
-        paths.any(|path| own.contains(path) || self.analysis.program().project().owns(path))
-    }
-
-    /// The certain losses, and whether a line that counts cannot be judged without Go.
-    fn losses(&self, missing: &[Line<'_>]) -> (Vec<Change>, bool) {
-        // Any declaration of a package tells which folder and module it is in.
-        let by_path = |decl| (Home::of(self.types, decl).import_path, decl);
-        let packages: HashMap<&str, &Decl> = self.types.decls().iter().map(by_path).collect();
-        let loaded: HashSet<&str> = self.types.packages().map(|(_, it)| &*it.path).collect();
-        let (mut sides, mut needs_go) = (HashMap::default(), false);
-        let losses = missing.iter().filter_map(|&line| {
-            let [interface, ty] = [line.interface, line.ty].map(|name| {
-                let path = name.import_path();
-                let is_loaded = path.is_empty() || loaded.contains(path);
-                let neighbour = packages.get(path).copied();
-                *sides.entry(name).or_insert_with(|| self.side(name, is_loaded, neighbour))
-            });
-            let counts = (interface.own || ty.own) && interface.standing.keeps_pair(ty.standing);
-            needs_go |= counts && [ty.fate, interface.fate].contains(&Fate::NeedsGo);
-            let loss = counts.then(|| self.loss(line, ty.fate, interface.fate))??;
-            Some(lost(line, loss))
+    /// The pairs of the user's own that the baseline lacks, and which of its pairs today's matrix
+    /// has.
+    fn gains(&self, baseline: &PairTable) -> Result<(PairTable, Vec<bool>), QueryError> {
+        let index = self.analysis.index();
+        let forms = |it: &Entry| [baseline.id(&it.name), baseline.id(&format!("*{}", it.name))];
+        let ids: Vec<[Option<NameId>; 2]> = index.entries.iter().map(forms).collect();
+        let mut holds = vec![false; baseline.pairs.len()];
+        let gained = self.cells().filter(|cell| {
+            let find = |pointer: bool| {
+                let interface = ids[cell.interface as usize][0]?;
+                let ty = ids[cell.ty as usize][usize::from(pointer)]?;
+                baseline.pairs.binary_search(&(interface, ty)).ok()
+            };
+            let before = find(cell.pointer).inspect(|&line| holds[line] = true);
+            let own = |rank| index.entry(rank).origin == Origin::Own;
+            // `*T` in place of `T` is that pair's loss, and no gain.
+            before.or_else(|| find(false)).is_none() && (own(cell.interface) || own(cell.ty))
         });
-        (losses.collect(), needs_go)
+        Ok((self.pair_table(gained)?, holds))
     }
 
-    fn side(&self, name: FullName<'_>, is_loaded: bool, neighbour: Option<&Decl>) -> Side {
-        let (program, import_path) = (self.analysis.program(), name.import_path());
-        let own = match neighbour.map(|decl| decl.package) {
-            Some(package) => package.is_some_and(|id| self.types.package(id).origin == Origin::Own),
-            None => program.project().owns(import_path),
+    /// Every package that is loaded, or that the baseline names.
+    fn packages_of(&self, baseline: &'a PairTable) -> HashMap<&'a str, Package<'a>> {
+        let project = self.analysis.program().project();
+        let homes: HashMap<&str, Home<'_>> =
+            Home::all(self.types).map(|home| (home.import_path, home)).collect();
+        let package = |path, origin: Option<Origin>| Package {
+            path,
+            own: origin.map_or_else(|| project.owns(path), |origin| origin == Origin::Own),
+            loaded: origin.is_some(),
+            declared_home: homes.get(path).copied(),
+            folder: project.folder_of(path),
         };
-        let is_private = !is_exported(name.identifier()) || is_internal(import_path);
-        let fate = match is_loaded.then(|| program.resolve(self.types, &name.quoted())) {
+        let loaded = self.types.packages().map(|(_, it)| (&*it.path, it.origin));
+        let mut packages: HashMap<&str, Package<'_>> = loaded
+            .chain([("", Origin::Standard)])
+            .map(|(path, origin)| (path, package(path, Some(origin))))
+            .collect();
+        for path in baseline.names.iter().map(|name| without_star(name).import_path()) {
+            packages.entry(path).or_insert_with(|| package(path, None));
+        }
+        packages
+    }
+
+    fn side<'p>(&self, written: &str, package: &'p Package<'p>) -> Side<'p> {
+        let (program, name) = (self.analysis.program(), without_star(written));
+        let is_private = !is_exported(name.identifier()) || is_internal(package.path);
+        let fate = match package.loaded.then(|| program.resolve(self.types, &name.quoted())) {
             Some(Ok(ty)) => Fate::Exists(ty),
             Some(Err(NameError::Unreadable { .. })) => Fate::Unreadable,
             // The import that brought it in may be in the part that could not be read.
             None if program.diagnostics().iter().any(|it| it.incomplete) => Fate::Unreadable,
-            None if !own && program.project().lacks_standard(import_path) => Fate::NeedsGo,
-            _ if is_private && !own => Fate::Withdrawn,
+            None if !package.own && program.project().lacks_standard(package.path) => Fate::NeedsGo,
+            _ if is_private && !package.own => Fate::Withdrawn,
             None => Fate::Unloaded,
             Some(Err(_)) => Fate::Gone,
         };
-        let folder = program.project().folder_of(import_path);
-        let origin = if own { Origin::Own } else { Origin::Dependency };
-        let home = match (fate, neighbour) {
-            (Fate::Exists(ty), _) if let Some(decl) = self.types.decl(ty) => {
-                Home::of(self.types, decl)
-            }
-            (_, Some(decl)) => Home { generated: false, ..Home::of(self.types, decl) },
-            _ => Home {
-                import_path,
-                origin,
-                folder: folder.as_deref(),
-                generated: false,
-                in_test: true,
-            },
+        let home = match fate {
+            Fate::Exists(ty) if let Some(decl) = self.types.decl(ty) => Home::of(self.types, decl),
+            _ => package.home(),
         };
-        Side { fate, own, standing: self.filter.judge(home) }
+        let (pointer, standing) = (written.starts_with('*'), self.filter.judge(home));
+        Side { name: name.0.into(), pointer, package, standing, fate }
     }
 
-    /// Why `line` no longer holds, if that is certain. It may well hold and still be missing from
+    /// Why a pair no longer holds, if that is certain. It may well hold and still be missing from
     /// the matrix: `T` may have joined `*T`, or a side may have become an alias.
-    fn loss(&self, line: Line<'_>, ty: Fate, interface: Fate) -> Option<Loss> {
-        let gone = |name: FullName<'_>| Some(Loss::Cause(format!("{} is gone", name.0)));
-        let unloaded = |name: FullName<'_>| {
-            Some(Loss::Cause(format!(
-                "{} is gone: no package {} is loaded",
-                name.0,
-                name.import_path()
-            )))
-        };
-        let (ty, interface) = match (ty, interface) {
+    fn loss(&self, left: &Side<'_>, right: &Side<'_>) -> Option<LossReason> {
+        let (ty, interface) = match (left.fate, right.fate) {
             (Fate::Exists(ty), Fate::Exists(interface)) => (ty, interface),
             (Fate::Withdrawn, _) | (_, Fate::Withdrawn) => return None,
-            (Fate::Gone, _) => return gone(line.ty),
-            (_, Fate::Gone) => return gone(line.interface),
-            (Fate::Unloaded, _) => return unloaded(line.ty),
-            (_, Fate::Unloaded) => return unloaded(line.interface),
+            (Fate::Gone, _) => return Some(LossReason::Gone(left.name.clone())),
+            (_, Fate::Gone) => return Some(LossReason::Gone(right.name.clone())),
+            (Fate::Unloaded, _) => return Some(LossReason::PackageGone(left.name.clone())),
+            (_, Fate::Unloaded) => return Some(LossReason::PackageGone(right.name.clone())),
             _ => return None,
         };
         if let Some(generic) = [ty, interface].into_iter().find(|&it| self.types.is_generic(it)) {
-            return Some(Loss::Cause(format!("{} is now generic", self.spell(generic))));
+            return Some(LossReason::Generic(self.spell(generic).into()));
         }
-        let ty = if line.pointer { self.types.pointer(ty).ok()? } else { ty };
+        let ty = if left.pointer { self.types.pointer(ty).ok()? } else { ty };
         let Ok(truth) = self.types.satisfies(ty, interface) else {
-            return Some(Loss::Cause(format!("{} is no longer an interface", line.interface.0)));
+            return Some(LossReason::NotInterface(right.name.clone()));
         };
         let fails = self.certainly(truth.map(|holds| !holds));
-        fails.then(|| Loss::Problems(self.problems(&self.subject(ty), interface)))
+        fails.then(|| LossReason::Problems(self.problems(&self.subject(ty), interface).into()))
     }
-}
-
-fn lost(line: Line<'_>, loss: Loss) -> Change {
-    let (problems, cause) = match loss {
-        Loss::Problems(problems) => (problems, None),
-        Loss::Cause(cause) => (Vec::new(), Some(cause)),
-    };
-    let pair = Pair {
-        interface: line.interface.0.into(),
-        ty: format!("{}{}", if line.pointer { "*" } else { "" }, line.ty.0).into(),
-        position: None,
-        bindings: None,
-    };
-    Change { change: ChangeKind::Lost, pair, problems, cause }
 }

@@ -1,34 +1,7 @@
 //! Why a question has no answer.
 
-use std::fmt;
-
-/// The class of an error, which starts its text on the wire.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub enum ErrorCode {
-    /// A name is unknown or ambiguous.
-    NoType,
-    /// The answer cannot be known.
-    Unknown,
-    /// The question is malformed.
-    Err,
-}
-
-impl ErrorCode {
-    /// The code as the wire spells it.
-    pub const fn as_str(self) -> &'static str {
-        match self {
-            ErrorCode::NoType => "NOTYPE",
-            ErrorCode::Unknown => "UNKNOWN",
-            ErrorCode::Err => "ERR",
-        }
-    }
-}
-
-impl fmt::Display for ErrorCode {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(self.as_str())
-    }
-}
+use super::{BudgetError, Cause};
+use crate::source::NameError;
 
 /// Why a question has no answer. Its text may quote the asker's.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -41,9 +14,9 @@ pub enum QueryError {
         /// Similar names, nearest first.
         suggestions: Vec<String>,
     },
-    /// Several types fit a short name. The text lists them.
-    #[error("{0}")]
-    Ambiguous(String),
+    /// Several types fit a short name.
+    #[error(transparent)]
+    Ambiguous(NameError),
     /// A generic type was named where only an instance will do.
     #[error("{0} is generic: give it type arguments")]
     Generic(String),
@@ -55,9 +28,12 @@ pub enum QueryError {
         /// Whether the type that came with it is an interface.
         swapped: bool,
     },
-    /// The answer depends on something unreadable, which the text names.
+    /// The answer depends on something unreadable.
     #[error("{0}")]
-    Unknown(String),
+    Unknown(Cause),
+    /// The answer is too long, or no longer wanted.
+    #[error(transparent)]
+    Budget(#[from] BudgetError),
     /// A line of a baseline is not a pair.
     #[error(
         "line {line} of the baseline is not INTERFACE<TAB>TYPE as `itab matrix` prints it: {text:?}"
@@ -71,17 +47,6 @@ pub enum QueryError {
     /// The question is malformed in some other way.
     #[error("{0}")]
     Invalid(String),
-}
-
-impl QueryError {
-    /// The class of the error.
-    pub fn code(&self) -> ErrorCode {
-        match self {
-            QueryError::NoType { .. } | QueryError::Ambiguous(_) => ErrorCode::NoType,
-            QueryError::Unknown(_) => ErrorCode::Unknown,
-            _ => ErrorCode::Err,
-        }
-    }
 }
 
 fn did_you_mean(suggestions: &[String]) -> String {

@@ -5,10 +5,10 @@
 use std::cell::OnceCell;
 
 use super::context::QueryContext;
-use super::{Problem, Reason};
+use super::{Fix, Place, Problem, Reason};
 use crate::types::{
-    Dialect, Interface, Member, MemberKind, Method, MethodSet, Name, Package, Selectors, Term,
-    Type, TypeDisplay, TypeId,
+    Dialect, Interface, Member, MemberKind, Method, MethodSet, Name, Selectors, Term, Type,
+    TypeDisplay, TypeId, is_exported,
 };
 
 /// One method of an interface that a type certainly lacks.
@@ -144,15 +144,15 @@ impl<'a> QueryContext<'a> {
             position: position.or_else(|| self.declared_at(subject.ty)),
             have,
             want,
-            want_position: wanted_at.map(|(_, position)| self.position(position)),
+            want_position: wanted_at.map(|(_, position)| self.place(position)),
             via: namesakes.iter().flat_map(|have| self.ways_to(&subject.selectors, have)).collect(),
-            fix: self.fix(subject, fault, by_pointer),
+            fix: self.fix(subject, interface, fault, by_pointer),
         }
     }
 
-    pub(super) fn member_position(&self, selectors: &Selectors, member: &Member) -> Option<String> {
+    pub(super) fn member_position(&self, selectors: &Selectors, member: &Member) -> Option<Place> {
         let (_, position) = self.locate(selectors.holder(member).ty, member.name)?;
-        Some(self.position(position))
+        Some(self.place(position))
     }
 
     /// The selectors that reach a promoted member, such as `Conn.Close`.
@@ -167,65 +167,102 @@ impl<'a> QueryContext<'a> {
     fn fix(
         &self,
         subject: &Subject<'_>,
+        interface: TypeId,
         fault: &Fault,
         by_pointer: Option<TypeId>,
-    ) -> Option<String> {
+    ) -> Option<Fix> {
         let types = self.types;
-        let (want, base) = (types.name_text(fault.want.name), types.display(subject.base));
-        let have = fault.have.as_ref().and_then(as_method);
-        let same_signature = have.is_some_and(|have| have.signature == fault.want.signature);
-        match (fault.reason, by_pointer) {
-            (Reason::PointerReceiver, Some(pointer)) => {
-                Some(format!("{} implements it", types.display(pointer)))
+        let (method, ty) = (types.name_text(fault.want.name).into(), || types.spell(subject.base));
+        let alike = fault.have.as_ref().and_then(as_method);
+        let alike = alike.filter(|have| have.signature == fault.want.signature);
+        match (fault.reason, alike.map(|have| types.name_text(have.name).into())) {
+            (Reason::PointerReceiver, _) if let Some(pointer) = by_pointer => {
+                Some(Fix::UsePointer(types.spell(pointer)))
             }
-            (Reason::PointerReceiver, None) if same_signature => {
-                Some(format!("*{base} has {want}"))
+            (Reason::PointerReceiver, Some(_)) => Some(Fix::PointerHas { ty: ty(), method }),
+            (Reason::Missing | Reason::WrongCase | Reason::Unexported, _)
+                if let Some(embed) = self.embed_for(subject, interface, fault.want) =>
+            {
+                Some(embed)
             }
-            (Reason::WrongCase, _) if same_signature => {
-                Some(format!("rename {} to {want}", types.name_text(have?.name)))
-            }
-            (Reason::Missing, _) if same_signature => Some(format!(
-                "only *{base} has {}, in another letter case",
-                types.name_text(have?.name)
-            )),
-            (Reason::Missing, _) => self.had_by_relative(subject.ty, fault.want),
+            (Reason::WrongCase, Some(from)) => Some(Fix::Rename { from, to: method }),
+            (Reason::Missing, Some(method)) => Some(Fix::PointerHasOtherCase { ty: ty(), method }),
+            (Reason::Missing, None) => self.had_by_relative(subject.ty, fault.want),
             (Reason::Unexported, _) => Some(match types.package_of(fault.want.name) {
-                Some(Package { path, .. }) => {
-                    format!("only {path} can declare this {want}: embed one of its types")
-                }
-                None => {
-                    format!("a literal is in no package: name an interface that declares {want}")
-                }
+                Some(it) => Fix::EmbedExported { package: it.path.clone(), method, ty: None },
+                None => Fix::NameTheInterface(method),
             }),
-            (Reason::Ambiguous, _) => Some(format!("declare {want} on {base} to choose one")),
+            (Reason::Ambiguous, _) => Some(Fix::Declare { ty: ty(), method }),
             _ => None,
         }
     }
 
+    /// What to embed for an unexported method of another package, which `subject` cannot declare.
+    fn embed_for(&self, subject: &Subject<'_>, interface: TypeId, want: Method) -> Option<Fix> {
+        let (types, package) = (self.types, self.types.package_of(want.name)?);
+        let decl = types.decl(subject.base)?;
+        let is_pointer = matches!(types.get(types.underlying(decl.ty).ok()?), Type::Pointer(_));
+        if decl.package == want.name.package() || is_pointer {
+            return None;
+        }
+        let is_interface = matches!(types.as_interface(subject.base), Ok(Some(_)));
+        let ty = match is_interface {
+            true => self.is_exported(interface).then_some(interface),
+            false => self.best_to_embed(interface, want),
+        };
+        let on_value = |ty| types.method_set(ty).get(want.name).is_some();
+        let star = |ty| if on_value(ty) || subject.ty != subject.base { "" } else { "*" };
+        Some(Fix::EmbedExported {
+            package: package.path.clone(),
+            method: types.name_text(want.name).into(),
+            ty: ty.map(|ty| format!("{}{}", star(ty), self.spell(ty))),
+        })
+    }
+
+    fn is_exported(&self, ty: TypeId) -> bool {
+        self.types.decl(ty).is_some_and(|decl| is_exported(self.types.text(decl.name)))
+    }
+
+    /// The exported type that is most plainly meant to supply `want`: a stub with no state, such
+    /// as gRPC's `Unimplemented...`; a base that leaves the other methods to be written; the
+    /// interface itself; or else any that has it.
+    fn best_to_embed(&self, interface: TypeId, want: Method) -> Option<TypeId> {
+        let (types, mut known) = (self.types, self.embeddable.borrow_mut());
+        *known.entry((interface, want)).or_insert_with(|| {
+            let neighbours = types.decls().iter().filter(|it| it.package == want.name.package());
+            let has_it = |ty| {
+                let have = types.method_set(ty).get_on_either(want.name);
+                have.is_some_and(|have| have.method == want)
+            };
+            let rank = |ty| {
+                let is_concrete = matches!(types.as_interface(ty), Ok(None));
+                let is_whole = types.pointer(ty).is_ok_and(|it| self.satisfies(it, interface));
+                let is_empty = types.layout(ty).is_ok_and(|layout| layout.size == 0);
+                let is_base = is_concrete && (is_empty || !is_whole);
+                (!is_base, ty != interface, !is_whole, types.spell(ty))
+            };
+            let candidates = neighbours.map(|decl| decl.ty).chain([interface]);
+            candidates.filter(|&ty| self.is_exported(ty) && has_it(ty)).min_by_key(|&ty| rank(ty))
+        })
+    }
+
     /// Explains a method that `ty` might be thought to inherit, from what it is defined as or
     /// points to.
-    fn had_by_relative(&self, ty: TypeId, want: Method) -> Option<String> {
+    fn had_by_relative(&self, ty: TypeId, want: Method) -> Option<Fix> {
         let types = self.types;
         let has_it = |ty| types.has_method(types.method_set(ty), want) == Ok(true);
-        let name = types.name_text(want.name);
+        let method = types.name_text(want.name).into();
         if let Type::Pointer(elem) = *types.get(types.underlying(ty).ok()?) {
             let plain = types.pointer(types.strip_pointer(elem).0).ok()?;
             if plain != ty {
-                let plain = Some(plain).filter(|&plain| has_it(plain))?;
-                return Some(format!(
-                    "use {}: no other pointer has its {name}",
-                    types.display(plain)
-                ));
+                let pointer = has_it(plain).then(|| types.spell(plain))?;
+                return Some(Fix::UsePlainPointer { pointer, method });
             }
         }
         let base = types.strip_pointer(ty).0;
         let definition = types.specialize(*types.decl(base)?.inherits.first()?, base).ok()?;
-        has_it(types.pointer(definition).ok()?).then(|| {
-            format!(
-                "a defined type inherits no methods: embed {} to get {name}",
-                types.display(definition)
-            )
-        })
+        has_it(types.pointer(definition).ok()?)
+            .then(|| Fix::EmbedDefinition { ty: types.spell(definition), method })
     }
 
     fn whole_type_problem(&self, ty: TypeId, interface: TypeId, reason: Reason) -> Problem {
@@ -251,7 +288,7 @@ impl<'a> QueryContext<'a> {
             return None;
         };
         wanted.methods().first().and(self.types.as_interface(elem).ok()?)?;
-        let fix = format!("{} implements it, without the pointer", self.types.display(elem));
+        let fix = Fix::DropPointer(self.types.spell(elem));
         Some(Problem {
             fix: self.satisfies(elem, interface).then_some(fix),
             ..self.whole_type_problem(ty, interface, Reason::PointerToInterface)
@@ -290,8 +327,7 @@ impl<'a> QueryContext<'a> {
                     terms.iter().map(|t| format!("{}{}", tilde(t.tilde), types.display(t.ty)));
                 problem.want = spelled.collect::<Vec<_>>().join(" | ");
                 let underlying = self.term_without_tilde(ty, wanted);
-                problem.fix =
-                    underlying.map(|it| format!("the term ~{} would allow it", types.display(it)));
+                problem.fix = underlying.map(|it| Fix::AddTilde(types.spell(it)));
             }
             Err(_) => {}
         }

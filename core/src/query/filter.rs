@@ -5,9 +5,29 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
-use super::Filter;
+use super::{Field, Parameter};
 use crate::source::{Pattern, Project};
 use crate::types::{Decl, Origin, TypeId, Types};
+
+/// Narrows a listing.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Filter {
+    /// If there are any, keep only types of the packages that match one of these patterns.
+    pub only: Vec<String>,
+    /// Leave out the types of generated files.
+    pub no_generated: bool,
+}
+
+impl Filter {
+    pub(super) fn parameters(&mut self) -> Vec<Parameter<'_>> {
+        let only = "Keep only types of packages that match, such as ./... or net/... (repeatable)";
+        let no_generated = "Leave out the types of generated files, such as mocks";
+        vec![
+            Field::Patterns(&mut self.only).named("only", only),
+            Field::Flag(&mut self.no_generated).named("no-generated", no_generated),
+        ]
+    }
+}
 
 /// A [`Filter`], ready to test types.
 pub(super) struct CompiledFilter {
@@ -43,6 +63,12 @@ impl<'a> Home<'a> {
         }
     }
 
+    /// One for each package that declares a type.
+    pub(super) fn all(types: &'a Types) -> impl Iterator<Item = Home<'a>> {
+        let packages = types.decls().chunk_by(|a, b| a.package == b.package);
+        packages.map(|decls| Home::of(types, &decls[0]))
+    }
+
     fn matches(self, pattern: &Pattern) -> bool {
         // External tests go with the package that they test, as they do for `-p`.
         let mut paths = [self.import_path]
@@ -71,13 +97,14 @@ impl CompiledFilter {
         }
     }
 
-    /// The patterns that choose no type at all, and so are likely to be mistyped.
-    pub(super) fn idle_patterns(&self, types: &Types) -> impl Iterator<Item = &str> {
-        let decls = if self.only.is_empty() { &[] } else { types.decls() };
-        let packages = decls.chunk_by(|a, b| a.package == b.package);
-        let homes: Vec<Home<'_>> = packages.map(|run| Home::of(types, &run[0])).collect();
+    /// The patterns that match none of `homes`, and so are likely to be mistyped.
+    pub(super) fn idle_patterns<'h>(
+        &self,
+        homes: impl Iterator<Item = Home<'h>>,
+    ) -> impl Iterator<Item = String> {
+        let homes: Vec<Home<'_>> = homes.take_while(|_| !self.only.is_empty()).collect();
         let chooses = move |pattern| homes.iter().any(|home| home.matches(pattern));
-        self.only.iter().filter(move |(_, pattern)| !chooses(pattern)).map(|(text, _)| &**text)
+        self.only.iter().filter(move |(_, pattern)| !chooses(pattern)).map(|(text, _)| text.clone())
     }
 
     pub(super) fn judge(&self, home: Home<'_>) -> Standing {

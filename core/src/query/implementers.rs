@@ -6,11 +6,40 @@ use foldhash::HashSet;
 
 use super::context::QueryContext;
 use super::index::{Entry, Rank, Role};
-use super::{Listing, Pair, QueryError};
+use super::{Field, Listing, Pair, Parameter, QueryError, Question};
 use crate::types::{Basic, Interface, TypeId};
 
+/// Which types implement the interface?
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Implementers {
+    /// The interface.
+    pub interface: String,
+}
+
+impl Question for Implementers {
+    const NAME: &str = "implementers";
+    const SUMMARY: &str = "List the types that implement an interface";
+    const EXAMPLES: &[&str] = &[
+        "itab implementers io.Reader",
+        "itab implementers store.Store --only ./... --no-generated",
+    ];
+    const SEARCHES: bool = true;
+    type Answer = Listing<Vec<Pair>>;
+
+    fn parameters(&mut self) -> Vec<Parameter<'_>> {
+        vec![
+            Field::Type(&mut self.interface)
+                .named("interface", "The interface; a generic one may go without its arguments"),
+        ]
+    }
+
+    fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
+        context.implementers(&self.interface)
+    }
+}
+
 impl QueryContext<'_> {
-    pub(super) fn implementers(&self, interface: &str) -> Result<Listing<Pair>, QueryError> {
+    fn implementers(&self, interface: &str) -> Result<Listing<Vec<Pair>>, QueryError> {
         let interface = self.resolve_interface(interface)?;
         let Ok(Some(wanted)) = self.types.as_interface(interface) else {
             return Ok(self.listing(Vec::new()));
@@ -20,7 +49,8 @@ impl QueryContext<'_> {
         let listed = named
             .chain(self.unnamed_members(wanted))
             .filter(|&ty| ty != interface && self.filter.keeps(self.types, ty));
-        let rows = listed.filter_map(|ty| self.implementer(ty, interface, &name));
+        let rows =
+            self.within_budget(listed).filter_map(|ty| self.implementer(ty, interface, &name));
         let mut rows = self.rows_about(&[interface], rows)?;
         if wanted.is_constraint() {
             // A term such as `*T` or `List[int]` is also found through its declaration.

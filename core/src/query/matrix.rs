@@ -1,12 +1,31 @@
 //! Every pair of a named type and an interface that it implements.
 
-use std::sync::Arc;
-
 use super::context::QueryContext;
 use super::filter::Standing;
 use super::index::{Entry, Rank, Role};
-use super::{Listing, Pair};
+use super::pair_table::PairTableBuilder;
+use super::{Listing, PairTable, Parameter, QueryError, Question};
 use crate::types::TypeId;
+
+/// Which types implement which interfaces?
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Matrix;
+
+impl Question for Matrix {
+    const NAME: &str = "matrix";
+    const SUMMARY: &str = "Print a sorted INTERFACE<TAB>TYPE line for every implementing pair";
+    const EXAMPLES: &[&str] = &["itab matrix --only ./... > itab.tsv"];
+    const SEARCHES: bool = true;
+    type Answer = Listing<PairTable>;
+
+    fn parameters(&mut self) -> Vec<Parameter<'_>> {
+        Vec::new()
+    }
+
+    fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
+        Ok(context.listing(context.pair_table(context.cells())?))
+    }
+}
 
 /// One line of the matrix.
 #[derive(Clone, Copy)]
@@ -18,72 +37,52 @@ pub(super) struct Cell {
 }
 
 impl QueryContext<'_> {
-    pub(super) fn matrix(&self) -> Listing<Pair> {
-        self.listing(self.pairs(self.cells()))
-    }
-
-    /// The lines that the filter keeps, grouped by interface.
-    pub(super) fn cells(&self) -> Vec<Cell> {
-        let (types, index) = (self.types, self.analysis.index());
-        let standing = |entry: &Entry| self.filter.standing(types, entry.ty);
-        let standings: Vec<Standing> = index.entries.iter().map(standing).collect();
-        let is_plain = |entry: &Entry| entry.role == Role::Interface && !entry.generic;
-
-        let mut cells = Vec::new();
-        for (entry, interface) in index.entries.iter().zip(0..).filter(|(entry, _)| is_plain(entry))
-        {
-            let (Ok(Some(shape)), Ok(wanted)) =
-                (types.as_interface(entry.ty), types.requirements(entry.ty))
-            else {
-                continue;
-            };
-            for ty in index.candidates(types, shape.methods()) {
-                let candidate = index.entry(ty);
-                let kept = standings[ty as usize].keeps_pair(standings[interface as usize]);
-                if kept && ty != interface && !candidate.generic {
-                    let form = self.implementing_form(candidate.ty, wanted);
-                    cells.extend(form.map(|form| Cell {
-                        interface,
-                        ty,
-                        pointer: form != candidate.ty,
-                    }));
-                }
-            }
-        }
-        cells
-    }
-
-    /// Names the cells, in the bytewise order of their lines.
-    pub(super) fn pairs(&self, cells: Vec<Cell>) -> Vec<Pair> {
+    /// The lines that the filter keeps, worked out one interface at a time.
+    pub(super) fn cells(&self) -> impl Iterator<Item = Cell> {
         let index = self.analysis.index();
-        let mut starred: Vec<Option<Arc<str>>> = vec![None; index.entries.len()];
-        let mut name = |cell: &Cell| {
-            let name = &index.entry(cell.ty).name;
-            match cell.pointer {
-                true => starred[cell.ty as usize]
-                    .get_or_insert_with(|| format!("*{name}").into())
-                    .clone(),
-                false => name.clone(),
-            }
-        };
-        let mut groups: Vec<&[Cell]> = cells.chunk_by(|a, b| a.interface == b.interface).collect();
-        groups.sort_by_key(|group| &index.entry(group[0].interface).name);
+        let standing = |entry: &Entry| self.filter.standing(self.types, entry.ty);
+        let standings: Vec<Standing> = index.entries.iter().map(standing).collect();
+        let entries = index.entries.iter().zip(0..);
+        let plain = entries.filter(|(entry, _)| entry.role == Role::Interface && !entry.generic);
+        self.within_budget(plain).flat_map(move |(_, rank)| self.cells_of(rank, &standings))
+    }
 
-        let mut pairs: Vec<Pair> = Vec::with_capacity(cells.len());
-        for group in groups {
-            let start = pairs.len();
-            // Stars sort first, so this order leaves the sort only a few runs to merge.
-            let (pointers, values) =
-                (group.iter().filter(|c| c.pointer), group.iter().filter(|c| !c.pointer));
-            pairs.extend(pointers.chain(values).map(|cell| Pair {
-                interface: index.entry(cell.interface).name.clone(),
-                ty: name(cell),
-                position: None,
-                bindings: None,
-            }));
-            pairs[start..].sort_by(|a, b| a.ty.cmp(&b.ty));
+    fn cells_of(&self, interface: Rank, standings: &[Standing]) -> Vec<Cell> {
+        let (types, index) = (self.types, self.analysis.index());
+        let id = index.entry(interface).ty;
+        let (Ok(Some(shape)), Ok(wanted)) = (types.as_interface(id), types.requirements(id)) else {
+            return Vec::new();
+        };
+        let cells = index.candidates(types, shape.methods()).into_iter().filter_map(|ty| {
+            let candidate = index.entry(ty);
+            let kept = standings[ty as usize].keeps_pair(standings[interface as usize]);
+            if !kept || ty == interface || candidate.generic {
+                return None;
+            }
+            let form = self.implementing_form(candidate.ty, wanted)?;
+            Some(Cell { interface, ty, pointer: form != candidate.ty })
+        });
+        cells.collect()
+    }
+
+    /// Names the cells, for as long as the budget lasts.
+    pub(super) fn pair_table(
+        &self,
+        cells: impl Iterator<Item = Cell>,
+    ) -> Result<PairTable, QueryError> {
+        let (index, mut table) = (self.analysis.index(), PairTableBuilder::default());
+        let mut ids = vec![[None; 2]; index.entries.len()];
+        let name = |rank| &*index.entry(rank).name;
+        for Cell { interface, ty, pointer } in cells {
+            self.budget.spend(|| PairTable::ROW_BYTES + name(interface).len() + name(ty).len())?;
+            let [interface, ty] = [(interface, false), (ty, pointer)].map(|(rank, pointer)| {
+                let intern =
+                    || table.intern(&[if pointer { "*" } else { "" }, name(rank)].concat());
+                *ids[rank as usize][usize::from(pointer)].get_or_insert_with(intern)
+            });
+            table.push(interface, ty);
         }
-        pairs
+        Ok(table.finish())
     }
 
     /// Every pair of the matrix as (type, interface), with `*T` wherever it implements too.
@@ -96,6 +95,6 @@ impl QueryContext<'_> {
             let value = (!cell.pointer).then_some(entry.ty);
             value.into_iter().chain(pointer).map(move |ty| (ty, interface))
         };
-        self.cells().into_iter().flat_map(forms).collect()
+        self.cells().flat_map(forms).collect()
     }
 }

@@ -1,17 +1,16 @@
 //! The questions that people ask about Go source, each written once.
 //!
-//! A [`Question`] is one typed value with one typed [`Answer`]. Text, JSON and RESP are
+//! Each [`Question`] is a type, with its own type of [`Answer`]. Text, JSON and RESP are
 //! renderings of those, and live elsewhere.
 //!
 //! ```
-//! use itab_core::query::{Analysis, Answer, Ask, Reason};
+//! use itab_core::query::{Analysis, Check, Reason};
 //! use itab_core::source::Program;
 //!
 //! let source = "package m; type File struct{}; func (*File) Error() string { return `` }";
 //! let analysis = Analysis::from(Program::from_sources(&[("example.com/m/m.go", source)]));
 //!
-//! let question = Ask::Check { ty: "m.File".into(), interface: "error".into() };
-//! let Answer::Check(check) = analysis.answer(&question.into())? else { unreachable!() };
+//! let check = analysis.ask(Check { ty: "m.File".into(), interface: "error".into() })?;
 //! assert_eq!(check.implements, Some(false));
 //! assert_eq!(check.problems[0].reason, Reason::PointerReceiver);
 //! # Ok::<(), itab_core::query::QueryError>(())
@@ -21,6 +20,7 @@ mod analysis;
 mod answer;
 mod baseline;
 mod budget;
+mod changes;
 mod check;
 mod context;
 mod describe;
@@ -34,13 +34,55 @@ mod interfaces;
 mod matrix;
 mod methods;
 mod near;
+mod pair_table;
+mod parameter;
 mod question;
+mod remarks;
 
 pub use analysis::Analysis;
-pub use answer::{
-    Answer, Change, ChangeKind, Check, Descriptor, FieldLayout, Listing, MethodRow, Mismatch, Pair,
-    Problem, Reason,
-};
+pub use answer::{Answer, Listing, Mismatch, Pair, Problem, Reason, Rows};
+pub use baseline::BaselineReader;
 pub use budget::{Budget, BudgetError};
-pub use error::{ErrorCode, QueryError};
-pub use question::{Ask, Filter, Question};
+pub use changes::{Changes, Loss, LossReason};
+pub use check::{Check, CheckResult};
+pub use describe::{AllTypes, Describe, Descriptor, FieldLayout};
+pub use diff::Diff;
+pub use error::QueryError;
+pub use filter::Filter;
+pub use implementers::Implementers;
+pub use interfaces::{Interfaces, Lost};
+pub use matrix::Matrix;
+pub use methods::{MethodRow, Methods};
+pub use near::Near;
+pub use pair_table::PairTable;
+pub use parameter::{Field, Parameter};
+pub use question::{Query, Question};
+pub use remarks::{Cause, Fix, Note, Place};
+
+/// The array of `function::<Q>()` for every [`Question`] `Q`, in the order of the help.
+///
+/// This is the one list of questions. Each front end builds its commands from it.
+///
+/// ```
+/// fn name<Q: itab_core::query::Question>() -> &'static str {
+///     Q::NAME
+/// }
+/// assert!(itab_core::each_question!(name).contains(&"implementers"));
+/// ```
+#[macro_export]
+macro_rules! each_question {
+    ($function:ident) => {
+        [
+            $function::<$crate::query::Check>(),
+            $function::<$crate::query::Implementers>(),
+            $function::<$crate::query::Interfaces>(),
+            $function::<$crate::query::Near>(),
+            $function::<$crate::query::Lost>(),
+            $function::<$crate::query::Methods>(),
+            $function::<$crate::query::Describe>(),
+            $function::<$crate::query::AllTypes>(),
+            $function::<$crate::query::Matrix>(),
+            $function::<$crate::query::Diff>(),
+        ]
+    };
+}

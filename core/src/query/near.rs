@@ -3,8 +3,34 @@
 use super::context::QueryContext;
 use super::explain::{Fault, as_method};
 use super::index::{Rank, Role};
-use super::{Listing, Mismatch, Pair, QueryError, Reason};
+use super::{Field, Listing, Mismatch, Pair, Parameter, QueryError, Question, Reason};
 use crate::types::{Interface, MemberKind, Method, Origin, Type, TypeId};
+
+/// Which types almost implement the interface?
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Near {
+    /// The interface.
+    pub interface: String,
+}
+
+impl Question for Near {
+    const NAME: &str = "near";
+    const SUMMARY: &str = "List the types that almost implement an interface, closest first";
+    const EXAMPLES: &[&str] = &["itab near encoding/json.Marshaler --only ./..."];
+    const SEARCHES: bool = true;
+    type Answer = Listing<Vec<Mismatch>>;
+
+    fn parameters(&mut self) -> Vec<Parameter<'_>> {
+        vec![
+            Field::Type(&mut self.interface)
+                .named("interface", "The interface; a generic one may go without its arguments"),
+        ]
+    }
+
+    fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
+        context.near(&self.interface)
+    }
+}
 
 /// How far a type is from an interface. Fields are in order of weight.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -27,14 +53,20 @@ fn same_letters(a: &str, b: &str) -> bool {
 }
 
 impl QueryContext<'_> {
-    pub(super) fn near(&self, interface: &str) -> Result<Listing<Mismatch>, QueryError> {
+    fn near(&self, interface: &str) -> Result<Listing<Vec<Mismatch>>, QueryError> {
         let interface = self.resolve_interface(interface)?;
         let candidates = match self.types.as_interface(interface) {
             Ok(Some(wanted)) => self.sharing_names(wanted),
             _ => Vec::new(),
         };
-        let misses = candidates.into_iter().filter_map(|rank| self.near_miss(rank, interface));
-        let mut rows = self.rows_about(&[interface], misses)?;
+        let (mut distances, candidates) = (Vec::new(), self.within_budget(candidates));
+        let misses = candidates.filter_map(|rank| {
+            let (distance, row) = self.near_miss(rank, interface)?;
+            distances.push(distance);
+            Some(row)
+        });
+        let rows = self.rows_about(&[interface], misses)?;
+        let mut rows: Vec<(Distance, Mismatch)> = distances.into_iter().zip(rows).collect();
         rows.sort_unstable_by(|a, b| a.0.cmp(&b.0));
         Ok(self.listing(rows.into_iter().map(|row| row.1).collect()))
     }

@@ -1,68 +1,144 @@
-//! What can be asked.
+//! What every question declares, and how one is asked.
 
+use std::fmt::Debug;
 use std::path::PathBuf;
 
-/// A question about named types or type expressions, which are given as text.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Ask {
-    /// Does the type implement the interface, and if not, why not?
-    Check {
-        /// The type.
-        ty: String,
-        /// The interface.
-        interface: String,
-    },
-    /// How is the type laid out in memory?
-    Describe(String),
-    /// Which named types are there?
-    Types {
-        /// Whether to add generic types and constraints, which have no layout.
-        generic: bool,
-    },
-    /// Which types implement the interface?
-    Implementers(String),
-    /// Which interfaces does the type implement?
-    Interfaces(String),
-    /// Which types almost implement the interface?
-    Near(String),
-    /// Which interfaces does the inner type implement that its wrapper does not?
-    Lost {
-        /// The type that should stand in for the other.
-        wrapper: String,
-        /// The type that it wraps.
-        inner: String,
-    },
-    /// Which methods does the type have?
-    Methods(String),
-    /// Which types implement which interfaces?
-    Matrix,
-    /// How does the matrix differ from this text of an earlier one?
-    Diff(String),
-}
+use super::context::QueryContext;
+use super::{Analysis, Answer, Budget, Cause, Field, Filter, Parameter, QueryError};
+use crate::types::TypeId;
 
-/// Narrows a listing.
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Filter {
-    /// If there are any, keep only types of the packages that match one of these patterns.
-    pub only: Vec<String>,
-    /// Leave out the types of generated files.
-    pub no_generated: bool,
+/// Something that can be asked about a program. [`each_question`](crate::each_question) lists
+/// them all.
+pub trait Question: Clone + Debug + Default + PartialEq {
+    /// Its command, in lower-case letters.
+    const NAME: &str;
+    /// What it does, in one line.
+    const SUMMARY: &str;
+    /// Command lines that ask it.
+    const EXAMPLES: &[&str];
+    /// Whether it searches all types. If so it needs the whole program and takes a [`Filter`];
+    /// if not, it needs only the types that it names.
+    const SEARCHES: bool;
+
+    /// What comes back.
+    type Answer: Answer;
+
+    /// Its operands in their order, then its own options.
+    fn parameters(&mut self) -> Vec<Parameter<'_>>;
+
+    #[doc(hidden)]
+    fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError>;
+
+    /// Settles what `answer` leaves open for want of packages. Whoever can load source passes
+    /// `ask_again`, which answers a question with these import paths loaded too.
+    fn follow_up<E>(
+        &self,
+        answer: Self::Answer,
+        _ask_again: impl FnOnce(Self, Vec<String>) -> Result<Self::Answer, E>,
+    ) -> Result<Self::Answer, E> {
+        Ok(answer)
+    }
 }
 
 /// A question, and how its answer should be narrowed and worded.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Question {
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Query<Q> {
     /// What is asked.
-    pub ask: Ask,
+    pub question: Q,
     /// Which rows of a listing to keep.
     pub filter: Filter,
-    /// The folder that positions and relative patterns start from, if not the one that the
-    /// source was loaded from. It is never read.
+    /// The folder that places and relative patterns start from, if not the one that the source
+    /// was loaded from. It is never read.
     pub folder: Option<PathBuf>,
 }
 
-impl From<Ask> for Question {
-    fn from(ask: Ask) -> Question {
-        Question { ask, filter: Filter::default(), folder: None }
+impl<Q: Question> From<Q> for Query<Q> {
+    fn from(question: Q) -> Query<Q> {
+        Query { question, ..Query::default() }
+    }
+}
+
+impl<Q: Question> Query<Q> {
+    /// The question's parameters, then the filter's if it takes one.
+    pub fn parameters(&mut self) -> Vec<Parameter<'_>> {
+        let mut parameters = self.question.parameters();
+        parameters.extend(self.filter.parameters().into_iter().filter(|_| Q::SEARCHES));
+        parameters
+    }
+
+    /// The type expressions among the operands, whose packages have to be loaded.
+    pub fn type_operands(&self) -> Vec<String> {
+        let mut question = self.question.clone();
+        let types = question.parameters().into_iter().filter_map(|it| match it.field {
+            Field::Type(expression) => Some(std::mem::take(expression)),
+            _ => None,
+        });
+        types.collect()
+    }
+}
+
+impl Analysis {
+    /// Answers a question, with no filter.
+    pub fn ask<Q: Question>(&self, question: Q) -> Result<Q::Answer, QueryError> {
+        self.answer(&question.into())
+    }
+
+    /// Answers a query.
+    pub fn answer<Q: Question>(&self, query: &Query<Q>) -> Result<Q::Answer, QueryError> {
+        self.answer_within(query, &Budget::default()).map_err(|error| self.with_suggestions(error))
+    }
+
+    /// Like [`Analysis::answer`], but keeps to a budget, and suggests nothing for an unknown name.
+    pub fn answer_within<Q: Question>(
+        &self,
+        query: &Query<Q>,
+        budget: &Budget,
+    ) -> Result<Q::Answer, QueryError> {
+        let context = QueryContext::new(self, query.folder.as_deref(), &query.filter, budget);
+        let answer = query.question.answer(&context);
+        // A search that ran out of budget has stopped early, so its rows must not be seen.
+        budget.check()?;
+        answer
+    }
+
+    fn with_context<T>(&self, work: impl FnOnce(&QueryContext<'_>) -> T) -> T {
+        work(&QueryContext::new(self, None, &Filter::default(), &Budget::default()))
+    }
+
+    /// The program's diagnostics as people should see them: notes first, paths relative, and
+    /// only so many. The problems among them are also the first causes of a listing.
+    pub fn warnings(&self) -> Vec<Cause> {
+        self.with_context(|context| [false, true].map(|it| context.diagnostics(it)).concat())
+    }
+
+    /// The type that `expression` denotes. A generic type must have its arguments.
+    pub fn resolve(&self, expression: &str) -> Result<TypeId, QueryError> {
+        self.with_context(|context| context.resolve(expression))
+    }
+
+    /// Adds similar names to an error from [`Analysis::resolve`]. This looks at every name of
+    /// the program, which is why that method does not.
+    pub fn with_suggestions(&self, mut error: QueryError) -> QueryError {
+        if let QueryError::NoType { name, suggestions } = &mut error {
+            *suggestions = self.program().suggest(self.universe(), name);
+        }
+        error
+    }
+
+    /// The error for asking whether `ty` implements `interface`, which is none.
+    pub fn not_interface(&self, ty: TypeId, interface: TypeId) -> QueryError {
+        self.with_context(|context| context.not_interface(ty, interface))
+    }
+
+    /// The error for a pair whose verdict is unknown, with the cause.
+    pub fn unknown(&self, ty: TypeId, interface: TypeId) -> QueryError {
+        let cause = self.with_context(|context| context.cause_of_unknown(ty, interface));
+        let [ty, interface] = [ty, interface].map(|it| self.universe().spell(it));
+        QueryError::Unknown(Cause::Pair { ty, interface, cause: cause.map(Box::new) })
+    }
+
+    /// Fills the table with every implementing pair.
+    pub fn preload(&self) {
+        let _ = self.universe().preload(self.with_context(|context| context.implementing_pairs()));
     }
 }

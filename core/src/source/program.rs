@@ -7,7 +7,7 @@ use super::input::{Import, SourceFile, SourcePackage, Sources};
 use super::resolve::{Scopes, declare, link};
 use super::syntax::parse_file;
 use super::{Diagnostic, NameError, Project};
-use crate::types::{Declarations, Origin, TypeId, Types};
+use crate::types::{Cause, Declarations, Origin, TypeId, Types};
 
 /// Go source, read and resolved. It never changes, and any number of threads may use it.
 ///
@@ -77,6 +77,12 @@ impl Program {
     /// What could not be read, and notes on what could, in order of file and line.
     pub fn diagnostics(&self) -> &[Diagnostic] {
         &self.diagnostics
+    }
+
+    /// The loader's diagnostic that `cause` stands for. It has no position, since its file was
+    /// never declared.
+    pub(crate) fn diagnostic_behind(&self, cause: &Cause) -> Option<&Diagnostic> {
+        self.scopes.load_problems.get(&cause.message).filter(|_| cause.position.is_none())
     }
 
     /// Where the program was loaded from, and which packages are the user's own.

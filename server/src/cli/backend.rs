@@ -3,16 +3,16 @@
 use std::collections::HashMap;
 
 use itab_core::itab::Verdict;
-use itab_core::query::{Analysis, Answer, Ask, ErrorCode, QueryError, Question};
+use itab_core::query::{Analysis, Budget, Check, CheckResult, Query, QueryError, Question};
 use itab_core::types::TypeId;
 use serde::de::DeserializeOwned;
 
-use super::Error;
 use super::args::Common;
 use super::load::{self, Needs};
+use super::outcome::Error;
 use super::output::Output;
 use crate::client::{Client, ClientError};
-use crate::question;
+use crate::wire::{self, ErrorCode};
 
 /// How many bytes of a batch's requests are on their way at once. They must fit in the sockets'
 /// buffers, since the service stops reading while its replies wait.
@@ -40,7 +40,7 @@ pub struct Refusal {
 
 impl From<QueryError> for Refusal {
     fn from(error: QueryError) -> Refusal {
-        Refusal { unknown: error.code() == ErrorCode::Unknown, message: error.to_string() }
+        Refusal { unknown: matches!(error, QueryError::Unknown(_)), message: error.to_string() }
     }
 }
 
@@ -65,27 +65,16 @@ impl Backend {
             return Ok(Backend::Remote(Client::connect(address)?));
         }
         let analysis = Analysis::from(load::load(common.source.into(), &needs)?);
-        output.warn(analysis.warnings());
+        output.warn(&analysis.warnings());
         Ok(Backend::Local(Box::new(analysis)))
     }
 
-    pub fn answer(&mut self, mut question: Question) -> Result<Answer, Error> {
-        let client = match self {
-            Backend::Local(analysis) => return Ok(analysis.answer(&question)?),
-            Backend::Remote(client) => client,
-        };
-        question.folder = std::env::current_dir().ok();
-        client.send(&question::encode(&question));
-        Ok(match question.ask {
-            Ask::Check { .. } => Answer::Check(client.receive_as()?),
-            Ask::Describe(_) => Answer::Descriptor(client.receive_as()?),
-            Ask::Types { .. } => Answer::Types(client.receive_as()?),
-            Ask::Implementers(_) | Ask::Interfaces(_) | Ask::Matrix => {
-                Answer::Pairs(client.receive_as()?)
+    pub fn answer<Q: Question>(&mut self, query: &Query<Q>) -> Result<Q::Answer, Error> {
+        Ok(match self {
+            Backend::Local(analysis) => analysis.answer(query)?,
+            Backend::Remote(client) => {
+                client.answer(&Query { folder: std::env::current_dir().ok(), ..query.clone() })?
             }
-            Ask::Near(_) | Ask::Lost { .. } => Answer::Mismatches(client.receive_as()?),
-            Ask::Methods(_) => Answer::Methods(client.receive_as()?),
-            Ask::Diff(_) => Answer::Changes(client.receive_as()?),
         })
     }
 
@@ -107,25 +96,24 @@ impl Backend {
     pub fn checks<'a>(
         &'a mut self,
         pairs: &'a [(&str, &str)],
-    ) -> Box<dyn Iterator<Item = Outcome<Answer>> + 'a> {
+    ) -> Box<dyn Iterator<Item = Outcome<CheckResult>> + 'a> {
         let ask = |&(ty, interface): &(&str, &str)| {
-            Question::from(Ask::Check { ty: ty.into(), interface: interface.into() })
+            Query::from(Check { ty: ty.into(), interface: interface.into() })
         };
         match self {
             Backend::Local(analysis) => {
                 let analysis = &**analysis;
                 let mut refuse = refuser(analysis);
-                let answers = pairs.iter().map(move |pair| analysis.answer_plainly(&ask(pair)));
+                let answers = pairs
+                    .iter()
+                    .map(move |pair| analysis.answer_within(&ask(pair), &Budget::default()));
                 Box::new(answers.map(move |answer| Ok(answer.map_err(&mut refuse))))
             }
             Backend::Remote(client) => {
                 let folder = std::env::current_dir().ok();
                 let request =
-                    move |pair| question::encode(&Question { folder: folder.clone(), ..ask(pair) });
-                Box::new(
-                    pipeline(client, pairs.iter().map(request))
-                        .map(|reply| Ok(reply?.map(Answer::Check))),
-                )
+                    move |pair| wire::encode(&Query { folder: folder.clone(), ..ask(pair) });
+                Box::new(pipeline(client, pairs.iter().map(request)))
             }
         }
     }

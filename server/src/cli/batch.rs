@@ -2,14 +2,14 @@
 
 use std::collections::HashSet;
 
-use itab_core::query::Answer;
+use itab_core::query::CheckResult;
 use serde_json::json;
 
 use super::args::Common;
 use super::backend::{Backend, Outcome, Refusal};
 use super::load::Needs;
+use super::outcome::{Error, Status};
 use super::output::{self, Output};
-use super::{Error, Status};
 
 /// A line of input that is not blank.
 struct Line<'a> {
@@ -43,7 +43,11 @@ pub fn check(input: &str, common: Common) -> Result<Status, Error> {
         pairs.iter().flat_map(|&(ty, interface)| [ty, interface]).collect();
 
     let (json, mut output) = (common.json, Output::new(common.json));
-    let needs = Needs { expressions: distinct.into_iter().collect(), searches: false };
+    let needs = Needs {
+        expressions: distinct.into_iter().collect(),
+        packages: Vec::new(),
+        searches: false,
+    };
     let mut backend = Backend::open(common, needs, &mut output)?;
     let worst = match json {
         true => explain_each(&lines, backend.checks(&pairs), &mut output)?,
@@ -76,13 +80,13 @@ fn add_column(
 
 fn explain_each(
     lines: &[Line<'_>],
-    mut checks: impl Iterator<Item = Outcome<Answer>>,
+    mut checks: impl Iterator<Item = Outcome<CheckResult>>,
     output: &mut Output,
 ) -> Result<Status, Error> {
     let mut worst = Status::Yes;
     for line in lines {
         let refusal = match line.pair.and_then(|_| checks.next()).transpose()? {
-            Some(Ok(Answer::Check(check))) => {
+            Some(Ok(check)) => {
                 worst = worst.max(check.implements.into());
                 output.json(&check)?;
                 continue;

@@ -5,7 +5,6 @@ use std::thread;
 use std::time::Duration;
 
 use indicatif::ProgressBar;
-use itab_core::query::Ask;
 use itab_core::source::{
     Config, LoadError, Loader, NameError, Program, Progress, has_bare_names, packages_named,
 };
@@ -19,22 +18,13 @@ const TICK: Duration = Duration::from_millis(80);
 pub struct Needs<'a> {
     /// The type expressions among its arguments.
     pub expressions: Vec<&'a str>,
+    /// Import paths to load besides theirs.
+    pub packages: Vec<String>,
     /// Whether it searches all types.
     pub searches: bool,
 }
 
 impl Needs<'_> {
-    pub fn of(ask: &Ask) -> Needs<'_> {
-        let (expressions, searches): (&[&String], _) = match ask {
-            Ask::Check { ty, interface } => (&[ty, interface], false),
-            Ask::Describe(ty) | Ask::Methods(ty) => (&[ty], false),
-            Ask::Implementers(it) | Ask::Interfaces(it) | Ask::Near(it) => (&[it], true),
-            Ask::Lost { wrapper, inner } => (&[wrapper, inner], true),
-            Ask::Types { .. } | Ask::Matrix | Ask::Diff(_) => (&[], true),
-        };
-        Needs { expressions: expressions.iter().map(|text| text.as_str()).collect(), searches }
-    }
-
     /// What looked like a full name may be a short one: `errors.Mine` is none of the standard
     /// package's, but may be of another of that name.
     fn are_met_by(&self, program: &Program) -> bool {
@@ -47,6 +37,7 @@ impl Needs<'_> {
 
 pub fn load(mut config: Config, needs: &Needs<'_>) -> Result<Program, LoadError> {
     config.also = needs.expressions.iter().flat_map(|text| packages_named(text)).collect();
+    config.also.extend_from_slice(&needs.packages);
     config.also.sort_unstable();
     config.also.dedup();
     // Short names are only known to be unique among all packages, and only the patterns say

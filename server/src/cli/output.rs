@@ -7,11 +7,10 @@ use std::sync::LazyLock;
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
-use itab_core::query::{Answer, Ask, ChangeKind, Listing};
+use itab_core::query::{Answer, Cause};
 use serde::Serialize;
 
-use super::Status;
-use super::text::{Printable, Text};
+use crate::render::{self, Printable, Render, Text};
 
 const BUFFER: usize = 64 << 10;
 
@@ -49,9 +48,9 @@ impl Output {
         }
     }
 
-    /// Reports each message that has not been reported yet.
-    pub fn warn(&mut self, messages: impl IntoIterator<Item = String>) {
-        for message in messages {
+    /// Reports each cause that has not been reported yet.
+    pub fn warn(&mut self, causes: &[Cause]) {
+        for message in causes.iter().map(Cause::to_string) {
             if !self.warned.contains(&message) {
                 report("warning", &message);
                 self.warned.insert(message);
@@ -64,73 +63,27 @@ impl Output {
     }
 
     pub fn json(&mut self, value: &impl Serialize) -> io::Result<()> {
-        unless_closed(write_json(&mut self.out, value))
+        unless_closed(render::json_line(&mut self.out, value))
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
         unless_closed(self.out.flush())
     }
 
-    pub fn show(&mut self, ask: &Ask, answer: &Answer) -> io::Result<Status> {
+    pub fn show<Q: Render>(&mut self, answer: &Q::Answer) -> io::Result<()> {
         unless_closed(if self.json {
-            self.write_objects(answer)
+            render::json_lines(&mut self.out, answer)
         } else {
-            self.write_text(ask, answer)
+            let coloured = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
+            Q::render(answer, &mut Text::new(&mut self.out, coloured, io::stdout().is_terminal()))
         })?;
         self.flush()?;
-        Ok(match answer {
-            Answer::Check(check) => {
-                check.notes.iter().for_each(|note| report("note", note));
-                check.implements.into()
-            }
-            Answer::Descriptor(it) if it.cause.is_some() && !it.generic => Status::Trouble,
-            Answer::Descriptor(_) => Status::Yes,
-            Answer::Types(listing) => self.close(listing),
-            Answer::Pairs(listing) => self.close(listing),
-            Answer::Mismatches(listing) => self.close(listing),
-            Answer::Methods(listing) => self.close(listing),
-            Answer::Changes(listing) => {
-                let lost = listing.items.iter().filter(|it| it.change == ChangeKind::Lost).count();
-                let status = self.close(listing).max(Some(lost == 0).into());
-                if !listing.items.is_empty() {
-                    report("note", &format!("{lost} lost, {} gained", listing.items.len() - lost));
-                }
-                status
-            }
-        })
-    }
-
-    fn write_text(&mut self, ask: &Ask, answer: &Answer) -> io::Result<()> {
-        let coloured = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-        Text::new(&mut self.out, coloured, io::stdout().is_terminal()).answer(ask, answer)
-    }
-
-    fn write_objects(&mut self, answer: &Answer) -> io::Result<()> {
-        fn each(out: &mut impl Write, listing: &Listing<impl Serialize>) -> io::Result<()> {
-            listing.items.iter().try_for_each(|item| write_json(out, item))
+        self.warn(answer.causes());
+        answer.notes().iter().for_each(|note| report("note", &note.to_string()));
+        if !answer.causes().is_empty() {
+            report("warning", "this listing is incomplete");
         }
-        match answer {
-            Answer::Check(_) | Answer::Descriptor(_) => write_json(&mut self.out, answer),
-            Answer::Types(listing) => each(&mut self.out, listing),
-            Answer::Pairs(listing) => each(&mut self.out, listing),
-            Answer::Mismatches(listing) => each(&mut self.out, listing),
-            Answer::Methods(listing) => each(&mut self.out, listing),
-            Answer::Changes(listing) => each(&mut self.out, listing),
-        }
+        Q::summary(answer).inspect(|summary| report("note", summary));
+        Ok(())
     }
-
-    fn close<T>(&mut self, listing: &Listing<T>) -> Status {
-        self.warn(listing.causes.iter().cloned());
-        listing.notes.iter().for_each(|note| report("note", note));
-        if !listing.incomplete {
-            return Status::Yes;
-        }
-        report("warning", "this listing is incomplete");
-        Status::Trouble
-    }
-}
-
-fn write_json(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
-    serde_json::to_writer(&mut *out, value)?;
-    out.write_all(b"\n")
 }

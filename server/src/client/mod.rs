@@ -6,10 +6,12 @@ use std::io::{self, Read, Write};
 use std::net::{TcpStream, ToSocketAddrs};
 use std::time::Duration;
 
+use itab_core::query::{Query, Question};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
 use crate::resp::{self, MalformedReply};
+use crate::wire;
 use deserialize::Incoming;
 
 /// The environment variable that holds the password, for the service and its clients.
@@ -98,6 +100,12 @@ impl Client {
     pub fn call(&mut self, command: &[impl AsRef<[u8]>]) -> Result<Value, ClientError> {
         self.send(command);
         self.receive()
+    }
+
+    /// Asks one of the command line's questions.
+    pub fn answer<Q: Question>(&mut self, query: &Query<Q>) -> Result<Q::Answer, ClientError> {
+        self.send(&wire::encode(query));
+        self.receive_as()
     }
 
     /// Queues a command. The next [`Client::receive`] sends all that are queued, as a pipeline.

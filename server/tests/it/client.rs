@@ -5,7 +5,7 @@ use std::net::{Shutdown, TcpListener};
 use std::thread;
 
 use itab::client::{Client, ClientError};
-use itab_core::query::{Listing, Problem, Reason};
+use itab_core::query::{Fix, Listing, Problem, Reason};
 use serde_json::json;
 
 /// A client whose greeting is answered, and which then gets `replies` a byte at a time.
@@ -37,12 +37,12 @@ fn replies_read_as_types_and_skip_unknown_keys() {
     let reply = "%5\n+new\n*1\n%0\n+reason\n+missing\n+want\n+M()\n+have\n_\n+fix\n+add it\n";
     let problem: Problem = receiving(reply).receive_as().unwrap();
     assert_eq!(problem.reason, Reason::Missing);
-    assert_eq!((problem.have, problem.fix.as_deref()), (None, Some("add it")));
+    assert_eq!((problem.have, problem.fix), (None, Some(Fix::Worded("add it".into()))));
 }
 
 #[test]
 fn replies_of_another_shape_are_errors() {
-    let listing = receiving("+OK\n").receive_as::<Listing<Problem>>();
+    let listing = receiving("+OK\n").receive_as::<Listing<Vec<Problem>>>();
     assert!(matches!(listing, Err(ClientError::Unexpected(_))));
     let single = receiving("*2\n:1\n:2\n").receive_as::<[u8; 1]>();
     assert!(matches!(single, Err(ClientError::Unexpected(_))));

@@ -79,6 +79,7 @@ impl Declared {
         let mut scope = PackageScope::default();
         if let Some(problem) = source.diagnostics.iter().find(|it| it.incomplete) {
             let cause = Cause { message: problem.to_string(), position: None };
+            self.scopes.load_problems.insert(cause.message.clone(), problem.clone());
             scope.incomplete = Some(self.report.cause(cause));
         }
         self.report.given.append(&mut source.diagnostics);

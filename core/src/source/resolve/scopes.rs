@@ -5,6 +5,7 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
+use crate::source::Diagnostic;
 use crate::source::syntax::{ParsedFile, TypeDecl};
 use crate::types::{CauseId, FileId, PackageId, Symbol, Type, TypeId, Types};
 
@@ -26,6 +27,8 @@ pub(in crate::source) struct Scopes {
     pub(super) by_name: HashMap<String, Vec<PackageId>>,
     /// Every type name and a package that declares it, sorted. Only bare names need this.
     pub(super) bare_names: OnceLock<Box<[(Symbol, PackageId)]>>,
+    /// The loader's diagnostics that are also causes, by the message of the cause.
+    pub(in crate::source) load_problems: HashMap<String, Diagnostic>,
 }
 
 #[derive(Debug, Default)]

@@ -1,6 +1,6 @@
 //! A damaged file gives no verdict that a whole version of it might not give.
 
-use itab_core::query::{Analysis, Answer, Ask};
+use itab_core::query::{Analysis, Check};
 use itab_core::source::Loader;
 
 use super::tree::{Tree, World};
@@ -21,9 +21,9 @@ fn tree() -> Tree {
 fn has_method(tree: &Tree, file: &str, text: &[u8], ty: &str) -> Option<bool> {
     std::fs::write(tree.root.join(file), text).unwrap();
     let analysis = Analysis::from(Loader::new(tree.config("m", ". --tests")).load().unwrap());
-    let question = Ask::Check { ty: ty.into(), interface: "interface{ A() }".into() };
+    let question = Check { ty: ty.into(), interface: "interface{ A() }".into() };
     match analysis.answer(&question.into()) {
-        Ok(Answer::Check(check)) => check.implements,
+        Ok(check) => check.implements,
         other => panic!("{other:?}"),
     }
 }

@@ -1,6 +1,6 @@
 //! Projects that are reached through symbolic links, or whose folders have unusual names.
 
-use itab_core::query::{Analysis, Answer, Ask, Question};
+use itab_core::query::{Analysis, Diff};
 use itab_core::source::Loader;
 use itab_core::types::Origin;
 
@@ -91,9 +91,10 @@ fn a_baseline_names_any_folder_of_a_gopath() {
             tree.write(&format!("gopath/src/{name}/p.go"), &source);
             let config = tree.config("gopath/src", "./... GO111MODULE=off");
             let analysis = Analysis::from(Loader::new(config).load().unwrap());
-            let question = Question::from(Ask::Diff(format!("{name}.I\t{name}.T # why\n")));
-            let Ok(Answer::Changes(listing)) = analysis.answer(&question) else { panic!("{name}") };
-            listing.items.iter().map(|it| it.problems.len()).collect::<Vec<_>>()
+            let question = Diff::new(format!("{name}.I\t{name}.T # why\n").parse().unwrap());
+            let listing = analysis.ask(question).unwrap();
+            assert_eq!(listing.items.gained.iter().len(), 0);
+            listing.items.lost.iter().map(|it| it.reason.problems().len()).collect::<Vec<_>>()
         };
         assert_eq!((changes("func (T) M() {}"), changes("")), (vec![], vec![1]), "{name}");
     }

@@ -3,12 +3,12 @@
 use std::fs;
 use std::path::Path;
 
-use itab_core::query::{Analysis, Answer};
+use itab_core::query::Analysis;
 use itab_core::source::{Config, Loader, packages_named};
 
 fn verdict(analysis: &Analysis, ty: &str, interface: &str) -> String {
     let answer = analysis.answer(&super::check(ty, interface).into());
-    let Ok(Answer::Check(check)) = answer else { return format!("{answer:?}") };
+    let Ok(check) = answer else { return format!("{answer:?}") };
     match (check.implements, &check.problems[..]) {
         (Some(true), []) => "yes\t-\t-".into(),
         (Some(false), [it]) => {

@@ -134,7 +134,7 @@ fn types_that_print_alike_are_told_apart() {
         expect![[r#"
         false
         {"method":"Keep","reason":"wrong-signature","position":"b/b.go:1:33","have":"Keep(struct{x int /* package b */})","want":"Keep(struct{x int /* package a */})","want_position":"a/a.go:1:31"}
-        {"method":"seal","reason":"unexported","position":"b/b.go:1:68","have":"seal() /* package b */","want":"seal() /* package a */","want_position":"a/a.go:1:54","fix":"only a can declare this seal: embed one of its types"}
+        {"method":"seal","reason":"unexported","position":"b/b.go:1:68","have":"seal() /* package b */","want":"seal() /* package a */","want_position":"a/a.go:1:54","fix":"only a can declare this seal: embed a.I"}
     "#]],
     );
 }
@@ -277,9 +277,9 @@ fn a_method_that_is_not_inherited_names_the_type_that_has_it() {
         type Other int
         ",
     );
-    let fix = |ty| match m.answer(&check(ty, "interface{ Close() }").into()) {
-        Ok(itab_core::query::Answer::Check(mut it)) => it.problems.remove(0).fix,
-        other => panic!("{other:?}"),
+    let fix = |ty| {
+        let mut answer = m.ask(check(ty, "interface{ Close() }")).unwrap();
+        answer.problems.remove(0).fix.map(|fix| fix.to_string())
     };
     for ty in ["Mine", "*Mine"] {
         assert_eq!(

@@ -1,9 +1,8 @@
 //! The guard against lost pairs.
 
 use expect_test::expect;
-use itab_core::query::{Analysis, Ask, Filter, Question};
 
-use super::{expect_answer, files, program, render};
+use super::*;
 
 fn today() -> Analysis {
     program(
@@ -36,7 +35,7 @@ fn each_loss_is_explained() {
     let m = today();
     expect_answer(
         &m,
-        Ask::Diff(LINES.join("\n")),
+        diff(LINES.join("\n")),
         expect![[r#"
         Lost m.Closer <- m.Changed [Close wrong-signature]
         Lost m.Closer <- m.Deleted (m.Deleted is gone)
@@ -52,7 +51,7 @@ fn each_loss_is_explained() {
 fn a_baseline_reads_the_same_however_it_was_saved() {
     let lines: Vec<&str> = LINES.into_iter().rev().chain(LINES).collect();
     let saved = format!("\u{feff}# pairs\r\n\r\n{} # last \r\n", lines.join(" \r\n"));
-    assert_eq!(render(&today(), Ask::Diff(saved)), render(&today(), Ask::Diff(LINES.join("\n"))));
+    assert_eq!(render(&today(), diff(saved)), render(&today(), diff(LINES.join("\n"))));
 }
 
 #[test]
@@ -60,7 +59,9 @@ fn any_other_line_is_an_error_with_its_number() {
     for line in
         ["m.I m.T", "m.I\tm.T\tyes", "m.I\t", "I\tT", "m.I\t**m.T", "<<<<<<< HEAD", "*m.I\tm.T"]
     {
-        let answer = render(&today(), Ask::Diff(format!("# first\n\nm.Closer\tm.Same\n{line}\n")));
+        let answer = refusal(
+            &format!("# first\n\nm.Closer\tm.Same\n{line}\n").parse::<PairTable>().unwrap_err(),
+        );
         assert!(answer.starts_with("ERR line 4 of the baseline"), "{line:?} gave {answer}");
     }
 }
@@ -72,11 +73,7 @@ fn other_peoples_pairs_raise_no_alarm() {
         type T int; func (T) Error() string
         ",
     );
-    expect_answer(
-        &m,
-        Ask::Diff("error\tm.T\nerror\t*os.Gone\nruntime.stringer\tm.T\n".into()),
-        expect![""],
-    );
+    expect_answer(&m, diff("error\tm.T\nerror\t*os.Gone\nruntime.stringer\tm.T\n"), expect![""]);
 }
 
 #[test]
@@ -88,9 +85,9 @@ fn a_pair_counts_if_either_side_is_chosen() {
     ]);
     expect_answer(
         &m,
-        Question {
+        Query {
             filter: Filter { only: vec!["a".into()], ..Filter::default() },
-            ..Ask::Diff("a.I\tb.T\na.I\tc.T".into()).into()
+            ..diff("a.I\tb.T\na.I\tc.T").into()
         },
         expect![[r#"
             Lost a.I <- b.T [M missing]
@@ -99,9 +96,9 @@ fn a_pair_counts_if_either_side_is_chosen() {
     );
     expect_answer(
         &m,
-        Question {
+        Query {
             filter: Filter { only: vec!["b".into()], ..Filter::default() },
-            ..Ask::Diff("a.I\tb.T\na.I\tc.T".into()).into()
+            ..diff("a.I\tb.T\na.I\tc.T").into()
         },
         expect![[r#"
             Lost a.I <- b.T [M missing]
@@ -120,7 +117,7 @@ fn broken_source_reports_no_false_loss() {
     ]);
     expect_answer(
         &m,
-        Ask::Diff("m.I\tm.T\nm.I\tm.U\nm.I\tm.V\nm.I\tm.W\nm.I\tdep.X\n".into()),
+        diff("m.I\tm.T\nm.I\tm.U\nm.I\tm.V\nm.I\tm.W\nm.I\tdep.X\n"),
         expect![[r#"
             Lost m.I <- m.U [M wrong-signature]
             incomplete: m/b.go:1:24: syntax error: unexpected {, expected a type
@@ -132,12 +129,12 @@ fn broken_source_reports_no_false_loss() {
 #[test]
 fn a_pattern_that_chooses_nothing_is_pointed_out() {
     let filter = Filter { only: vec!["m".into(), "typo/...".into()], ..Filter::default() };
-    let question = Question { filter, ..Ask::Diff(String::new()).into() };
+    let question = Query { filter, ..diff(String::new()).into() };
     expect_answer(
         &program("; type T int"),
         question,
         expect![[r#"
-        no loaded type is in a package that matches typo/...
+        incomplete: typo/... matches no package of the source or the baseline, so it guards nothing
     "#]],
     );
 }
@@ -145,7 +142,7 @@ fn a_pattern_that_chooses_nothing_is_pointed_out() {
 #[test]
 fn a_baseline_that_guards_nothing_is_pointed_out() {
     for baseline in ["# empty", "io.Closer\tformer.example/m.Same"] {
-        let answer = render(&today(), Ask::Diff(baseline.into()));
+        let answer = render(&today(), diff(baseline));
         assert!(answer.ends_with("so it guards nothing\n"), "{answer}");
     }
 }
@@ -158,7 +155,7 @@ fn a_namesake_in_another_package_hides_no_loss() {
     ]);
     expect_answer(
         &m,
-        Ask::Diff("error\tm.T\nerror\tm/v2.T".into()),
+        diff("error\tm.T\nerror\tm/v2.T"),
         expect![[r#"
         Lost error <- m.T (m.T is gone)
     "#]],

@@ -1,9 +1,8 @@
 //! Generic types and interfaces in listings.
 
 use expect_test::expect;
-use itab_core::query::Ask;
 
-use super::{expect_answer, files, program, render};
+use super::*;
 
 #[test]
 fn a_parameter_binds_once_across_all_methods() {
@@ -19,7 +18,7 @@ fn a_parameter_binds_once_across_all_methods() {
     );
     expect_answer(
         &m,
-        Ask::Implementers("Cell".into()),
+        implementers("Cell"),
         expect![[r#"
         m.Cell[V] <- *m.Box[V] {"T": "V"}
         m.Cell[bool] <- m.Half[bool] {"T": "bool", "V": "bool"}
@@ -28,7 +27,7 @@ fn a_parameter_binds_once_across_all_methods() {
     );
     expect_answer(
         &m,
-        Ask::Implementers("Cell[int]".into()),
+        implementers("Cell[int]"),
         expect![[r#"
             m.Cell[int] <- *m.Box[int] {"V": "int"}
             m.Cell[int] <- m.Ints
@@ -36,29 +35,29 @@ fn a_parameter_binds_once_across_all_methods() {
     );
     expect_answer(
         &m,
-        Ask::Implementers("interface{ Get() int; Put(string) }".into()),
+        implementers("interface{ Get() int; Put(string) }"),
         expect![[r#"
         interface{Get() int; Put(string)} <- m.Mixed
     "#]],
     );
     expect_answer(
         &m,
-        Ask::Interfaces("Ints".into()),
+        interfaces("Ints"),
         expect![[r#"
         m.Cell[int] <- m.Ints {"T": "int"}
     "#]],
     );
     expect_answer(
         &m,
-        Ask::Interfaces("*Box".into()),
+        interfaces("*Box"),
         expect![[r#"
         m.Cell[V] <- *m.Box[V] {"T": "V"}
     "#]],
     );
-    expect_answer(&m, Ask::Interfaces("Mixed".into()), expect![""]);
+    expect_answer(&m, interfaces("Mixed"), expect![""]);
     expect_answer(
         &m,
-        Ask::Interfaces("*Box[string]".into()),
+        interfaces("*Box[string]"),
         expect![[r#"
         m.Cell[string] <- *m.Box[string] {"T": "string"}
     "#]],
@@ -79,7 +78,7 @@ fn a_binding_must_meet_its_constraint() {
     );
     expect_answer(
         &m,
-        Ask::Implementers("Getter".into()),
+        implementers("Getter"),
         expect![[r#"
         m.Getter[K] <- m.Key[K] {"T": "K"}
         m.Getter[m.Name] <- m.Name {"T": "m.Name"}
@@ -87,7 +86,7 @@ fn a_binding_must_meet_its_constraint() {
     );
     expect_answer(
         &m,
-        Ask::Implementers("interface{ Get() int }".into()),
+        implementers("interface{ Get() int }"),
         expect![[r#"
         interface{Get() int} <- m.Count
         interface{Get() int} <- m.Key[int] {"K": "int"}
@@ -96,12 +95,12 @@ fn a_binding_must_meet_its_constraint() {
     );
     expect_answer(
         &m,
-        Ask::Implementers("interface{ Get() []int }".into()),
+        implementers("interface{ Get() []int }"),
         expect![[r#"
         interface{Get() []int} <- m.List[[]int, int] {"E": "int", "S": "[]int"}
     "#]],
     );
-    expect_answer(&m, Ask::Implementers("interface{ Get() []func() }".into()), expect![""]);
+    expect_answer(&m, implementers("interface{ Get() []func() }"), expect![""]);
 }
 
 #[test]
@@ -116,21 +115,21 @@ fn a_parameter_that_nothing_binds_stays_free() {
     );
     expect_answer(
         &m,
-        Ask::Implementers("error".into()),
+        implementers("error"),
         expect![[r#"
         error <- m.Pair[K, V] {}
     "#]],
     );
     expect_answer(
         &m,
-        Ask::Implementers("interface{ Key() int }".into()),
+        implementers("interface{ Key() int }"),
         expect![[r#"
         interface{Key() int} <- m.Pair[int, V] {"K": "int"}
     "#]],
     );
     expect_answer(
         &m,
-        Ask::Implementers("Lesser".into()),
+        implementers("Lesser"),
         expect![[r#"
         m.Lesser[m.Rank] <- m.Rank {"T": "m.Rank"}
     "#]],
@@ -150,7 +149,7 @@ fn constraints_list_their_members() {
     );
     expect_answer(
         &m,
-        Ask::Implementers("Text".into()),
+        implementers("Text"),
         expect![[r#"
         m.Text <- m.Name
         m.Text <- []byte
@@ -159,19 +158,19 @@ fn constraints_list_their_members() {
     );
     expect_answer(
         &m,
-        Ask::Implementers("Setter".into()),
+        implementers("Setter"),
         expect![[r#"
         m.Setter[m.Name] <- *m.Name {"T": "m.Name"}
     "#]],
     );
     expect_answer(
         &m,
-        Ask::Implementers("Slice".into()),
+        implementers("Slice"),
         expect![[r#"
         m.Slice[uint8] <- m.Blob {"E": "uint8"}
     "#]],
     );
-    expect_answer(&m, Ask::Interfaces("Name".into()), expect![""]);
+    expect_answer(&m, interfaces("Name"), expect![""]);
 }
 
 #[test]
@@ -186,14 +185,14 @@ fn a_term_that_has_a_declaration_is_listed_once() {
     );
     expect_answer(
         &m,
-        Ask::Implementers("Files".into()),
+        implementers("Files"),
         expect![[r#"
         m.Files <- *m.File
     "#]],
     );
     expect_answer(
         &m,
-        Ask::Implementers("Lists".into()),
+        implementers("Lists"),
         expect![[r#"
         m.Lists <- m.List[int] {"T": "int"}
         m.Lists <- m.List[string]
@@ -213,19 +212,19 @@ fn a_constraint_settles_what_no_signature_does() {
     );
     expect_answer(
         &m,
-        Ask::Implementers("Ints".into()),
+        implementers("Ints"),
         expect![[r#"
         m.Ints[[]int] <- m.Bag[int] {"E": "int", "S": "[]int"}
     "#]],
     );
     expect_answer(
         &m,
-        Ask::Implementers("interface{ Get() File }".into()),
+        implementers("interface{ Get() File }"),
         expect![[r#"
         interface{Get() m.File} <- m.Pool[m.File, *m.File] {"P": "*m.File", "T": "m.File"}
     "#]],
     );
-    expect_answer(&m, Ask::Implementers("interface{ Get() int }".into()), expect![""]);
+    expect_answer(&m, implementers("interface{ Get() int }"), expect![""]);
 }
 
 #[test]
@@ -239,7 +238,7 @@ fn parameters_of_one_name_are_told_apart() {
     );
     expect_answer(
         &m,
-        Ask::Interfaces("Set".into()),
+        interfaces("Set"),
         expect![[r#"
         m.Adder[T] <- m.Set[T] {}
         m.Batcher[T] <- m.Set[[]T] {"m.Set.T": "[]T"}
@@ -257,7 +256,7 @@ fn a_signature_that_half_fits_binds_nothing() {
     );
     expect_answer(
         &m,
-        Ask::Near("Cell".into()),
+        near("Cell"),
         expect![[r#"
         m.Cell[string] <- m.Odd {"T": "string"} [A wrong-signature]
     "#]],
@@ -273,7 +272,7 @@ fn meeting(declarations: &str, interface_params: &str, type_params: &str) -> Str
         type G[U {type_params}] struct{{}}; func (G[U]) Val() U
         "
     ));
-    render(&m, Ask::Implementers("I".into()))
+    render(&m, implementers("I"))
 }
 
 /// For each two constraints, the argument that the row shows if some type meets both.
@@ -303,7 +302,7 @@ fn a_parameter_may_occur_only_in_anothers_constraint() {
     );
     expect_answer(
         &m,
-        Ask::Implementers("Sorter".into()),
+        implementers("Sorter"),
         expect![[r#"
         m.Sorter[m.Names, string] <- m.Names {"E": "string", "S": "m.Names"}
         m.Sorter[L, X] <- m.Quick[L, X] {"E": "X", "S": "L"}
@@ -311,7 +310,7 @@ fn a_parameter_may_occur_only_in_anothers_constraint() {
     );
     expect_answer(
         &m,
-        Ask::Interfaces("Quick".into()),
+        interfaces("Quick"),
         expect![[r#"
         m.Sorter[L, X] <- m.Quick[L, X] {"E": "X", "S": "L"}
     "#]],
@@ -402,7 +401,7 @@ fn a_generic_type_is_comparable_if_some_instance_is() {
     );
     expect_answer(
         &m,
-        Ask::Implementers("Key".into()),
+        implementers("Key"),
         expect![[r#"
         m.Key <- m.Cell[T] {}
         m.Key <- *m.List[S] {}
@@ -424,7 +423,7 @@ fn a_pointer_constraint_asks_for_methods_of_what_it_points_to() {
     );
     expect_answer(
         &m,
-        Ask::Implementers("Maker".into()),
+        implementers("Maker"),
         expect![[r#"
         m.Maker[V, *V] <- m.Any[V] {"P": "*V", "T": "V"}
         m.Maker[V, *V] <- m.Number[V] {"P": "*V", "T": "V"}
@@ -444,14 +443,14 @@ fn a_term_is_given_up_when_it_leads_nowhere() {
     );
     expect_answer(
         &m,
-        Ask::Implementers("Text".into()),
+        implementers("Text"),
         expect![[r#"
         m.Text[V] <- m.Table[int, V] {"E": "V", "K": "int"}
     "#]],
     );
     expect_answer(
         &m,
-        Ask::Implementers("Holder".into()),
+        implementers("Holder"),
         expect![[r#"
         m.Holder[K, E, F] <- m.Set[K] {"S": "K"}
     "#]],
@@ -473,7 +472,7 @@ fn a_type_declares_the_unexported_methods_of_one_package() {
     ]);
     expect_answer(
         &m,
-        Ask::Implementers("I".into()),
+        implementers("I"),
         expect![[r#"
         m.I[U] <- m.Free[U] {"T": "U"}
         m.I[U] <- m.Text[U] {"T": "U"}

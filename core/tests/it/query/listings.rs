@@ -1,9 +1,8 @@
 //! Implementers, interfaces, lost interfaces and the matrix.
 
 use expect_test::expect;
-use itab_core::query::{Analysis, Ask, Filter, Question};
 
-use super::{expect_answer, files, program};
+use super::*;
 
 fn shop() -> Analysis {
     let api = "package api; type Reader interface{ Read() }; type Closer interface{ Close() }
@@ -14,9 +13,9 @@ fn shop() -> Analysis {
     files(&[("x/api/a.go", api), ("x/disk/d.go", disk), ("x/disk/mock/m.go", mock)])
 }
 
-fn filtered(ask: Ask, only: &[&str], no_generated: bool) -> Question {
+fn filtered<Q: Question>(ask: Q, only: &[&str], no_generated: bool) -> Query<Q> {
     let only = only.iter().map(|pattern| pattern.to_string()).collect();
-    Question { filter: Filter { only, no_generated }, ..ask.into() }
+    Query { filter: Filter { only, no_generated }, ..ask.into() }
 }
 
 #[test]
@@ -24,7 +23,7 @@ fn values_and_pointers_are_told_apart() {
     let m = shop();
     expect_answer(
         &m,
-        Ask::Implementers("Closer".into()),
+        implementers("Closer"),
         expect![[r#"
         x/api.Closer <- x/api.ReadCloser
         x/api.Closer <- *x/disk.File
@@ -32,7 +31,7 @@ fn values_and_pointers_are_told_apart() {
     );
     expect_answer(
         &m,
-        Ask::Interfaces("File".into()),
+        interfaces("File"),
         expect![[r#"
         x/api.Reader <- x/disk.File
         *x/disk.File implements 2 more
@@ -40,7 +39,7 @@ fn values_and_pointers_are_told_apart() {
     );
     expect_answer(
         &m,
-        Ask::Interfaces("*File".into()),
+        interfaces("*File"),
         expect![[r#"
         x/api.Closer <- *x/disk.File
         x/api.ReadCloser <- *x/disk.File
@@ -49,7 +48,7 @@ fn values_and_pointers_are_told_apart() {
     );
     expect_answer(
         &m,
-        Ask::Interfaces("ReadCloser".into()),
+        interfaces("ReadCloser"),
         expect![[r#"
         x/api.Closer <- x/api.ReadCloser
         x/api.Reader <- x/api.ReadCloser
@@ -57,7 +56,7 @@ fn values_and_pointers_are_told_apart() {
     );
     expect_answer(
         &m,
-        Ask::Matrix,
+        Matrix,
         expect![[r#"
         x/api.Closer <- *x/disk.File
         x/api.Closer <- x/api.ReadCloser
@@ -74,7 +73,7 @@ fn filters_cut_rows() {
     let m = shop();
     expect_answer(
         &m,
-        filtered(Ask::Implementers("api.Reader".into()), &["x/disk/..."], false),
+        filtered(implementers("api.Reader"), &["x/disk/..."], false),
         expect![[r#"
             x/api.Reader <- x/disk.File
             x/api.Reader <- x/disk/mock.Reader
@@ -82,14 +81,14 @@ fn filters_cut_rows() {
     );
     expect_answer(
         &m,
-        filtered(Ask::Implementers("api.Reader".into()), &["x/disk/..."], true),
+        filtered(implementers("api.Reader"), &["x/disk/..."], true),
         expect![[r#"
             x/api.Reader <- x/disk.File
         "#]],
     );
     expect_answer(
         &m,
-        filtered(Ask::Matrix, &["x/disk/mock"], false),
+        filtered(Matrix, &["x/disk/mock"], false),
         expect![[r#"
         x/api.Reader <- x/disk/mock.Reader
     "#]],
@@ -101,14 +100,14 @@ fn only_interfaces_have_implementers() {
     let m = shop();
     expect_answer(
         &m,
-        Ask::Implementers("File".into()),
+        implementers("File"),
         expect![[r#"
         ERR x/disk.File is not an interface; `interfaces` lists those that it implements
     "#]],
     );
     expect_answer(
         &m,
-        Ask::Implementers("Reader".into()),
+        implementers("Reader"),
         expect![[r#"
         NOTYPE Reader is ambiguous: it could be x/api.Reader, x/disk/mock.Reader
     "#]],
@@ -129,7 +128,7 @@ fn a_wrapper_loses_what_it_does_not_pass_on() {
     );
     expect_answer(
         &m,
-        Ask::Lost { wrapper: "Wrapper".into(), inner: "*Conn".into() },
+        lost("Wrapper", "*Conn"),
         expect![[r#"
         m.Flusher <- m.Wrapper [Flush wrong-signature]
         m.Source[int] <- m.Wrapper {"T": "int"} [Next missing]
@@ -137,14 +136,14 @@ fn a_wrapper_loses_what_it_does_not_pass_on() {
     );
     expect_answer(
         &m,
-        Ask::Lost { wrapper: "Wrapper".into(), inner: "Conn".into() },
+        lost("Wrapper", "Conn"),
         expect![[r#"
         *m.Conn implements 2 more that the wrapper does not
     "#]],
     );
     expect_answer(
         &m,
-        Ask::Lost { wrapper: "*Conn".into(), inner: "Holder".into() },
+        lost("*Conn", "Holder"),
         expect![[r#"
         m.Holder wraps *m.Conn; are they swapped?
     "#]],
@@ -159,7 +158,7 @@ fn a_listing_of_broken_source_keeps_what_is_certain() {
     ]);
     expect_answer(
         &m,
-        Ask::Implementers("error".into()),
+        implementers("error"),
         expect![[r#"
         error <- m.T
         incomplete: m/b.go:1:28: syntax error: unexpected {, expected a type
@@ -170,8 +169,8 @@ fn a_listing_of_broken_source_keeps_what_is_certain() {
 #[test]
 fn listings_leave_the_table_empty_and_preloading_fills_it() {
     let m = shop();
-    m.answer(&Ask::Matrix.into()).unwrap();
-    m.answer(&Ask::Implementers("Closer".into()).into()).unwrap();
+    m.answer(&Matrix.into()).unwrap();
+    m.answer(&implementers("Closer").into()).unwrap();
     assert_eq!(m.universe().stats().entries, 0);
     m.preload();
     // The matrix has six lines, and two of them also hold for the pointer.
@@ -181,14 +180,14 @@ fn listings_leave_the_table_empty_and_preloading_fills_it() {
 #[test]
 fn external_tests_are_chosen_with_their_package() {
     let fails = "type T int; func (T) Error() string";
-    let m = super::files(&[
+    let m = files(&[
         ("a_test/a_test.go", &format!("package a_test; {fails}")),
         ("b_test/b.go", &format!("package b_test; {fails}")),
     ]);
     let filter = Filter { only: vec!["a".into(), "b".into()], ..Filter::default() };
     expect_answer(
         &m,
-        Question { filter, ..Ask::Implementers("error".into()).into() },
+        Query { filter, ..implementers("error").into() },
         expect![[r#"
         error <- a_test.T
         no loaded type is in a package that matches b
@@ -204,17 +203,16 @@ fn a_listing_that_would_repeat_a_huge_name_is_refused() {
     let leaf = format!("struct{{ {} int }}", "X".repeat(32_000));
     let huge = ["struct{ A, B ".repeat(5), leaf, " }".repeat(5)].concat();
     let boxed = format!("m.Box[{huge}]");
-    for ask in [
-        Ask::Methods(boxed.clone()),
-        Ask::Interfaces(boxed.clone()),
-        Ask::Lost { wrapper: huge.clone(), inner: "m.T0".into() },
-        Ask::Near(format!("interface{{ M({huge}) }}")),
-        Ask::Implementers(format!("interface{{ ~int | {huge} }}")),
+    for answer in [
+        render(&analysis, methods(&boxed)),
+        render(&analysis, interfaces(&boxed)),
+        render(&analysis, lost(&huge, "m.T0")),
+        render(&analysis, near(format!("interface{{ M({huge}) }}"))),
+        render(&analysis, implementers(format!("interface{{ ~int | {huge} }}"))),
     ] {
-        let answer = super::render(&analysis, ask);
         assert!(answer.starts_with("ERR the rows would repeat a name of "), "{answer:.200}");
     }
-    assert!(analysis.answer(&Ask::Describe(boxed).into()).is_ok());
+    assert!(analysis.answer(&describe(boxed).into()).is_ok());
 }
 
 #[test]
@@ -229,7 +227,7 @@ fn a_pair_that_only_the_c_compiler_can_decide_makes_a_listing_incomplete() {
     );
     expect_answer(
         &m,
-        Ask::Implementers("Summer".into()),
+        implementers("Summer"),
         expect![[r#"
         m.Summer <- m.Plain
         incomplete: m/m.go:4:52: only the C compiler knows what C.N is
@@ -237,7 +235,7 @@ fn a_pair_that_only_the_c_compiler_can_decide_makes_a_listing_incomplete() {
     );
     expect_answer(
         &m,
-        Ask::Matrix,
+        Matrix,
         expect![[r#"
         m.Summer <- m.Plain
         incomplete: m/m.go:4:52: only the C compiler knows what C.N is

@@ -9,7 +9,7 @@ mod listings;
 mod near;
 
 use expect_test::Expect;
-use itab_core::query::{Analysis, Answer, Ask, Pair, Problem, Question};
+use itab_core::query::*;
 use itab_core::source::Program;
 
 /// A program of one file, `m/m.go`, whose first line is taken by the package clause.
@@ -21,37 +21,75 @@ fn files(files: &[(&str, &str)]) -> Analysis {
     Program::from_sources(files).into()
 }
 
-fn expect_answer(analysis: &Analysis, question: impl Into<Question>, expected: Expect) {
+/// An answer in short: a line a row, then what is said beside the rows.
+trait Lines {
+    fn lines(&self) -> Vec<String>;
+}
+
+macro_rules! lines {
+    ($($ty:ty: |$it:ident| $lines:expr;)*) => {$(
+        impl Lines for $ty {
+            fn lines(&self) -> Vec<String> {
+                let $it = self;
+                $lines.into_iter().collect()
+            }
+        }
+    )*};
+}
+
+lines! {
+    Vec<Pair>: |rows| rows.iter().map(pair);
+    Vec<Mismatch>: |rows| rows.iter().map(|it| pair(&it.pair) + &faults(&it.problems));
+    Vec<MethodRow>: |rows| rows.iter().map(json);
+    Vec<Descriptor>: |rows| rows.iter().map(|it| it.ty.clone());
+    PairTable: |rows| rows.iter().map(|(interface, ty)| format!("{interface} <- {ty}"));
+    Changes: |rows| rows.lost.iter().map(loss)
+        .chain(rows.gained.lines().iter().map(|line| format!("Gained {line}")));
+    Descriptor: |it| [json(it)];
+    CheckResult: |it| [json(&it.implements)].into_iter()
+        .chain(it.problems.iter().map(json))
+        .chain(it.cause.iter().map(Cause::to_string))
+        .chain(it.notes.iter().map(Note::to_string));
+}
+
+impl<R: Lines> Lines for Listing<R> {
+    fn lines(&self) -> Vec<String> {
+        assert_eq!(self.incomplete, !self.causes.is_empty());
+        let causes = self.causes.iter().map(|cause| format!("incomplete: {cause}"));
+        let notes = self.notes.iter().map(Note::to_string);
+        self.items.lines().into_iter().chain(causes).chain(notes).collect()
+    }
+}
+
+fn expect_answer<Q: Question<Answer: Lines>>(
+    analysis: &Analysis,
+    question: impl Into<Query<Q>>,
+    expected: Expect,
+) {
     expected.assert_eq(&render(analysis, question));
 }
 
-/// The answer in short: a line a row, then what is said beside the rows.
-fn render(analysis: &Analysis, question: impl Into<Question>) -> String {
-    fn rows<T>(it: itab_core::query::Listing<T>, row: impl Fn(&T) -> String) -> Vec<String> {
-        assert_eq!(it.incomplete, !it.causes.is_empty());
-        let causes = it.causes.iter().map(|cause| format!("incomplete: {cause}"));
-        it.items.iter().map(row).chain(causes).chain(it.notes).collect()
-    }
-    let lines = match analysis.answer(&question.into()) {
-        Err(error) => vec![format!("{} {error}", error.code())],
-        Ok(Answer::Pairs(listing)) => rows(listing, pair),
-        Ok(Answer::Mismatches(listing)) => {
-            rows(listing, |it| pair(&it.pair) + &faults(&it.problems))
-        }
-        Ok(Answer::Changes(listing)) => rows(listing, |it| {
-            let cause = it.cause.as_ref().map(|cause| format!(" ({cause})")).unwrap_or_default();
-            format!("{:?} {}{}{cause}", it.change, pair(&it.pair), faults(&it.problems))
-        }),
-        Ok(Answer::Methods(listing)) => rows(listing, json),
-        Ok(Answer::Types(listing)) => rows(listing, |it| it.ty.clone()),
-        Ok(Answer::Descriptor(descriptor)) => vec![json(&descriptor)],
-        Ok(Answer::Check(it)) => {
-            let problems = it.problems.iter().map(json);
-            let verdict = json(&it.implements);
-            [verdict].into_iter().chain(problems).chain(it.cause).chain(it.notes).collect()
-        }
-    };
+fn render<Q: Question<Answer: Lines>>(
+    analysis: &Analysis,
+    question: impl Into<Query<Q>>,
+) -> String {
+    let lines = analysis
+        .answer(&question.into())
+        .map_or_else(|error| vec![refusal(&error)], |it| it.lines());
     lines.into_iter().map(|line| line + "\n").collect()
+}
+
+fn refusal(error: &QueryError) -> String {
+    match error {
+        QueryError::NoType { .. } | QueryError::Ambiguous(_) => format!("NOTYPE {error}"),
+        QueryError::Unknown(_) => format!("UNKNOWN {error}"),
+        _ => format!("ERR {error}"),
+    }
+}
+
+fn loss(it: &Loss) -> String {
+    let cause = it.reason.cause().map(|cause| format!(" ({cause})")).unwrap_or_default();
+    format!("Lost {} <- {}{}{cause}", it.interface, it.ty, faults(it.reason.problems()))
 }
 
 fn json(value: &impl serde::Serialize) -> String {
@@ -68,6 +106,34 @@ fn faults(problems: &[Problem]) -> String {
     problems.iter().map(fault).collect()
 }
 
-fn check(ty: &str, interface: &str) -> Ask {
-    Ask::Check { ty: ty.into(), interface: interface.into() }
+fn check(ty: &str, interface: &str) -> Check {
+    Check { ty: ty.into(), interface: interface.into() }
+}
+
+fn lost(wrapper: impl Into<String>, inner: impl Into<String>) -> Lost {
+    Lost { wrapper: wrapper.into(), inner: inner.into() }
+}
+
+fn diff(baseline: impl AsRef<str>) -> Diff {
+    Diff::new(baseline.as_ref().parse().unwrap())
+}
+
+fn implementers(interface: impl Into<String>) -> Implementers {
+    Implementers { interface: interface.into() }
+}
+
+fn interfaces(ty: impl Into<String>) -> Interfaces {
+    Interfaces { ty: ty.into() }
+}
+
+fn near(interface: impl Into<String>) -> Near {
+    Near { interface: interface.into() }
+}
+
+fn methods(ty: impl Into<String>) -> Methods {
+    Methods { ty: ty.into() }
+}
+
+fn describe(ty: impl Into<String>) -> Describe {
+    Describe { ty: ty.into() }
 }

@@ -1,9 +1,8 @@
 //! Types that almost implement an interface.
 
 use expect_test::expect;
-use itab_core::query::Ask;
 
-use super::{expect_answer, program};
+use super::*;
 
 #[test]
 fn one_slip_comes_first_and_mere_absence_not_at_all() {
@@ -22,7 +21,7 @@ fn one_slip_comes_first_and_mere_absence_not_at_all() {
     );
     expect_answer(
         &m,
-        Ask::Near("Flusher".into()),
+        near("Flusher"),
         expect![[r#"
         m.Flusher <- m.Loud [Flush wrong-case]
         m.Flusher <- m.Tie [Flush ambiguous]
@@ -48,7 +47,7 @@ fn at_most_half_of_the_methods_may_be_absent() {
     );
     expect_answer(
         &m,
-        Ask::Near("Store".into()),
+        near("Store"),
         expect![[r#"
         m.Store <- m.Typo [Len wrong-signature]
         m.Store <- m.Three [Len missing]
@@ -70,7 +69,7 @@ fn a_field_is_near_only_if_it_holds_the_very_function() {
     );
     expect_answer(
         &m,
-        Ask::Near("Closer".into()),
+        near("Closer"),
         expect![[r#"
         m.Closer <- m.Slip [Close wrong-signature]
         m.Closer <- m.Hook [Close field]
@@ -90,14 +89,14 @@ fn outside_a_type_set_only_a_missing_tilde_is_near() {
     );
     expect_answer(
         &m,
-        Ask::Near("Key".into()),
+        near("Key"),
         expect![[r#"
         m.Key <- m.ID [- not-in-type-set]
     "#]],
     );
     expect_answer(
         &m,
-        Ask::Near("Named".into()),
+        near("Named"),
         expect![[r#"
         m.Named <- m.ID [Name wrong-signature]
     "#]],

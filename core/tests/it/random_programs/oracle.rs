@@ -5,7 +5,7 @@ use std::fs::File;
 use std::process::Command;
 
 use itab_core::itab::Verdict;
-use itab_core::query::{Analysis, Answer, Ask};
+use itab_core::query::{Analysis, Check, Matrix};
 use itab_core::source::Config;
 
 use super::generator::{Decl, GoProgram, Kind, Language};
@@ -50,10 +50,7 @@ impl Oracle {
 }
 
 fn matrix(analysis: &Analysis) -> String {
-    let Ok(Answer::Pairs(listing)) = analysis.answer(&Ask::Matrix.into()) else {
-        panic!("no matrix")
-    };
-    listing.items.iter().map(|pair| format!("{}\t{}\n", pair.interface, pair.ty)).collect()
+    analysis.ask(Matrix).unwrap().items.to_string()
 }
 
 /// Our version of the oracle's `layout` lines.
@@ -112,8 +109,7 @@ fn verdicts(analysis: &Analysis, pairs: &[(String, String)]) -> String {
 /// A sample of the pairs: each "no" must come with a reason, and no "yes" may.
 fn assert_explained(analysis: &Analysis, pairs: &[(String, String)]) {
     for (ty, interface) in pairs.iter().step_by(13).cloned() {
-        let answer = analysis.answer(&Ask::Check { ty, interface }.into());
-        let Ok(Answer::Check(check)) = answer else { panic!("no check") };
+        let check = analysis.ask(Check { ty, interface }).unwrap();
         assert_eq!(check.implements, Some(check.problems.is_empty()), "{check:?}");
     }
 }

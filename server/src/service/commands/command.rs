@@ -4,6 +4,7 @@ use std::fmt;
 
 use super::WorkClass;
 use crate::resp::Request;
+use crate::wire::QuestionCommand;
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Command {
@@ -30,23 +31,13 @@ pub(super) enum Command {
 
 const ANY: usize = usize::MAX;
 
-/// Each name, with its fewest and most arguments. The busiest come first.
+/// Each name that is no question's, with its fewest and most arguments. The busiest come first.
 const COMMANDS: &[(&str, Command, usize, usize)] = &[
     ("implements", Command::Implements, 2, 2),
     ("mimplements", Command::MImplements, 2, ANY),
     ("itab", Command::Itab, 2, 2),
     ("assert", Command::Assert, 3, 3),
     ("switch", Command::Switch, 1, ANY),
-    ("check", Command::Question(WorkClass::Short), 2, ANY),
-    ("describe", Command::Question(WorkClass::Short), 1, ANY),
-    ("methods", Command::Question(WorkClass::Short), 1, ANY),
-    ("implementers", Command::Question(WorkClass::Listing), 1, ANY),
-    ("interfaces", Command::Question(WorkClass::Listing), 1, ANY),
-    ("near", Command::Question(WorkClass::Listing), 1, ANY),
-    ("lost", Command::Question(WorkClass::Listing), 2, ANY),
-    ("types", Command::Question(WorkClass::Listing), 0, ANY),
-    ("matrix", Command::Question(WorkClass::Listing), 0, ANY),
-    ("diff", Command::Question(WorkClass::Listing), 1, ANY),
     ("ping", Command::Ping, 0, 1),
     ("info", Command::Info, 0, 16),
     ("echo", Command::Echo, 1, 1),
@@ -75,7 +66,12 @@ impl Command {
     pub(super) fn of<'a>(request: &Request<'a>) -> Result<Command, BadCommand<'a>> {
         let word = request.argument(0);
         let found = COMMANDS.iter().find(|(name, ..)| spells(word, name));
-        let &(name, command, fewest, most) = found.ok_or(BadCommand::Unknown(Excerpt(word)))?;
+        let found = found.copied().or_else(|| {
+            let question = QuestionCommand::named(word)?;
+            let class = if question.searches { WorkClass::Listing } else { WorkClass::Short };
+            Some((question.name, Command::Question(class), question.operands.len(), ANY))
+        });
+        let (name, command, fewest, most) = found.ok_or(BadCommand::Unknown(Excerpt(word)))?;
         let fits = (fewest..=most).contains(&(request.len() - 1));
         if fits { Ok(command) } else { Err(BadCommand::Arity(name)) }
     }

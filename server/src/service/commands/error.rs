@@ -21,7 +21,7 @@ impl CommandError {
 
 impl From<QueryError> for CommandError {
     fn from(error: QueryError) -> CommandError {
-        CommandError::reply(format_args!("{} {error}", error.code()))
+        CommandError::reply(crate::wire::error_reply(&error))
     }
 }
 

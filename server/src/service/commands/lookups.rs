@@ -175,5 +175,5 @@ fn explain(
         Ok(_) => analysis.unknown(ty, interface),
         Err(_) => analysis.not_interface(ty, interface),
     };
-    reply.error(format_args!("{} {error}", error.code()));
+    reply.error(crate::wire::error_reply(&error));
 }

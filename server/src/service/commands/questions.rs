@@ -1,13 +1,15 @@
 //! The command line's questions. Each is worked out on a background thread, and its reply is kept
 //! for the next client that asks the same of this generation.
 
+use itab_core::query::Budget;
+
 use super::WorkClass;
 use super::batch::RequestBatch;
 use super::command::Excerpt;
 use super::error::CommandError;
-use crate::question;
 use crate::resp::{ReplyWriter, Request};
 use crate::service::counters::Count;
+use crate::wire::QuestionCommand;
 
 /// The longest question whose reply is kept.
 const MAX_KEY: usize = 4 << 10;
@@ -48,14 +50,13 @@ impl RequestBatch<'_> {
         let (command, arguments) = (request.argument(0), Vec::from_iter(request.arguments(1)));
         let unknown =
             || CommandError::reply(format_args!("ERR unknown command '{}'", Excerpt(command)));
-        let question = question::parse(command, &arguments).ok_or_else(unknown)??;
-        let analysis = &self.generation.analysis;
-        let answer = analysis.answer_plainly(&question).map_err(|error| {
+        let question = QuestionCommand::named(command).ok_or_else(unknown)?;
+        let (analysis, start) = (&self.generation.analysis, self.output.len());
+        let budget = Budget::new(self.state.options.limits.client_buffer_bytes);
+        let mut reply = ReplyWriter::new(self.output, self.protocol);
+        (question.answer)(&arguments, analysis, &budget, &mut reply).map_err(|error| {
             self.state.if_suggesting(|| analysis.with_suggestions(error.clone())).unwrap_or(error)
         })?;
-        let start = self.output.len();
-        let written = ReplyWriter::new(self.output, self.protocol).serialize(&answer);
-        written.map_err(|error| CommandError::reply(format_args!("ERR {error}")))?;
         self.limit_reply(start)
     }
 }

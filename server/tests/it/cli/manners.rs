@@ -111,7 +111,9 @@ fn a_deleted_package_is_a_loss_under_a_relative_pattern() {
     let module = Module::new();
     let baseline = b"error\texample.com/m/gone.T\n";
     assert_eq!(feed(&module, "diff - --only ./...", baseline).status, 1);
-    assert_eq!(feed(&module, "diff - --only ./other/...", baseline).status, 0);
+    module.write("other/other.go", "package other\ntype T int\nfunc (T) Error() string");
+    let both = [baseline, &b"error\texample.com/m/other.T\n"[..]].concat();
+    assert_eq!(feed(&module, "diff - --only ./other/...", &both).status, 0);
 }
 
 #[test]

@@ -6,7 +6,7 @@ mod generator;
 use std::collections::BTreeMap;
 use std::process::Command;
 
-use itab_core::query::{Analysis, Answer, Ask, Pair};
+use itab_core::query::{Analysis, Implementers, Pair};
 use itab_core::types::{Argument, OpenType, Receiver};
 
 use self::generator::{DECLARATIONS, PARAM_PREFIX, generate};
@@ -24,9 +24,9 @@ fn declared_name(spelled: &str) -> String {
 /// The rows of all interfaces about the types `T0..`, each under the line that the judge prints.
 fn rows(analysis: &Analysis) -> BTreeMap<String, Pair> {
     let listings = (0..DECLARATIONS).flat_map(|at| {
-        let answer = analysis.answer(&Ask::Implementers(format!("{QUALIFIER}I{at}")).into());
-        let Ok(Answer::Pairs(listing)) = answer else { panic!("no listing") };
-        assert_eq!(listing.causes, [""; 0]);
+        let listing =
+            analysis.ask(Implementers { interface: format!("{QUALIFIER}I{at}") }).unwrap();
+        assert_eq!(listing.causes, []);
         listing.items
     });
     let generated = listings.filter(|row| declared_name(&row.ty).contains('T'));

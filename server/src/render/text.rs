@@ -1,29 +1,94 @@
 //! Answers as people read them.
 
 use std::borrow::Cow;
-use std::fmt::{self, Display};
+use std::fmt::Display;
 use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use itab_core::query::{
-    Answer, Ask, Change, ChangeKind, Check, Descriptor, MethodRow, Mismatch, Pair, Problem, Reason,
+    AllTypes, Changes, Check, CheckResult, Describe, Descriptor, Diff, Implementers, Interfaces,
+    Lost, Matrix, MethodRow, Methods, Mismatch, Near, Pair, Problem, Question, Reason,
 };
 
+use super::Printable;
 use super::table::{self, Row};
 
 const PLAIN: Style = Style::new();
 
-/// Text from source or from a server, with control characters escaped so that it stays text.
-pub struct Printable<'a>(pub &'a str);
+/// How a question's answer reads as text. The command line does not compile without it.
+pub trait Render: Question {
+    /// Writes the rows. Causes and notes are the front end's to show.
+    fn render(answer: &Self::Answer, text: &mut Text<impl Write>) -> io::Result<()>;
 
-impl Display for Printable<'_> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut rest = self.0;
-        while let Some((at, control)) = rest.char_indices().find(|(_, c)| c.is_control()) {
-            write!(f, "{}{}", &rest[..at], control.escape_default())?;
-            rest = &rest[at + control.len_utf8()..];
-        }
-        f.write_str(rest)
+    /// A remark to close with.
+    fn summary(_answer: &Self::Answer) -> Option<String> {
+        None
+    }
+}
+
+impl Render for Check {
+    fn render(answer: &Self::Answer, text: &mut Text<impl Write>) -> io::Result<()> {
+        text.check(answer)
+    }
+}
+
+impl Render for Implementers {
+    fn render(answer: &Self::Answer, text: &mut Text<impl Write>) -> io::Result<()> {
+        text.pairs(&answer.items, |pair| &pair.ty)
+    }
+}
+
+impl Render for Interfaces {
+    fn render(answer: &Self::Answer, text: &mut Text<impl Write>) -> io::Result<()> {
+        text.pairs(&answer.items, |pair| &pair.interface)
+    }
+}
+
+impl Render for Near {
+    fn render(answer: &Self::Answer, text: &mut Text<impl Write>) -> io::Result<()> {
+        text.mismatches(&answer.items, |pair| &pair.ty)
+    }
+}
+
+impl Render for Lost {
+    fn render(answer: &Self::Answer, text: &mut Text<impl Write>) -> io::Result<()> {
+        text.mismatches(&answer.items, |pair| &pair.interface)
+    }
+}
+
+impl Render for Methods {
+    fn render(answer: &Self::Answer, text: &mut Text<impl Write>) -> io::Result<()> {
+        text.methods(&answer.items)
+    }
+}
+
+impl Render for Describe {
+    fn render(answer: &Self::Answer, text: &mut Text<impl Write>) -> io::Result<()> {
+        text.descriptor(answer)
+    }
+}
+
+impl Render for AllTypes {
+    fn render(answer: &Self::Answer, text: &mut Text<impl Write>) -> io::Result<()> {
+        text.types(&answer.items)
+    }
+}
+
+impl Render for Matrix {
+    fn render(answer: &Self::Answer, text: &mut Text<impl Write>) -> io::Result<()> {
+        // Always bare, since it is a file format.
+        write!(text.out, "{}", answer.items)
+    }
+}
+
+impl Render for Diff {
+    fn render(answer: &Self::Answer, text: &mut Text<impl Write>) -> io::Result<()> {
+        text.changes(&answer.items)
+    }
+
+    fn summary(answer: &Self::Answer) -> Option<String> {
+        let (lost, gained) = (answer.items.lost.len(), answer.items.gained.iter().len());
+        (lost + gained > 0).then(|| format!("{lost} lost, {gained} gained"))
     }
 }
 
@@ -46,6 +111,7 @@ impl Palette {
     };
 }
 
+/// Writes answers for people.
 pub struct Text<W> {
     out: W,
     palette: Palette,
@@ -59,8 +125,8 @@ fn or_unknown(value: Option<impl Display>) -> Cow<'static, str> {
     value.map_or("?".into(), |value| value.to_string().into())
 }
 
-fn or_empty(text: &Option<String>) -> Cow<'_, str> {
-    text.as_deref().unwrap_or_default().into()
+fn or_empty(value: &Option<impl Display>) -> Cow<'static, str> {
+    value.as_ref().map_or("".into(), |value| value.to_string().into())
 }
 
 fn yes_or_no(fact: Option<bool>) -> Cow<'static, str> {
@@ -88,30 +154,12 @@ fn complaint(problem: &Problem) -> String {
 }
 
 impl<W: Write> Text<W> {
+    /// Columns are `aligned` with spaces, or else separated by tabs.
     pub fn new(out: W, coloured: bool, aligned: bool) -> Text<W> {
         Text {
             out,
             palette: if coloured { Palette::COLOURED } else { Palette::default() },
             aligned,
-        }
-    }
-
-    pub fn answer(&mut self, ask: &Ask, answer: &Answer) -> io::Result<()> {
-        let side: Side = match ask {
-            Ask::Interfaces(_) | Ask::Lost { .. } => |pair| &pair.interface,
-            _ => |pair| &pair.ty,
-        };
-        match answer {
-            Answer::Check(check) => self.check(check),
-            Answer::Descriptor(descriptor) => self.descriptor(descriptor),
-            Answer::Types(listing) => self.types(&listing.items),
-            Answer::Pairs(listing) if *ask == Ask::Matrix => self.matrix(&listing.items),
-            Answer::Pairs(listing) => self.pairs(&listing.items, side),
-            Answer::Mismatches(listing) => {
-                listing.items.iter().try_for_each(|it| self.mismatch(it, side))
-            }
-            Answer::Methods(listing) => self.methods(&listing.items),
-            Answer::Changes(listing) => listing.items.iter().try_for_each(|it| self.change(it)),
         }
     }
 
@@ -123,26 +171,31 @@ impl<W: Write> Text<W> {
         writeln!(self.out)
     }
 
-    fn check(&mut self, check: &Check) -> io::Result<()> {
-        let Palette { good, bad, doubtful, name, .. } = self.palette;
+    fn check(&mut self, check: &CheckResult) -> io::Result<()> {
+        let Palette { good, bad, doubtful, .. } = self.palette;
         let (verdict, verb) = match check.implements {
             Some(true) => ((good, "yes"), " implements "),
             Some(false) => ((bad, "no"), " does not implement "),
             None => ((doubtful, "unknown"), " may or may not implement "),
         };
-        self.line(&[
-            verdict,
-            (PLAIN, ": "),
-            (name, &check.ty),
-            (PLAIN, verb),
-            (name, &check.interface),
-        ])?;
-        self.reasons(&check.problems, check.cause.as_deref())
+        self.verdict(verdict, &check.ty, verb, &check.interface)?;
+        self.reasons(&check.problems, check.cause.as_ref().map(ToString::to_string))
     }
 
-    fn reasons(&mut self, problems: &[Problem], cause: Option<&str>) -> io::Result<()> {
+    fn verdict(
+        &mut self,
+        label: (Style, &str),
+        ty: &str,
+        verb: &str,
+        interface: &str,
+    ) -> io::Result<()> {
+        let name = self.palette.name;
+        self.line(&[label, (PLAIN, ": "), (name, ty), (PLAIN, verb), (name, interface)])
+    }
+
+    fn reasons(&mut self, problems: &[Problem], cause: Option<String>) -> io::Result<()> {
         problems.iter().try_for_each(|problem| self.problem(problem))?;
-        cause.map_or(Ok(()), |cause| self.line(&[(PLAIN, "  "), (PLAIN, cause)]))
+        cause.map_or(Ok(()), |cause| self.line(&[(PLAIN, "  "), (PLAIN, &cause)]))
     }
 
     fn problem(&mut self, problem: &Problem) -> io::Result<()> {
@@ -151,14 +204,15 @@ impl<W: Write> Text<W> {
         let (complaint, reason) = (complaint(problem), format!(" [{}]", problem.reason));
         self.line(&[(PLAIN, "  "), (place, &position), (PLAIN, &complaint), (bad, &reason)])?;
 
-        let mut detail =
-            |label, style, text| self.line(&[(PLAIN, "      "), (PLAIN, label), (style, text)]);
+        let mut detail = |label, style, text: &str| {
+            self.line(&[(PLAIN, "      "), (PLAIN, label), (style, text)])
+        };
         if problem.have.as_ref() != Some(&problem.want) {
             problem.have.iter().try_for_each(|have| detail("have ", PLAIN, have))?;
             detail("want ", PLAIN, &problem.want)?;
         }
         problem.via.iter().try_for_each(|via| detail("via  ", PLAIN, via))?;
-        problem.fix.iter().try_for_each(|fix| detail("fix  ", good, fix))
+        problem.fix.iter().try_for_each(|fix| detail("fix  ", good, &fix.to_string()))
     }
 
     fn table<'a, const N: usize>(
@@ -169,32 +223,29 @@ impl<W: Write> Text<W> {
         table::write(&mut self.out, rows, styles, self.aligned)
     }
 
-    /// Always bare, since it is a file format.
-    fn matrix(&mut self, pairs: &[Pair]) -> io::Result<()> {
-        let mut pieces = pairs.iter().flat_map(|pair| [&pair.interface, "\t", &pair.ty, "\n"]);
-        pieces.try_for_each(|piece| self.out.write_all(piece.as_bytes()))
-    }
-
     fn pairs(&mut self, pairs: &[Pair], side: Side) -> io::Result<()> {
         let rows =
             pairs.iter().map(|it| [side(it).into(), or_empty(&it.position), bindings(it).into()]);
         self.table(rows, [self.palette.name, self.palette.place, PLAIN])
     }
 
-    fn mismatch(&mut self, mismatch: &Mismatch, side: Side) -> io::Result<()> {
-        self.pairs(std::slice::from_ref(&mismatch.pair), side)?;
-        self.reasons(&mismatch.problems, None)
+    fn mismatches(&mut self, mismatches: &[Mismatch], side: Side) -> io::Result<()> {
+        mismatches.iter().try_for_each(|mismatch| {
+            self.pairs(std::slice::from_ref(&mismatch.pair), side)?;
+            self.reasons(&mismatch.problems, None)
+        })
     }
 
-    fn change(&mut self, change: &Change) -> io::Result<()> {
-        let Palette { good, bad, name, .. } = self.palette;
-        let (label, verb) = match change.change {
-            ChangeKind::Lost => ((bad, "lost"), " no longer implements "),
-            ChangeKind::Gained => ((good, "gained"), " implements "),
-        };
-        let Pair { ty, interface, .. } = &change.pair;
-        self.line(&[label, (PLAIN, ": "), (name, ty), (PLAIN, verb), (name, interface)])?;
-        self.reasons(&change.problems, change.cause.as_deref())
+    fn changes(&mut self, changes: &Changes) -> io::Result<()> {
+        let Palette { good, bad, .. } = self.palette;
+        for loss in &changes.lost {
+            self.verdict((bad, "lost"), &loss.ty, " no longer implements ", &loss.interface)?;
+            self.reasons(loss.reason.problems(), loss.reason.cause())?;
+        }
+        let mut gained = changes.gained.iter();
+        gained.try_for_each(|(interface, ty)| {
+            self.verdict((good, "gained"), ty, " implements ", interface)
+        })
     }
 
     fn methods(&mut self, methods: &[MethodRow]) -> io::Result<()> {

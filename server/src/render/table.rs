@@ -5,7 +5,7 @@ use std::io::{self, Write};
 
 use anstyle::Style;
 
-use super::text::Printable;
+use super::Printable;
 
 /// A longer cell does not widen its column.
 const WIDEST: usize = 72;

@@ -1,0 +1,141 @@
+//! What `diff` finds: pairs that are lost, and pairs that are gained.
+
+use std::borrow::Cow;
+use std::sync::Arc;
+
+use serde::{Deserialize, Deserializer, Serialize, Serializer};
+
+use super::baseline::FullName;
+use super::{PairTable, Problem, Rows};
+
+/// How today's matrix differs from a baseline. It serialises as one list, losses first.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Changes {
+    /// The baseline's pairs that no longer hold.
+    pub lost: Vec<Loss>,
+    /// The pairs that hold, and that the baseline lacks.
+    pub gained: PairTable,
+    /// The packages without which some pairs cannot be judged.
+    pub(super) unloaded: Vec<String>,
+}
+
+/// A pair of a baseline that no longer holds.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Loss {
+    /// The interface's full name.
+    pub interface: Arc<str>,
+    /// The type's full name, with a `*` if it takes the pointer.
+    pub ty: Arc<str>,
+    /// Why it is lost.
+    pub reason: LossReason,
+}
+
+/// Why a pair no longer holds. Each name is that of the side at fault.
+#[derive(Clone, Debug, PartialEq, Eq)]
+#[non_exhaustive]
+pub enum LossReason {
+    /// Both sides still exist, and this is what is wrong.
+    Problems(Box<[Problem]>),
+    /// Its package no longer declares it.
+    Gone(Arc<str>),
+    /// Its package was looked for, and not found.
+    PackageGone(Arc<str>),
+    /// It now has type parameters.
+    Generic(Arc<str>),
+    /// It is no longer an interface.
+    NotInterface(Arc<str>),
+    /// As a service worded it.
+    Worded(Arc<str>),
+}
+
+impl LossReason {
+    /// What is wrong, if both sides still exist.
+    pub fn problems(&self) -> &[Problem] {
+        if let LossReason::Problems(problems) = self { problems } else { &[] }
+    }
+
+    /// What became of a side, otherwise.
+    pub fn cause(&self) -> Option<String> {
+        Some(match self {
+            LossReason::Problems(_) => return None,
+            LossReason::Gone(name) => format!("{name} is gone"),
+            LossReason::PackageGone(name) => {
+                format!("{name} is gone: no package {} is loaded", FullName(name).import_path())
+            }
+            LossReason::Generic(name) => format!("{name} is now generic"),
+            LossReason::NotInterface(name) => format!("{name} is no longer an interface"),
+            LossReason::Worded(text) => text.to_string(),
+        })
+    }
+}
+
+#[derive(PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+enum Direction {
+    Lost,
+    Gained,
+}
+
+#[derive(Serialize, Deserialize)]
+pub(super) struct Row<'a> {
+    change: Direction,
+    interface: Cow<'a, str>,
+    #[serde(rename = "type")]
+    ty: Cow<'a, str>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    problems: Cow<'a, [Problem]>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    cause: Option<String>,
+}
+
+impl<'a> Row<'a> {
+    fn gained((interface, ty): (&'a str, &'a str)) -> Row<'a> {
+        let (interface, ty, problems) = (interface.into(), ty.into(), Cow::default());
+        Row { change: Direction::Gained, interface, ty, problems, cause: None }
+    }
+
+    pub(super) fn lost(loss: &'a Loss) -> Row<'a> {
+        Row {
+            change: Direction::Lost,
+            problems: loss.reason.problems().into(),
+            cause: loss.reason.cause(),
+            ..Row::gained((&loss.interface, &loss.ty))
+        }
+    }
+
+    fn into_loss(self) -> Loss {
+        let reason = match self.cause {
+            Some(cause) => LossReason::Worded(cause.into()),
+            None => LossReason::Problems(self.problems.into()),
+        };
+        Loss { interface: self.interface.into(), ty: self.ty.into(), reason }
+    }
+}
+
+impl Rows for Changes {
+    fn rows(&self) -> impl Iterator<Item: Serialize> {
+        self.lost.iter().map(Row::lost).chain(self.gained.iter().map(Row::gained))
+    }
+
+    fn has_failure(&self) -> bool {
+        !self.lost.is_empty()
+    }
+}
+
+impl Serialize for Changes {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        serializer.collect_seq(self.rows())
+    }
+}
+
+impl<'de> Deserialize<'de> for Changes {
+    fn deserialize<D: Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
+        let rows = Vec::<Row<'_>>::deserialize(deserializer)?.into_iter();
+        let (lost, gained): (Vec<_>, Vec<_>) = rows.partition(|it| it.change == Direction::Lost);
+        Ok(Changes {
+            lost: lost.into_iter().map(Row::into_loss).collect(),
+            gained: gained.iter().map(|row| (&*row.interface, &*row.ty)).collect(),
+            unloaded: Vec::new(),
+        })
+    }
+}

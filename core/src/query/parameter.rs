@@ -1,0 +1,43 @@
+//! Describes what a question takes, so that no front end lists it again.
+
+use std::sync::Arc;
+
+use super::PairTable;
+
+/// An operand or an option, and the field of a question that holds it.
+#[derive(Debug)]
+pub struct Parameter<'a> {
+    /// Its name, in lower case with dashes.
+    pub name: &'static str,
+    /// What it means, in one line.
+    pub help: &'static str,
+    /// The field, to read or to fill.
+    pub field: Field<'a>,
+}
+
+/// The kinds of parameter. Each front end has one way to take each kind.
+#[derive(Debug)]
+pub enum Field<'a> {
+    /// An operand that is a type expression.
+    Type(&'a mut String),
+    /// An operand that is a saved matrix.
+    Baseline(&'a mut Arc<PairTable>),
+    /// An option with no value.
+    Flag(&'a mut bool),
+    /// An option that gives a package pattern, and may be repeated.
+    Patterns(&'a mut Vec<String>),
+}
+
+impl<'a> Field<'a> {
+    pub(super) fn named(self, name: &'static str, help: &'static str) -> Parameter<'a> {
+        Parameter { name, help, field: self }
+    }
+
+    /// Whether it is given by its place, and not by its name.
+    pub fn is_operand(&self) -> bool {
+        match self {
+            Field::Type(_) | Field::Baseline(_) => true,
+            Field::Flag(_) | Field::Patterns(_) => false,
+        }
+    }
+}

@@ -1,0 +1,40 @@
+//! How a command ends: with a status, or with an error.
+
+use std::io;
+use std::path::PathBuf;
+
+use itab_core::query::QueryError;
+use itab_core::source::LoadError;
+
+use crate::client::ClientError;
+use crate::service::ServeError;
+
+/// How a command went. A batch ends with the worst of its lines.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Status {
+    Yes = 0,
+    No = 1,
+    Trouble = 2,
+}
+
+impl From<Option<bool>> for Status {
+    fn from(verdict: Option<bool>) -> Status {
+        verdict.map_or(Status::Trouble, |yes| if yes { Status::Yes } else { Status::No })
+    }
+}
+
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    #[error(transparent)]
+    Load(#[from] LoadError),
+    #[error(transparent)]
+    Query(#[from] QueryError),
+    #[error(transparent)]
+    Client(#[from] ClientError),
+    #[error(transparent)]
+    Serve(#[from] ServeError),
+    #[error("cannot read {}: {error}", path.display())]
+    Read { path: PathBuf, error: io::Error },
+    #[error("cannot write the output: {0}")]
+    Write(#[from] io::Error),
+}

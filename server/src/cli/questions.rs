@@ -1,0 +1,113 @@
+//! Makes a subcommand of each question, from what the question declares.
+
+use std::path::{Path, PathBuf};
+
+use clap::error::ErrorKind;
+use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint, value_parser};
+use itab_core::query::{Answer, Check, Field, Parameter, Query, Question};
+
+use super::args::Common;
+use super::backend::Backend;
+use super::load::Needs;
+use super::outcome::{Error, Status};
+use super::output::Output;
+use super::{batch, input};
+use crate::render::Render;
+
+pub struct QuestionSubcommand {
+    pub name: &'static str,
+    pub grammar: fn() -> Command,
+    pub run: fn(&ArgMatches) -> Result<Status, Error>,
+}
+
+pub fn subcommand<Q: Render>() -> QuestionSubcommand {
+    match Q::NAME {
+        name @ Check::NAME => QuestionSubcommand { name, grammar: check_grammar, run: run_check },
+        name => QuestionSubcommand { name, grammar: grammar::<Q>, run: run::<Q> },
+    }
+}
+
+fn grammar<Q: Question>() -> Command {
+    let own = Command::new(Q::NAME).args(Query::<Q>::default().parameters().iter().map(argument));
+    let plural = if Q::EXAMPLES.len() > 1 { "s" } else { "" };
+    let examples = format!("Example{plural}:\n  {}", Q::EXAMPLES.join("\n  "));
+    Common::augment_args(own).about(Q::SUMMARY).after_help(examples)
+}
+
+fn argument(&Parameter { name, help, ref field }: &Parameter<'_>) -> Arg {
+    let argument = Arg::new(name).help(help);
+    let operand = || argument.clone().required(true).value_name(&*name.to_uppercase().leak());
+    match field {
+        Field::Type(_) => operand(),
+        Field::Baseline(_) => {
+            operand().value_parser(value_parser!(PathBuf)).value_hint(ValueHint::FilePath)
+        }
+        Field::Flag(_) => argument.long(name).action(ArgAction::SetTrue),
+        Field::Patterns(_) => argument.long(name).value_name("PATTERN").action(ArgAction::Append),
+    }
+}
+
+fn common(matches: &ArgMatches) -> Common {
+    Common::from_arg_matches(matches).unwrap_or_else(|error| error.exit())
+}
+
+fn run<Q: Render>(matches: &ArgMatches) -> Result<Status, Error> {
+    let (common, mut query) = (common(matches), Query::<Q>::default());
+    for Parameter { name, field, .. } in query.parameters() {
+        let texts = || matches.get_many::<String>(name).into_iter().flatten().cloned();
+        match field {
+            Field::Type(expression) => *expression = texts().collect(),
+            Field::Baseline(pairs) => {
+                let file = matches.get_one::<PathBuf>(name).cloned().unwrap_or_default();
+                // As with `go -C`, files are named from the folder that the command works in.
+                let dir = common.source.dir.as_deref().filter(|_| file != Path::new("-"));
+                *pairs = input::read_baseline(&dir.unwrap_or(Path::new("")).join(file))?.into();
+            }
+            Field::Flag(set) => *set = matches.get_flag(name),
+            Field::Patterns(patterns) => patterns.extend(texts()),
+        }
+    }
+    let mut output = Output::new(common.json);
+    let mut ask = |query: &Query<Q>, packages| {
+        let operands = query.type_operands();
+        let expressions = operands.iter().map(String::as_str).collect();
+        let needs = Needs { expressions, packages, searches: Q::SEARCHES };
+        let mut backend = Backend::open(common.clone(), needs, &mut output)?;
+        let answer = backend.answer(query);
+        // The process is about to end, which frees everything at once.
+        std::mem::forget(backend);
+        answer
+    };
+    let first = ask(&query, Vec::new())?;
+    let answer = query.question.follow_up(first, |question, packages| {
+        ask(&Query { question, ..query.clone() }, packages)
+    })?;
+    output.show::<Q>(&answer)?;
+    Ok(std::mem::ManuallyDrop::new(answer).verdict().into())
+}
+
+/// `check` also takes `-` in place of its two operands.
+fn check_grammar() -> Command {
+    grammar::<Check>().mut_args(|argument| match argument.get_id().as_str() {
+        "type" => {
+            argument.help("The type, or - to read TYPE<TAB>INTERFACE lines from standard input")
+        }
+        _ => argument.required(false),
+    })
+}
+
+fn run_check(matches: &ArgMatches) -> Result<Status, Error> {
+    match ["type", "interface"].map(|name| matches.get_one::<String>(name)) {
+        [_, Some(_)] => run::<Check>(matches),
+        [Some(ty), None] if ty == "-" => {
+            batch::check(&input::read_text(Path::new(ty))?, common(matches))
+        }
+        _ => {
+            let message = "check needs a TYPE and an INTERFACE, or - to read pairs";
+            check_grammar()
+                .bin_name("itab check")
+                .error(ErrorKind::MissingRequiredArgument, message)
+                .exit()
+        }
+    }
+}

@@ -1,0 +1,229 @@
+//! Questions as wire commands: a name, its operands, then options as on the command line.
+
+use std::fmt;
+use std::sync::{Arc, LazyLock};
+
+use itab_core::query::{Analysis, Budget, Field, Query, QueryError, Question};
+
+use crate::resp::ReplyWriter;
+
+const FOLDER: &str = "folder";
+
+/// How many patterns one option may have. Each is tried on every package.
+const MAX_PATTERNS: usize = 1024;
+const MAX_PATTERN_BYTES: usize = 64 << 10;
+
+/// As long as a path can be. Each relative pattern gets a copy.
+const MAX_FOLDER_BYTES: usize = 4096;
+
+/// The class of a question's error, which starts its text.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum ErrorCode {
+    /// A name is unknown or ambiguous.
+    NoType,
+    /// The answer cannot be known.
+    Unknown,
+    /// Anything else.
+    Err,
+}
+
+impl ErrorCode {
+    /// The class of `error`.
+    pub fn of(error: &QueryError) -> ErrorCode {
+        match error {
+            QueryError::NoType { .. } | QueryError::Ambiguous(_) => ErrorCode::NoType,
+            QueryError::Unknown(_) => ErrorCode::Unknown,
+            _ => ErrorCode::Err,
+        }
+    }
+
+    /// The code as the wire spells it.
+    pub const fn as_str(self) -> &'static str {
+        match self {
+            ErrorCode::NoType => "NOTYPE",
+            ErrorCode::Unknown => "UNKNOWN",
+            ErrorCode::Err => "ERR",
+        }
+    }
+}
+
+/// The text of the error reply for `error`: its code, then its message.
+pub fn error_reply(error: &QueryError) -> impl fmt::Display {
+    fmt::from_fn(move |f| write!(f, "{} {error}", ErrorCode::of(error).as_str()))
+}
+
+/// Reads a command's arguments, and writes the answer. On an error it writes nothing.
+type Handler = fn(&[&[u8]], &Analysis, &Budget, &mut ReplyWriter<'_>) -> Result<(), QueryError>;
+
+/// What the service needs to know of a question.
+#[derive(Debug)]
+pub struct QuestionCommand {
+    /// Its name, in lower case.
+    pub name: &'static str,
+    /// What it does, in one line.
+    pub summary: &'static str,
+    /// The names of its operands. Any arguments after those are options.
+    pub operands: Vec<&'static str>,
+    /// Whether it searches all types, and so may take long.
+    pub searches: bool,
+    /// Answers it.
+    pub answer: Handler,
+}
+
+/// Every question.
+pub static QUESTIONS: LazyLock<Vec<QuestionCommand>> =
+    LazyLock::new(|| itab_core::each_question!(command).into());
+
+impl QuestionCommand {
+    /// The question that `word` names, in any letter case.
+    pub fn named(word: &[u8]) -> Option<&'static QuestionCommand> {
+        QUESTIONS.iter().find(|it| word.eq_ignore_ascii_case(it.name.as_bytes()))
+    }
+}
+
+fn command<Q: Question>() -> QuestionCommand {
+    let mut blank = Q::default();
+    let operands = blank.parameters().into_iter().filter(|it| it.field.is_operand());
+    QuestionCommand {
+        name: Q::NAME,
+        summary: Q::SUMMARY,
+        operands: operands.map(|it| it.name).collect(),
+        searches: Q::SEARCHES,
+        answer: |arguments, analysis, budget, reply| {
+            let answer = analysis.answer_within(&parse::<Q>(arguments)?, budget)?;
+            reply.serialize(&answer).map_err(|error| QueryError::Invalid(error.to_string()))
+        },
+    }
+}
+
+/// Reads the arguments that follow a question's name.
+pub fn parse<Q: Question>(arguments: &[&[u8]]) -> Result<Query<Q>, QueryError> {
+    let invalid = |what: &str| QueryError::Invalid(format!("{what} for '{}' command", Q::NAME));
+    let too_few = || Err(invalid("wrong number of arguments"));
+    let mut words =
+        arguments.iter().map(|it| str::from_utf8(it).map_err(|_| invalid("invalid UTF-8")));
+    let (mut query, mut folder) = (Query::<Q>::default(), None);
+    let mut parameters = query.parameters();
+    for parameter in &mut parameters {
+        let mut operand = || words.next().unwrap_or_else(too_few);
+        match &mut parameter.field {
+            Field::Type(expression) => **expression = operand()?.into(),
+            Field::Baseline(pairs) => **pairs = Arc::new(operand()?.parse()?),
+            Field::Flag(_) | Field::Patterns(_) => {}
+        }
+    }
+    while let Some(word) = words.next().transpose()? {
+        let (option, attached) = word.split_once('=').map_or((word, None), |(a, b)| (a, Some(b)));
+        let mut value = || attached.map(Ok).or_else(|| words.next()).unwrap_or_else(too_few);
+        // Redis users write options as bare words, in either case.
+        let is = |name: &str| option.trim_start_matches('-').eq_ignore_ascii_case(name);
+        match parameters.iter_mut().find(|it| is(it.name)).map(|it| &mut it.field) {
+            Some(Field::Flag(set)) if attached.is_none() => **set = true,
+            Some(Field::Patterns(patterns)) => {
+                patterns.push(value()?.into());
+                if patterns.len() > MAX_PATTERNS {
+                    return Err(invalid(&format!("more than {MAX_PATTERNS} patterns")));
+                }
+                if patterns.iter().map(String::len).sum::<usize>() > MAX_PATTERN_BYTES {
+                    return Err(invalid(&format!(
+                        "more than {MAX_PATTERN_BYTES} bytes of patterns"
+                    )));
+                }
+            }
+            None if is(FOLDER) => folder = Some(value()?),
+            _ => return Err(invalid(&format!("unexpected argument {word:?}"))),
+        }
+    }
+    if folder.is_some_and(|folder| folder.len() > MAX_FOLDER_BYTES) {
+        return Err(invalid(&format!("a folder longer than {MAX_FOLDER_BYTES} bytes")));
+    }
+    Ok(Query { folder: folder.map(Into::into), ..query })
+}
+
+/// The request whose arguments [`parse`] reads back as `query`.
+pub fn encode<Q: Question>(query: &Query<Q>) -> Vec<String> {
+    let mut request = vec![Q::NAME.to_uppercase()];
+    for parameter in query.clone().parameters() {
+        let name = parameter.name;
+        match parameter.field {
+            Field::Type(expression) => request.push(std::mem::take(expression)),
+            Field::Baseline(pairs) => request.push(pairs.to_string()),
+            Field::Flag(set) => request.extend(set.then(|| format!("--{name}"))),
+            Field::Patterns(all) => request.extend(all.iter().map(|it| format!("--{name}={it}"))),
+        }
+    }
+    request.extend(query.folder.iter().map(|folder| format!("--{FOLDER}={}", folder.display())));
+    request
+}
+
+#[cfg(test)]
+mod tests {
+    use itab_core::query::{AllTypes, Check, Filter, Matrix, Near};
+
+    use super::*;
+
+    fn read<Q: Question>(request: &[impl AsRef<str>]) -> Result<Query<Q>, QueryError> {
+        let bytes: Vec<&[u8]> = request.iter().map(|arg| arg.as_ref().as_bytes()).collect();
+        assert_eq!(QuestionCommand::named(bytes[0]).unwrap().name, Q::NAME);
+        parse(&bytes[1..])
+    }
+
+    fn survives<Q: Question>() {
+        let mut query = Query::<Q> { folder: Some("/a=b".into()), ..Query::default() };
+        assert_eq!(read(&encode(&query)), Ok(query.clone()));
+        let mut texts = ["--only", "b=c"].into_iter().cycle().map(String::from);
+        for parameter in query.parameters() {
+            match parameter.field {
+                Field::Type(expression) => *expression = texts.next().unwrap(),
+                Field::Baseline(pairs) => *pairs = Arc::new("a.I\t*b.T".parse().unwrap()),
+                Field::Flag(set) => *set = true,
+                Field::Patterns(patterns) => patterns.extend(texts.by_ref().take(2)),
+            }
+        }
+        assert_eq!(read(&encode(&query)), Ok(query));
+    }
+
+    #[test]
+    fn every_question_survives_the_wire() {
+        let _ = itab_core::each_question!(survives);
+    }
+
+    #[test]
+    fn options_read_in_either_style() {
+        let filter = Filter { only: vec!["a/...".into(), "b".into()], no_generated: true };
+        let query = Query { filter, ..Matrix.into() };
+        let words = ["matrix", "ONLY", "a/...", "No-Generated", "--only", "b"];
+        assert_eq!(read(&words), Ok(query.clone()));
+        assert_eq!(read(&encode(&query)), Ok(query));
+    }
+
+    #[test]
+    fn options_are_limited_in_length() {
+        let fits = |option, bytes, count| {
+            let options = vec![format!("--{option}={}", "x".repeat(bytes)); count];
+            read::<AllTypes>(&[vec!["TYPES".to_owned()], options].concat()).is_ok()
+        };
+        assert!(fits("only", 64, 1024) && fits(FOLDER, 4096, 1));
+        assert!(!fits("only", 65, 1024) && !fits("only", 1, 1025) && !fits(FOLDER, 4097, 1));
+    }
+
+    #[test]
+    fn malformed_requests_name_the_fault() {
+        fn error<Q: Question>(request: &[&str]) -> String {
+            read::<Q>(request).unwrap_err().to_string()
+        }
+        assert_eq!(
+            error::<Check>(&["CHECK", "a"]),
+            "wrong number of arguments for 'check' command"
+        );
+        assert_eq!(
+            error::<AllTypes>(&["TYPES", "--only"]),
+            "wrong number of arguments for 'types' command"
+        );
+        assert_eq!(
+            error::<Near>(&["NEAR", "a", "b"]),
+            "unexpected argument \"b\" for 'near' command"
+        );
+        assert!(QuestionCommand::named(b"GET").is_none());
+    }
+}
