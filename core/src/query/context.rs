@@ -12,7 +12,7 @@ use super::filter::{CompiledFilter, Home};
 use super::{Analysis, Budget, Cause, Filter, Listing, Note, Place, QueryError};
 use crate::source::{Diagnostic, NameError, seen_from};
 use crate::types::{
-    self, Doubt, Instantiation, Method, Name, Position, Requirements, Truth, Type, TypeId, Types,
+    Doubt, Instantiation, Method, Name, Position, Requirements, Truth, Type, TypeId, Types,
 };
 
 /// An answer names at most this many problems of one kind.
@@ -25,7 +25,7 @@ const MAX_REPEATED_BYTES: usize = 64 << 20;
 pub struct QueryContext<'a> {
     pub(super) analysis: &'a Analysis,
     pub(super) types: &'a Types,
-    pub(super) filter: CompiledFilter,
+    pub(super) filter: CompiledFilter<'a>,
     pub(super) budget: &'a Budget,
     folder: &'a Path,
     /// What kept rows out of the listing.
@@ -71,7 +71,7 @@ impl<'a> QueryContext<'a> {
         budget: &'a Budget,
     ) -> Self {
         let folder = folder.unwrap_or(analysis.program().project().dir());
-        let filter = CompiledFilter::new(filter, analysis.program().project(), folder);
+        let filter = CompiledFilter::new(filter, analysis.program(), folder);
         let (doubts, places, embeddable) = Default::default();
         QueryContext {
             analysis,
@@ -103,7 +103,7 @@ impl<'a> QueryContext<'a> {
             NameError::Ambiguous { .. } => QueryError::Ambiguous(error),
             NameError::Unknown { name } => QueryError::NoType { name, suggestions: Vec::new() },
             NameError::Unreadable { name, cause } => {
-                QueryError::Unknown(Cause::Name { name, cause: self.unreadable(&cause).into() })
+                QueryError::Unknown(Cause::Name { name, cause: self.diagnostic(&cause).into() })
             }
         })
     }
@@ -147,14 +147,18 @@ impl<'a> QueryContext<'a> {
     }
 
     /// The one way from a position to a path, a line and a column.
-    pub(super) fn place(&self, position: Position) -> Place {
-        let path = seen_from(self.folder, &self.types.file(position.file).path).into();
-        Place { path, line: position.line, column: position.column }
+    pub(super) fn place(&self, position: Position) -> Option<Place> {
+        let at = self.analysis.program().locate(position)?;
+        Some(Place {
+            path: seen_from(self.folder, at.path).into(),
+            line: at.line,
+            column: at.column,
+        })
     }
 
     /// Where the named type behind `ty` or `*ty` is declared.
     pub(super) fn declared_at(&self, ty: TypeId) -> Option<Place> {
-        Some(self.place(self.types.decl(self.types.strip_pointer(ty).0)?.position?))
+        self.place(self.types.decl(self.types.strip_pointer(ty).0)?.position?)
     }
 
     /// Where the method or field `name` is declared, which `owner` has without promotion.
@@ -175,20 +179,11 @@ impl<'a> QueryContext<'a> {
         Cause::Source(diagnostic.clone().relative_to(self.folder).into())
     }
 
-    fn unreadable(&self, cause: &types::Cause) -> Cause {
-        if let Some(diagnostic) = self.analysis.program().diagnostic_behind(cause) {
-            return self.diagnostic(diagnostic);
-        }
-        let mut diagnostic = Diagnostic::problem(&cause.message);
-        if let Some(Place { path, line, column }) = cause.position.map(|it| self.place(it)) {
-            diagnostic = diagnostic.in_file(path).at(line, column);
-        }
-        Cause::Source(diagnostic.into())
-    }
-
     pub(super) fn cause_of(&self, doubt: Doubt) -> Cause {
         let message = match doubt {
-            Doubt::Unreadable(cause) => return self.unreadable(self.types.cause(cause)),
+            Doubt::Unreadable(cause) => {
+                return self.diagnostic(&self.analysis.program().cause(cause));
+            }
             Doubt::C(ty) if let Type::C { package, .. } = self.types.get(ty) => {
                 let path = &self.types.package(*package).path;
                 format!("{} in {path}", self.types.describe_doubt(doubt))
@@ -278,7 +273,10 @@ impl<'a> QueryContext<'a> {
         let sorted: BTreeMap<String, Cause> = others.map(|it| (it.to_string(), it)).collect();
         causes.extend(abridge(sorted.into_values(), |cause| cause));
 
-        let notes = self.filter.idle_patterns(Home::all(self.types)).map(Note::IdlePattern);
+        let notes = self
+            .filter
+            .idle_patterns(Home::all(self.analysis.program(), self.types))
+            .map(Note::IdlePattern);
         Listing { items, incomplete: !causes.is_empty(), causes, notes: notes.collect() }
     }
 }

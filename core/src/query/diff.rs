@@ -167,7 +167,8 @@ impl<'a> QueryContext<'a> {
         let mut listing = self.listing(Changes { lost, gained, unloaded });
         listing.add_causes(not_loaded);
         listing.add_causes(needs_go.then_some(Cause::NeedsGo));
-        let homes = Home::all(self.types).chain(packages.values().map(Package::home));
+        let homes = Home::all(self.analysis.program(), self.types)
+            .chain(packages.values().map(Package::home));
         for pattern in self.filter.idle_patterns(homes) {
             listing.notes.retain(|note| *note != Note::IdlePattern(pattern.clone()));
             listing.add_causes([Cause::IdlePattern(pattern)]);
@@ -201,8 +202,9 @@ impl<'a> QueryContext<'a> {
     /// Every package that is loaded, or that the baseline names.
     fn packages_of(&self, baseline: &'a PairTable) -> HashMap<&'a str, Package<'a>> {
         let project = self.analysis.program().project();
-        let homes: HashMap<&str, Home<'_>> =
-            Home::all(self.types).map(|home| (home.import_path, home)).collect();
+        let homes: HashMap<&str, Home<'_>> = Home::all(self.analysis.program(), self.types)
+            .map(|home| (home.import_path, home))
+            .collect();
         let package = |path, origin: Option<Origin>| Package {
             path,
             own: origin.map_or_else(|| project.owns(path), |origin| origin == Origin::Own),
@@ -235,7 +237,9 @@ impl<'a> QueryContext<'a> {
             Some(Err(_)) => Fate::Gone,
         };
         let home = match fate {
-            Fate::Exists(ty) if let Some(decl) = self.types.decl(ty) => Home::of(self.types, decl),
+            Fate::Exists(ty) if let Some(decl) = self.types.decl(ty) => {
+                Home::of(self.analysis.program(), self.types, decl)
+            }
             _ => package.home(),
         };
         let (pointer, standing) = (written.starts_with('*'), self.filter.judge(home));

@@ -144,7 +144,7 @@ impl<'a> QueryContext<'a> {
             position: position.or_else(|| self.declared_at(subject.ty)),
             have,
             want,
-            want_position: wanted_at.map(|(_, position)| self.place(position)),
+            want_position: wanted_at.and_then(|(_, position)| self.place(position)),
             via: namesakes.iter().flat_map(|have| self.ways_to(&subject.selectors, have)).collect(),
             fix: self.fix(subject, interface, fault, by_pointer),
         }
@@ -152,7 +152,7 @@ impl<'a> QueryContext<'a> {
 
     pub(super) fn member_position(&self, selectors: &Selectors, member: &Member) -> Option<Place> {
         let (_, position) = self.locate(selectors.holder(member).ty, member.name)?;
-        Some(self.place(position))
+        self.place(position)
     }
 
     /// The selectors that reach a promoted member, such as `Conn.Close`.
@@ -229,7 +229,12 @@ impl<'a> QueryContext<'a> {
     fn best_to_embed(&self, interface: TypeId, want: Method) -> Option<TypeId> {
         let (types, mut known) = (self.types, self.embeddable.borrow_mut());
         *known.entry((interface, want)).or_insert_with(|| {
-            let neighbours = types.decls().iter().filter(|it| it.package == want.name.package());
+            let neighbours = want
+                .name
+                .package()
+                .into_iter()
+                .flat_map(|it| types.declared_in(it))
+                .filter(|it| !it.is_alias);
             let has_it = |ty| {
                 let have = types.method_set(ty).get_on_either(want.name);
                 have.is_some_and(|have| have.method == want)

@@ -6,7 +6,7 @@ use std::path::Path;
 use foldhash::HashMap;
 
 use super::{Field, Parameter};
-use crate::source::{Pattern, Project};
+use crate::source::{Pattern, Program};
 use crate::types::{Decl, Origin, TypeId, Types};
 
 /// Narrows a listing.
@@ -30,7 +30,8 @@ impl Filter {
 }
 
 /// A [`Filter`], ready to test types.
-pub(super) struct CompiledFilter {
+pub(super) struct CompiledFilter<'a> {
+    program: &'a Program,
     /// Each pattern as it was written, and as it was read.
     only: Vec<(String, Pattern)>,
     no_generated: bool,
@@ -49,9 +50,9 @@ pub(super) struct Home<'a> {
 }
 
 impl<'a> Home<'a> {
-    pub(super) fn of(types: &'a Types, decl: &Decl) -> Home<'a> {
+    pub(super) fn of(program: &'a Program, types: &'a Types, decl: &Decl) -> Home<'a> {
         let package = decl.package.map(|id| types.package(id));
-        let file = decl.position.map(|position| types.file(position.file));
+        let file = decl.position.and_then(|position| program.locate(position));
         Home {
             import_path: package.map_or("", |package| &package.path),
             origin: package.map_or(Origin::Standard, |package| package.origin),
@@ -64,9 +65,9 @@ impl<'a> Home<'a> {
     }
 
     /// One for each package that declares a type.
-    pub(super) fn all(types: &'a Types) -> impl Iterator<Item = Home<'a>> {
-        let packages = types.decls().chunk_by(|a, b| a.package == b.package);
-        packages.map(|decls| Home::of(types, &decls[0]))
+    pub(super) fn all(program: &'a Program, types: &'a Types) -> impl Iterator<Item = Home<'a>> {
+        let firsts = types.packages().filter_map(|(id, _)| types.declared_in(id).next());
+        firsts.chain(types.decl(TypeId::ERROR)).map(|decl| Home::of(program, types, decl))
     }
 
     fn matches(self, pattern: &Pattern) -> bool {
@@ -87,10 +88,11 @@ impl<'a> Home<'a> {
     };
 }
 
-impl CompiledFilter {
-    pub(super) fn new(filter: &Filter, project: &Project, folder: &Path) -> CompiledFilter {
-        let read = |text: &String| (text.clone(), project.pattern(text, folder));
+impl<'a> CompiledFilter<'a> {
+    pub(super) fn new(filter: &Filter, program: &'a Program, folder: &Path) -> Self {
+        let read = |text: &String| (text.clone(), program.project().pattern(text, folder));
         CompiledFilter {
+            program,
             only: filter.only.iter().map(read).collect(),
             no_generated: filter.no_generated,
             chosen: Default::default(),
@@ -125,7 +127,7 @@ impl CompiledFilter {
 
     pub(super) fn standing(&self, types: &Types, ty: TypeId) -> Standing {
         let decl = types.decl(types.strip_pointer(ty).0);
-        self.judge(decl.map_or(Home::LANGUAGE, |decl| Home::of(types, decl)))
+        self.judge(decl.map_or(Home::LANGUAGE, |decl| Home::of(self.program, types, decl)))
     }
 
     /// Whether a row about `ty` belongs in a listing.

@@ -69,7 +69,7 @@ fn run<T, K: Ord>(sorted: &[T], wanted: K, key: impl Fn(&T) -> K) -> &[T] {
 
 impl Index {
     pub(super) fn new(types: &Types) -> Index {
-        let named = types.decls().iter().filter(|decl| types.text(decl.name) != "_");
+        let named = types.decls().filter(|decl| types.text(decl.name) != "_");
         let mut entries: Vec<Entry> = named.map(|decl| Entry::new(types, decl)).collect();
         entries.sort_unstable_by(|a, b| (a.origin, &a.name).cmp(&(b.origin, &b.name)));
 

@@ -103,7 +103,7 @@ impl QueryContext<'_> {
             pointer_only,
             promoted_from: (declarer != types.strip_pointer(ty).0).then(|| self.spell(declarer)),
             via: member.and_then(|member| self.ways_to(selectors, member).pop()),
-            position: declared.map(|(_, position)| self.place(position)),
+            position: declared.and_then(|(_, position)| self.place(position)),
         }
     }
 

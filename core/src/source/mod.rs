@@ -12,10 +12,11 @@ mod name_error;
 mod program;
 mod resolve;
 pub mod syntax;
+mod undefined;
 
 pub use diagnostic::Diagnostic;
 pub(crate) use diagnostic::seen_from;
-pub use load::{Config, LoadError, Loader, Pattern, Progress, Project, Watch};
+pub use load::{Changes, Config, LoadError, Loader, Pattern, Progress, Project, Watch};
 pub use name_error::NameError;
-pub use program::Program;
+pub use program::{FilePosition, Program};
 pub use syntax::{has_bare_names, packages_named};

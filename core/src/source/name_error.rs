@@ -1,6 +1,6 @@
 //! Why a client's text denotes no type.
 
-use crate::types::Cause;
+use super::Diagnostic;
 
 /// Why [`Program::resolve`](super::Program::resolve) found no type.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -28,7 +28,7 @@ pub enum NameError {
         /// The name as it was written.
         name: String,
         /// What could not be read.
-        cause: Cause,
+        cause: Box<Diagnostic>,
     },
 }
 

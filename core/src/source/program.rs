@@ -1,13 +1,30 @@
 //! A program that has been read: its declarations, its problems, and what its names mean.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
 
-use super::input::{Import, SourceFile, SourcePackage, Sources};
-use super::resolve::{Scopes, declare, link};
-use super::syntax::parse_file;
+use foldhash::HashMap;
+
+use super::input::{MovedFiles, SourceFile, SourcePackage, Sources};
+use super::resolve::{Fault, LinkCache, Linked, ProblemKind, suggest};
+use super::syntax::{Anchor, parse_file};
+use super::undefined::fold_undefined;
 use super::{Diagnostic, NameError, Project};
-use crate::types::{Cause, Declarations, Origin, TypeId, Types};
+use crate::types::{Cause, CauseId, Declarations, Origin, Position, TypeId, Types};
+
+/// A place in a source file, as it is now.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct FilePosition<'a> {
+    /// The file's absolute path.
+    pub path: &'a Arc<Path>,
+    /// The line, from 1.
+    pub line: u32,
+    /// The column in bytes, from 1.
+    pub column: u32,
+    /// Whether the file carries Go's `Code generated ... DO NOT EDIT.` comment.
+    pub generated: bool,
+}
 
 /// Go source, read and resolved. It never changes, and any number of threads may use it.
 ///
@@ -25,26 +42,50 @@ use crate::types::{Cause, Declarations, Origin, TypeId, Types};
 /// # Ok::<(), Box<dyn std::error::Error>>(())
 /// ```
 pub struct Program {
-    declarations: Arc<Declarations>,
-    diagnostics: Vec<Diagnostic>,
-    scopes: Scopes,
-    project: Project,
+    /// Shared by programs that differ only in where things stand.
+    contents: Arc<Contents>,
+    moved: MovedFiles,
+    diagnostics: OnceLock<Vec<Diagnostic>>,
+    /// See [`Program::placeless_causes`].
+    placeless_causes: OnceLock<HashMap<CauseId, Diagnostic>>,
+}
+
+struct Contents {
+    sources: Sources,
+    linked: Linked,
+    project: Arc<Project>,
 }
 
 impl std::fmt::Debug for Program {
     fn fmt(&self, f: &mut std::fmt::Formatter<'_>) -> std::fmt::Result {
-        f.debug_struct("Program")
-            .field("declarations", &self.declarations)
-            .field("diagnostics", &self.diagnostics)
-            .finish_non_exhaustive()
+        f.debug_struct("Program").field("declarations", self.declarations()).finish_non_exhaustive()
     }
 }
 
 impl Program {
-    pub(crate) fn new(mut sources: Sources) -> Program {
-        let project = std::mem::take(&mut sources.project);
-        let (declarations, scopes, diagnostics) = link(declare(sources));
-        Program { declarations, diagnostics, scopes, project }
+    /// Links `sources`. If they declare just what `earlier` does, the two share their declarations.
+    pub(super) fn link(
+        sources: Sources,
+        project: Arc<Project>,
+        links: &mut LinkCache,
+        earlier: Option<&Program>,
+    ) -> Program {
+        let mut linked = links.link(&sources);
+        if let Some(Contents { linked: earlier, .. }) = earlier.map(|it| &*it.contents)
+            && linked.is_same_as(earlier)
+        {
+            linked.declarations = earlier.declarations.clone();
+        }
+        Program::of(Arc::new(Contents { sources, linked, project }), MovedFiles::default())
+    }
+
+    fn of(contents: Arc<Contents>, moved: MovedFiles) -> Program {
+        Program { contents, moved, diagnostics: OnceLock::new(), placeless_causes: OnceLock::new() }
+    }
+
+    /// The same program, with the positions that its files have now.
+    pub(super) fn with_positions(&self, moved: MovedFiles) -> Program {
+        Program::of(self.contents.clone(), moved)
     }
 
     /// Reads a program from `(path, text)` pairs, with no disk and no Go installation. The
@@ -54,40 +95,108 @@ impl Program {
         let mut folders = BTreeMap::<&str, Vec<SourceFile>>::new();
         for &(path, text) in files {
             let folder = path.rsplit_once('/').map_or("main", |(folder, _)| folder);
-            let file = SourceFile { path: path.into(), parsed: parse_file(text.as_bytes()).into() };
+            let file = SourceFile {
+                path: Path::new(path).into(),
+                parsed: parse_file(text.as_bytes()).into(),
+            };
             folders.entry(folder).or_default().push(file);
         }
-        let paths: Vec<&str> = folders.keys().copied().collect();
-        let packages = folders.into_iter().map(|(path, files)| {
-            let imported = files.iter().flat_map(|file| file.parsed.import_paths());
-            let imports = imported.filter_map(|path| {
-                Some((path.to_owned(), Import::Package(paths.binary_search(&path).ok()?)))
-            });
-            let (path, imports) = (path.to_owned(), imports.collect());
-            SourcePackage { path, origin: Origin::Own, files, imports, diagnostics: Vec::new() }
-        });
-        Program::new(Sources { packages: packages.collect(), ..Sources::default() })
+        let (mut links, mut sources) = (LinkCache::default(), Sources::default());
+        let ids: HashMap<_, _> = folders.keys().map(|&it| (it, links.ids().package(it))).collect();
+        let find = |path: &str| {
+            ids.get(path).copied().ok_or_else(|| format!("cannot find package {path}").into())
+        };
+        for (path, files) in folders {
+            let identity = (ids[path], path.to_owned(), Origin::Own);
+            sources.insert(SourcePackage::new(identity, files, Vec::new(), find).into());
+        }
+        Program::link(sources, Arc::default(), &mut links, None)
     }
 
     /// The packages, named types and methods, for a [`Types`] to be laid on.
     pub fn declarations(&self) -> &Arc<Declarations> {
-        &self.declarations
+        &self.contents.linked.declarations
     }
 
     /// What could not be read, and notes on what could, in order of file and line.
     pub fn diagnostics(&self) -> &[Diagnostic] {
-        &self.diagnostics
+        self.diagnostics.get_or_init(|| {
+            let Contents { sources, linked, .. } = &*self.contents;
+            let (mut all, mut undefined) = (sources.diagnostics.clone(), Vec::new());
+            for problem in linked.faulty.iter().flat_map(|it| &it.problems) {
+                let list =
+                    if problem.kind == ProblemKind::Undefined { &mut undefined } else { &mut all };
+                list.push(self.cause(problem.cause));
+            }
+            all.extend(fold_undefined(undefined));
+            all.extend(self.placeless_causes().values().cloned());
+            all.extend(sources.packages().flat_map(|it| it.diagnostics.iter().cloned()));
+            all.sort_unstable();
+            all.dedup();
+            all
+        })
     }
 
-    /// The loader's diagnostic that `cause` stands for. It has no position, since its file was
-    /// never declared.
-    pub(crate) fn diagnostic_behind(&self, cause: &Cause) -> Option<&Diagnostic> {
-        self.scopes.load_problems.get(&cause.message).filter(|_| cause.position.is_none())
+    /// Why something is unknown, and where.
+    pub fn cause(&self, id: CauseId) -> Diagnostic {
+        let ids = &self.declarations().ids;
+        let placed = self.placeless_causes().get(&ids.original_cause(id)).cloned();
+        placed.unwrap_or_else(|| self.describe(ids.cause(id)))
+    }
+
+    fn describe(&self, cause: &Cause) -> Diagnostic {
+        let problem = Diagnostic::problem(&cause.message);
+        let package = cause.position.and_then(|at| self.contents.sources.get(at.file.package));
+        match cause.position.and_then(|at| self.locate(at)).zip(package) {
+            Some((at, package)) => {
+                problem.in_file(&**at.path).at(at.line, at.column).in_package(&package.path)
+            }
+            None => problem,
+        }
+    }
+
+    /// The causes that have no position of their own: files that could not be opened, and missing
+    /// packages, each of which is reported at the first import of it.
+    fn placeless_causes(&self) -> &HashMap<CauseId, Diagnostic> {
+        self.placeless_causes.get_or_init(|| {
+            let Contents { sources, linked, .. } = &*self.contents;
+            let mut imports: Vec<_> =
+                linked.faulty.iter().flat_map(|it| &it.failed_imports).collect();
+            imports.sort_by_key(|(_, at)| (sources.get(at.file.package).map(|it| &it.path), *at));
+            let mut causes = HashMap::default();
+            for &(missing, position) in imports {
+                causes.entry(missing.cause).or_insert_with(|| {
+                    let cause = self.declarations().ids.cause(missing.cause).clone();
+                    self.describe(&Cause { position: Some(position), ..cause })
+                });
+            }
+            let given = linked.faulty.iter().flat_map(|it| &it.given);
+            causes.extend(given.map(|(id, package, at)| (*id, package.diagnostics[*at].clone())));
+            causes
+        })
+    }
+
+    /// Where a position of these declarations is.
+    pub fn locate(&self, position: Position) -> Option<FilePosition<'_>> {
+        let file = self
+            .contents
+            .sources
+            .get(position.file.package)?
+            .files
+            .get(position.file.index as usize)?;
+        let parsed = self.moved.get(&file.path).unwrap_or(&file.parsed);
+        let at = parsed.locate(Anchor::unpack(position.anchor))?;
+        Some(FilePosition {
+            path: &file.path,
+            line: at.line,
+            column: at.column,
+            generated: parsed.generated,
+        })
     }
 
     /// Where the program was loaded from, and which packages are the user's own.
     pub fn project(&self) -> &Project {
-        &self.project
+        &self.contents.project
     }
 
     /// The type that `expression` denotes in `types`, which must lie on this program's
@@ -96,12 +205,23 @@ impl Program {
     /// The expression stands in no package, so an unexported field or method name that it spells
     /// out equals none that the program declares. Unexported type names work.
     pub fn resolve(&self, types: &Types, expression: &str) -> Result<TypeId, NameError> {
-        self.scopes.resolve(types, expression)
+        let resolved = self.contents.linked.scopes.resolve(types, expression);
+        resolved.map_err(|fault| {
+            let cause = match fault {
+                Fault::Name(error) => return *error,
+                Fault::Unreadable(cause) => self.cause(cause),
+                Fault::Invalid(cause) | Fault::Undefined(cause) | Fault::Foreign(cause) => {
+                    self.describe(&cause)
+                }
+                Fault::Waiting => Diagnostic::problem("it depends on itself"),
+            };
+            NameError::Unreadable { name: expression.trim().to_owned(), cause: Box::new(cause) }
+        })
     }
 
     /// The full names of the few types that are spelled most like the `name` of a
     /// [`NameError::Unknown`]. This looks at every name of the program.
     pub fn suggest(&self, types: &Types, name: &str) -> Vec<String> {
-        self.scopes.suggest(types, name)
+        suggest(types, name)
     }
 }

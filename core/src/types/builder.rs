@@ -1,15 +1,15 @@
 //! Declares packages, named types and methods, then freezes them.
 
-use std::mem;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use super::id_space::Entry;
 use super::interner::Interner;
 use super::store::Derived;
 use super::{
-    Basic, Cause, CauseId, Decl, DeclId, Declarations, File, FileId, Interface, Method, MethodDecl,
-    Name, Package, PackageId, Position, Receiver, Symbol, Target, Type, TypeError, TypeId,
-    TypeParam, Types,
+    Basic, CauseId, Decl, DeclId, Declarations, IdSpace, Interface, Method, MethodDecl, Name,
+    Package, PackageDeclarations, PackageId, Position, Receiver, Symbol, Target, Type, TypeError,
+    TypeId, TypeParam, Types,
 };
 
 /// Builds [`Declarations`]. It dereferences to [`Types`], which makes the composite types.
@@ -39,7 +39,6 @@ use super::{
 /// ```
 #[derive(Debug)]
 pub struct Builder {
-    /// Its upper layer collects the types that `finish` moves down.
     types: Types,
 }
 
@@ -61,16 +60,18 @@ impl Default for Builder {
 impl Builder {
     /// A builder that holds only the predeclared types.
     pub fn new(target: Target) -> Builder {
-        let foreign = Cause { message: TypeError::ForeignId.to_string(), position: None };
+        Builder::in_space(Arc::default(), target)
+    }
+
+    /// A builder whose declarations will share their ids with all others of `ids`.
+    pub(crate) fn in_space(ids: Arc<IdSpace>, target: Target) -> Builder {
         let types = Types::new(Arc::new(Declarations {
             target,
-            hasher: Default::default(),
-            symbols: Interner::starting_at(0),
-            types: Interner::starting_at(0),
+            ids,
+            symbol_count: Interner::<Box<str>>::WRITE_THROUGH,
+            type_count: Interner::<Entry>::WRITE_THROUGH,
+            predeclared: Vec::new(),
             packages: Vec::new(),
-            files: Vec::new(),
-            causes: vec![foreign],
-            decls: Vec::new(),
         }));
         let mut builder = Builder { types };
         builder.predeclare().expect("the predeclared types are valid");
@@ -98,36 +99,64 @@ impl Builder {
         Arc::get_mut(&mut self.types.base).expect("declarations are shared only once finished")
     }
 
+    fn package_mut(&mut self, id: PackageId) -> Result<&mut PackageDeclarations, TypeError> {
+        let package = self.base_mut().packages.get_mut(id.index()).and_then(Option::as_mut);
+        package.and_then(Arc::get_mut).ok_or(TypeError::ForeignId)
+    }
+
     fn decl_mut(&mut self, named: TypeId) -> Result<&mut Decl, TypeError> {
-        match *self.get(named) {
-            Type::Named(decl) => Ok(&mut self.base_mut().decls[decl.index()]),
-            _ => Err(TypeError::NotDeclared(self.spell(named))),
-        }
+        let Type::Named(DeclId { package, index }) = *self.get(named) else {
+            return Err(TypeError::NotDeclared(self.spell(named)));
+        };
+        let decl = match package {
+            Some(id) => {
+                self.package_mut(id)?.decls.get_mut(index as usize).and_then(Option::as_mut)
+            }
+            None => self.base_mut().predeclared.get_mut(index as usize),
+        };
+        decl.ok_or(TypeError::ForeignId)
     }
 
     /// Adds a package.
     pub fn add_package(&mut self, package: Package) -> PackageId {
-        self.base_mut().packages.push(package);
-        PackageId::from_index(self.base.packages.len() - 1)
+        let id = match self.find_package(&package.path) {
+            Some(_) => self.ids.new_package(),
+            None => self.ids.package(&package.path),
+        };
+        let names = self.ids.declared_names(id);
+        // Reversed, so that a name which was declared twice keeps its first place.
+        let indexes = names.iter().enumerate().rev().map(|(at, &name)| (name, at as u32)).collect();
+        let decls = vec![None; names.len()];
+        drop(names);
+        self.share_package(id, Arc::new(PackageDeclarations { package, decls, indexes }));
+        id
     }
 
-    /// Adds a file for positions to refer to.
-    pub fn add_file(&mut self, file: File) -> FileId {
-        self.base_mut().files.push(file);
-        FileId::from_index(self.base.files.len() - 1)
+    /// Makes room for so many declarations in `package`.
+    #[cfg(feature = "source")]
+    pub(crate) fn reserve(&mut self, package: PackageId, count: usize) {
+        if let Ok(PackageDeclarations { decls, indexes, .. }) = self.package_mut(package) {
+            decls.reserve_exact(count.saturating_sub(decls.len()));
+            indexes.reserve(count.saturating_sub(indexes.len()));
+        }
     }
 
-    /// Records something that could not be read.
-    pub fn add_cause(&mut self, cause: Cause) -> CauseId {
-        self.base_mut().causes.push(cause);
-        CauseId::from_index(self.base.causes.len() - 1)
+    /// Takes a finished package from other declarations of the same [`IdSpace`].
+    pub(crate) fn share_package(&mut self, id: PackageId, package: Arc<PackageDeclarations>) {
+        let packages = &mut self.base_mut().packages;
+        packages.resize(packages.len().max(id.index() + 1), None);
+        packages[id.index()] = Some(package);
+    }
+
+    /// What `id` declares. While the result is held, the package cannot be changed.
+    #[cfg(feature = "source")]
+    pub(crate) fn package_declarations(&self, id: PackageId) -> Option<&Arc<PackageDeclarations>> {
+        self.base.of_package(id)
     }
 
     /// Records that the types of `package` may have methods that were not declared.
     pub fn mark_incomplete(&mut self, package: PackageId, cause: CauseId) -> Result<(), TypeError> {
-        let packages = &mut self.base_mut().packages;
-        let package = packages.get_mut(package.index()).ok_or(TypeError::ForeignId)?;
-        package.incomplete.get_or_insert(cause);
+        self.package_mut(package)?.package.incomplete.get_or_insert(cause);
         self.types.derived.methods.clear();
         Ok(())
     }
@@ -157,10 +186,11 @@ impl Builder {
         params: &[Symbol],
         position: Option<Position>,
     ) -> Result<TypeId, TypeError> {
-        if package.is_some_and(|package| package.index() >= self.base.packages.len()) {
-            return Err(TypeError::ForeignId);
-        }
-        let ty = self.intern(Type::Named(DeclId::from_index(self.base.decls.len())))?;
+        let index = match package {
+            Some(package) => self.free_index(package, name)?,
+            None => self.base.predeclared.len() as u32,
+        };
+        let ty = self.intern(Type::Named(DeclId { package, index }))?;
         let params = (0..).zip(params).map(|(index, &name)| {
             let ty = self.intern(Type::Param { owner: ty, index })?;
             Ok(TypeParam { name, ty, constraint: TypeId::ANY })
@@ -174,10 +204,46 @@ impl Builder {
             methods: Vec::new(),
             members: Box::default(),
             inherits: Box::default(),
+            is_alias: false,
+            target: None,
             underlying: None,
         };
-        self.base_mut().decls.push(decl);
+        match package {
+            Some(package) => self.package_mut(package)?.decls[index as usize] = Some(decl),
+            None => self.base_mut().predeclared.push(decl),
+        }
         Ok(ty)
+    }
+
+    /// The place that `name` had in other versions of the package, or else a new one.
+    fn free_index(&mut self, id: PackageId, name: Symbol) -> Result<u32, TypeError> {
+        let package = self.base.of_package(id).ok_or(TypeError::ForeignId)?;
+        if let Some(&index) = package.indexes.get(&name)
+            && package.decls[index as usize].is_none()
+        {
+            return Ok(index);
+        }
+        let mut names = self.ids.declared_names(id);
+        names.push(name);
+        let count = names.len();
+        drop(names);
+        let package = self.package_mut(id)?;
+        package.decls.resize(count, None);
+        package.indexes.entry(name).or_insert(count as u32 - 1);
+        Ok(count as u32 - 1)
+    }
+
+    /// Makes a name that was just declared an alias.
+    pub fn make_alias(&mut self, alias: TypeId) -> Result<(), TypeError> {
+        self.decl_mut(alias).map(|decl| decl.is_alias = true)
+    }
+
+    /// `type alias = target`. Call it again if `target` is defined only later.
+    pub fn define_alias(&mut self, alias: TypeId, target: TypeId) -> Result<(), TypeError> {
+        let underlying = self.underlying_or_unknown(target).unwrap_or(target);
+        let decl = self.decl_mut(alias)?;
+        (decl.target, decl.underlying) = (Some(target), Some(underlying));
+        Ok(())
     }
 
     /// Sets the interface that the argument for a type parameter must satisfy.
@@ -277,13 +343,13 @@ impl Builder {
 
     /// Freezes the declarations. Every declared type must have been defined.
     pub fn finish(mut self) -> Result<Arc<Declarations>, TypeError> {
-        if let Some(decl) = self.decls().iter().find(|decl| decl.underlying.is_none()) {
+        // What is shared was finished before.
+        let fresh = self.base.packages.iter().flatten().filter(|it| Arc::strong_count(it) == 1);
+        if let Some(decl) = fresh.flat_map(|it| it.iter()).find(|decl| decl.underlying.is_none()) {
             return Err(TypeError::Undefined(self.spell(decl.ty)));
         }
-        let symbols = mem::replace(&mut self.types.symbols, Interner::starting_at(0));
-        let types = mem::replace(&mut self.types.types, Interner::starting_at(0));
         let base = self.base_mut();
-        (base.symbols, base.types) = (symbols, types);
+        (base.symbol_count, base.type_count) = (base.ids.symbols.end(), base.ids.types.end());
         Ok(self.types.base)
     }
 }

@@ -244,7 +244,7 @@ impl Types {
 
     /// `C.name`, as `package` sees it.
     pub fn c_type(&self, package: PackageId, name: &str) -> Result<TypeId, TypeError> {
-        self.base.packages.get(package.index()).ok_or(TypeError::ForeignId)?;
+        self.base.package(package).ok_or(TypeError::ForeignId)?;
         self.intern_checked(Type::C { package, name: self.symbol(name) })
     }
 

@@ -1,33 +1,84 @@
 //! The frozen layer: packages, named types and their methods.
 
 use std::fmt;
-use std::path::PathBuf;
+use std::sync::Arc;
 
-use foldhash::fast::RandomState;
+use foldhash::HashMap;
 
-use super::interner::Interner;
-use super::store::Entry;
-use super::{CauseId, FileId, Method, Name, PackageId, Symbol, Target, TypeId};
+use super::{CauseId, DeclId, IdSpace, Method, Name, PackageId, Position, Symbol, Target, TypeId};
 
 /// Everything that a [`Builder`](super::Builder) declared. It never changes, so any number of
 /// [`Types`](super::Types) can be laid on it.
 pub struct Declarations {
     pub(super) target: Target,
-    pub(super) hasher: RandomState,
-    pub(super) symbols: Interner<Box<str>>,
-    pub(super) types: Interner<Entry>,
-    pub(super) packages: Vec<Package>,
-    pub(super) files: Vec<File>,
-    pub(super) causes: Vec<Cause>,
-    pub(super) decls: Vec<Decl>,
+    pub(crate) ids: Arc<IdSpace>,
+    /// How many symbols and types `ids` had when these were finished.
+    pub(super) symbol_count: usize,
+    pub(super) type_count: usize,
+    /// `error` and `comparable`.
+    pub(super) predeclared: Vec<Decl>,
+    /// Indexed by [`PackageId`], with gaps for the packages of other declarations.
+    pub(super) packages: Vec<Option<Arc<PackageDeclarations>>>,
 }
 
 impl fmt::Debug for Declarations {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Declarations")
-            .field("packages", &self.packages.len())
-            .field("named_types", &self.decls.len())
-            .finish_non_exhaustive()
+        let packages = self.packages.iter().flatten().count();
+        f.debug_struct("Declarations").field("packages", &packages).finish_non_exhaustive()
+    }
+}
+
+impl Declarations {
+    #[inline]
+    pub(crate) fn of_package(&self, id: PackageId) -> Option<&Arc<PackageDeclarations>> {
+        self.packages.get(id.index())?.as_ref()
+    }
+
+    pub(super) fn package(&self, id: PackageId) -> Option<&Package> {
+        Some(&self.of_package(id)?.package)
+    }
+
+    #[inline]
+    pub(super) fn decl(&self, id: DeclId) -> Option<&Decl> {
+        match id.package {
+            Some(package) => self.of_package(package)?.decls.get(id.index as usize)?.as_ref(),
+            None => self.predeclared.get(id.index as usize),
+        }
+    }
+
+    /// Whether the two are made of the very same packages, and so give the same answers.
+    #[cfg(feature = "source")]
+    pub(crate) fn is_same_as(&self, other: &Declarations) -> bool {
+        let (ours, theirs) = (self.packages.iter().flatten(), other.packages.iter().flatten());
+        self.target == other.target && ours.map(Arc::as_ptr).eq(theirs.map(Arc::as_ptr))
+    }
+}
+
+/// What one version of a package declares.
+#[derive(Debug)]
+pub(crate) struct PackageDeclarations {
+    pub(crate) package: Package,
+    /// With gaps for the names that only other versions declare.
+    pub(super) decls: Vec<Option<Decl>>,
+    /// Where each name is in `decls`.
+    pub(super) indexes: HashMap<Symbol, u32>,
+}
+
+impl PackageDeclarations {
+    /// Its named types and aliases.
+    pub(crate) fn iter(&self) -> impl Iterator<Item = &Decl> {
+        self.decls.iter().flatten()
+    }
+
+    #[inline]
+    pub(crate) fn lookup(&self, name: Symbol) -> Option<&Decl> {
+        self.decls[*self.indexes.get(&name)? as usize].as_ref()
+    }
+}
+
+impl PartialEq for PackageDeclarations {
+    fn eq(&self, other: &Self) -> bool {
+        self.package == other.package && self.iter().eq(other.iter())
     }
 }
 
@@ -43,7 +94,7 @@ pub enum Origin {
 }
 
 /// A package.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Package {
     /// Its import path, as `go list` prints it.
     pub path: String,
@@ -67,39 +118,10 @@ pub fn is_internal(import_path: &str) -> bool {
     import_path.split('/').any(|part| part == "internal" || part == "vendor")
 }
 
-/// A source file.
-#[derive(Clone, Debug)]
-pub struct File {
-    /// Its absolute path.
-    pub path: PathBuf,
-    /// Whether it carries Go's `Code generated ... DO NOT EDIT.` comment.
-    pub generated: bool,
-}
-
-/// A place in a source file.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Position {
-    /// The file.
-    pub file: FileId,
-    /// The line, from 1.
-    pub line: u32,
-    /// The column in bytes, from 1.
-    pub column: u32,
-}
-
-/// Something that could not be read.
+/// The declaration of a named type, or of an alias.
 #[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Cause {
-    /// What is wrong, and the remedy if there is one.
-    pub message: String,
-    /// Where, if it has a place.
-    pub position: Option<Position>,
-}
-
-/// The declaration of a named type.
-#[derive(Clone, Debug)]
 pub struct Decl {
-    /// The type itself.
+    /// The type itself. That of an alias only owns its parameters, and is part of no other type.
     pub ty: TypeId,
     /// Its package; `error` and `comparable` have none.
     pub package: Option<PackageId>,
@@ -116,11 +138,15 @@ pub struct Decl {
     /// The named types that spell out its other members: the one that it is defined as, or the
     /// interfaces that it embeds.
     pub inherits: Box<[TypeId]>,
-    pub(super) underlying: Option<TypeId>,
+    /// Whether it is an alias.
+    pub is_alias: bool,
+    /// What an alias stands for, in terms of its own parameters.
+    pub target: Option<TypeId>,
+    pub(crate) underlying: Option<TypeId>,
 }
 
 /// A type parameter of a named type.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TypeParam {
     /// Its name in the type's declaration.
     pub name: Symbol,
@@ -140,7 +166,7 @@ pub enum Receiver {
 }
 
 /// A method declared on a named type.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MethodDecl {
     /// Its name and signature, in terms of the type's own parameters.
     pub method: Method,

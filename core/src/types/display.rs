@@ -140,7 +140,10 @@ impl Printer<'_> {
             }
             Type::Struct(fields) => self.structure(f, fields),
             Type::Interface(interface) => self.interface(f, interface),
-            Type::Named(decl) => self.named(f, &types.decls()[decl.index()]),
+            Type::Named(decl) => match types.base.decl(*decl) {
+                Some(decl) => self.named(f, decl),
+                None => f.write_str("?"),
+            },
             Type::Instance { origin, args } => self.instance(f, *origin, args),
             Type::Param { owner, index } => {
                 let param = types.decl(*owner).and_then(|decl| decl.params.get(*index as usize));
@@ -164,7 +167,7 @@ impl Printer<'_> {
     }
 
     fn qualifier(self, f: &mut Formatter<'_>, package: Option<PackageId>) -> fmt::Result {
-        let Some(package) = package.and_then(|id| self.types.base.packages.get(id.index())) else {
+        let Some(package) = package.and_then(|id| self.types.base.package(id)) else {
             return Ok(());
         };
         match self.dialect {
@@ -176,7 +179,7 @@ impl Printer<'_> {
     }
 
     fn package_comment(self, f: &mut Formatter<'_>, package: Option<PackageId>) -> fmt::Result {
-        match package.and_then(|id| self.types.base.packages.get(id.index())) {
+        match package.and_then(|id| self.types.base.package(id)) {
             Some(package) if self.dialect == Dialect::Exact => {
                 write!(f, " /* package {} */", package.path)
             }

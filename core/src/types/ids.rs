@@ -29,10 +29,6 @@ ids! {
     Symbol
     /// A [`Package`](super::Package).
     PackageId
-    /// The [`Decl`](super::Decl) of a named type.
-    DeclId
-    /// A source [`File`](super::File).
-    FileId
     /// The [`Cause`](super::Cause) of something being unreadable.
     CauseId
 }
@@ -46,4 +42,18 @@ impl TypeId {
     pub const fn get(self) -> u32 {
         self.0.get()
     }
+}
+
+/// The [`Decl`](super::Decl) of a named type or an alias.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct DeclId {
+    pub(crate) package: Option<PackageId>,
+    pub(crate) index: u32,
+}
+
+/// A source file, by its place among its package's.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub struct FileId {
+    pub(crate) package: PackageId,
+    pub(crate) index: u32,
 }

@@ -6,7 +6,8 @@ use super::{Doubt, Interface, Kind, Limit, Type, TypeError, TypeId, Types};
 
 impl Types {
     /// `origin[args]`. The arguments are counted, but not checked against their constraints:
-    /// [`Types::unsatisfied_argument`] does that. An unknown type takes any number.
+    /// [`Types::unsatisfied_argument`] does that. An unknown type takes any number, and an
+    /// alias gives what it stands for.
     pub fn instantiate(&self, origin: TypeId, args: &[TypeId]) -> Result<TypeId, TypeError> {
         let want = match (self.get(origin), self.decl(origin)) {
             (Type::Named(_), Some(decl)) => decl.params.len(),
@@ -17,7 +18,14 @@ impl Types {
             let name = self.spell(origin);
             return Err(TypeError::ArgumentCount { name, have: args.len(), want });
         }
-        self.intern_checked(Type::Instance { origin, args: args.into() })
+        match self.alias(origin) {
+            Some(alias) => {
+                let target =
+                    alias.target.ok_or_else(|| TypeError::Undefined(self.spell(origin)))?;
+                Ok(self.bind_params(target, origin, args)?)
+            }
+            None => self.intern_checked(Type::Instance { origin, args: args.into() }),
+        }
     }
 
     /// The first argument of `instance` that certainly fails its constraint, and that constraint.
@@ -36,7 +44,7 @@ impl Types {
             && self.decl(id).is_some_and(|decl| !decl.params.is_empty())
     }
 
-    /// A type parameter that no named type owns, for templates such as a generic alias. Its
+    /// A type parameter that no named type owns, for a generic function. Its
     /// owner reads as `any`.
     pub fn placeholder(&self, index: u32) -> Result<TypeId, Limit> {
         self.intern(Type::Param { owner: TypeId::ANY, index })
@@ -90,8 +98,18 @@ impl Types {
     /// place of `instance` changes nothing.
     pub fn specialize(&self, ty: TypeId, instance: TypeId) -> Result<TypeId, Limit> {
         let Type::Instance { origin, args } = self.get(instance) else { return Ok(ty) };
+        self.bind_params(ty, *origin, args)
+    }
+
+    /// `ty` with `args` in the place of the parameters of `origin`.
+    pub fn bind_params(
+        &self,
+        ty: TypeId,
+        origin: TypeId,
+        args: &[TypeId],
+    ) -> Result<TypeId, Limit> {
         self.substitute(ty, &|param| match *self.get(param) {
-            Type::Param { owner, index } if owner == *origin => args.get(index as usize).copied(),
+            Type::Param { owner, index } if owner == origin => args.get(index as usize).copied(),
             _ => None,
         })
     }
@@ -110,7 +128,7 @@ impl Types {
     pub(super) fn underlying_or_unknown(&self, id: TypeId) -> Result<TypeId, Doubt> {
         match *self.get(id) {
             Type::Named(decl) => {
-                self.base.decls[decl.index()].underlying.ok_or(Doubt::Undefined(id))
+                self.base.decl(decl).and_then(|decl| decl.underlying).ok_or(Doubt::Undefined(id))
             }
             Type::Instance { origin, .. } => {
                 let generic = self.underlying_or_unknown(origin)?;

@@ -1,4 +1,8 @@
-//! Hash-consing in two layers: a frozen one below, and one that grows.
+//! Hash-consing in two layers: a shared one below, and a private one above.
+//!
+//! The lower layer may go on growing. An upper layer sees only what it held when that was made.
+
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use dashmap::{DashMap, Entry};
 use foldhash::fast::RandomState;
@@ -7,6 +11,8 @@ use foldhash::fast::RandomState;
 pub(super) struct Interner<T> {
     first: usize,
     values: boxcar::Vec<T>,
+    /// One past the last offset. Racing pushes can leave the vector's own count short of that.
+    len: AtomicUsize,
     /// Keyed by half a hash, so that each value is stored once and the table is small. A collision
     /// moves on to the next key.
     index: DashMap<u32, u32, RandomState>,
@@ -17,15 +23,23 @@ impl<T> Interner<T> {
     pub(super) const BYTES_PER_VALUE: usize =
         2 * (size_of::<(T, bool)>() + size_of::<(u32, u32)>());
 
+    /// Where an upper layer starts that keeps nothing, and adds its values to the lower one.
+    pub(super) const WRITE_THROUGH: usize = usize::MAX;
+
     pub(super) fn starting_at(first: usize) -> Self {
         // A fixed count spares the system calls that dashmap makes to choose one.
         let index = DashMap::with_hasher_and_shard_amount(RandomState::default(), 64);
-        Interner { first, values: boxcar::Vec::new(), index }
+        Interner { first, values: boxcar::Vec::new(), len: AtomicUsize::new(0), index }
     }
 
     /// The number that the next value will get.
     pub(super) fn end(&self) -> usize {
-        self.first + self.values.count()
+        self.first + self.len.load(Relaxed)
+    }
+
+    /// The number that the next value of these two layers will get.
+    pub(super) fn next(&self, below: &Self) -> usize {
+        if self.first == Self::WRITE_THROUGH { below.end() } else { self.end() }
     }
 
     /// Whether either layer has a value with this number.
@@ -42,11 +56,17 @@ impl<T> Interner<T> {
         }
     }
 
-    /// Looks in this layer only.
-    pub(super) fn find(&self, hash: u64, matches: impl Fn(&T) -> bool) -> Option<usize> {
-        if self.values.is_empty() {
-            return None;
-        }
+    /// Looks in the part of the lower layer that this one sees.
+    pub(super) fn find_below(
+        &self,
+        below: &Self,
+        hash: u64,
+        matches: impl Fn(&T) -> bool,
+    ) -> Option<usize> {
+        below.find(hash, matches).filter(|&number| number < self.first)
+    }
+
+    fn find(&self, hash: u64, matches: impl Fn(&T) -> bool) -> Option<usize> {
         let mut hash = hash as u32;
         loop {
             let offset = *self.index.get(&hash)? as usize;
@@ -68,9 +88,22 @@ impl<T> Interner<T> {
         matches: impl Fn(&T, &K) -> bool,
         make: impl FnOnce(K) -> Result<T, E>,
     ) -> Result<usize, E> {
-        if let Some(number) = below.find(hash, |value| matches(value, &key)) {
-            return Ok(number);
+        if self.first == Self::WRITE_THROUGH {
+            return below.add(hash, key, matches, make);
         }
+        match self.find_below(below, hash, |value| matches(value, &key)) {
+            Some(number) => Ok(number),
+            None => self.add(hash, key, matches, make),
+        }
+    }
+
+    fn add<K, E>(
+        &self,
+        hash: u64,
+        key: K,
+        matches: impl Fn(&T, &K) -> bool,
+        make: impl FnOnce(K) -> Result<T, E>,
+    ) -> Result<usize, E> {
         let mut hash = hash as u32;
         loop {
             match self.index.entry(hash) {
@@ -82,6 +115,7 @@ impl<T> Interner<T> {
                 }
                 Entry::Vacant(entry) => {
                     let offset = self.values.push(make(key)?);
+                    self.len.fetch_max(offset + 1, Relaxed);
                     entry.insert(offset as u32);
                     return Ok(self.first + offset);
                 }
@@ -106,5 +140,15 @@ mod tests {
         let upper = Interner::starting_at(lower.end());
         assert_eq!(['c', 'b', 'd', 'c'].map(|value| add(&upper, &lower, value)), [2, 1, 3, 2]);
         assert_eq!([1, 3, 4].map(|n| upper.get(&lower, n)), [Some(&'b'), Some(&'d'), None]);
+    }
+
+    #[test]
+    fn an_upper_layer_does_not_see_what_is_added_below_it_later() {
+        let (lower, through) = (Interner::starting_at(0), Interner::starting_at(usize::MAX));
+        assert_eq!(add(&through, &lower, 'a'), 0);
+        let upper = Interner::starting_at(lower.end());
+        assert_eq!(add(&upper, &lower, 'c'), 1);
+        assert_eq!(['b', 'c'].map(|value| add(&through, &lower, value)), [1, 2]);
+        assert_eq!(['a', 'c', 'b'].map(|value| add(&upper, &lower, value)), [0, 1, 2]);
     }
 }

@@ -17,6 +17,7 @@ mod display;
 mod error;
 mod fold;
 mod id_map;
+mod id_space;
 mod identity;
 mod ids;
 mod inference;
@@ -35,13 +36,15 @@ mod unifier;
 pub use basic::Basic;
 pub use builder::Builder;
 pub use construct::InterfaceElement;
+pub(crate) use declarations::PackageDeclarations;
 pub use declarations::{
-    Cause, Decl, Declarations, File, MethodDecl, Origin, Package, Position, Receiver, TypeParam,
-    is_internal,
+    Decl, Declarations, MethodDecl, Origin, Package, Receiver, TypeParam, is_internal,
 };
 pub use display::{Dialect, TypeDisplay};
 pub use error::{Doubt, Limit, Truth, TypeError};
 pub(crate) use id_map::IdMap;
+pub(crate) use id_space::IdSpace;
+pub use id_space::{Cause, Position};
 pub use ids::{CauseId, DeclId, FileId, PackageId, Symbol, TypeId};
 pub use inference::{Argument, Instantiation, OpenType};
 pub use layout::{DirectRule, Layout, Target};

@@ -7,26 +7,17 @@ use std::hash::BuildHasher;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
+use super::id_space::Entry;
 use super::interner::Interner;
 use super::layout::Shape;
 use super::method_set::Methods;
 use super::{
-    Cause, CauseId, Decl, Declarations, Doubt, File, FileId, IdMap, Limit, Name, Package,
-    PackageId, Position, Requirements, Symbol, Target, Truth, Type, TypeError, TypeId, is_exported,
+    Cause, CauseId, Decl, Declarations, Doubt, IdMap, IdSpace, Limit, Name, Package, PackageId,
+    Position, Requirements, Symbol, Target, Truth, Type, TypeError, TypeId, is_exported,
 };
 
 /// An allowance for the allocator's header and rounding, on each allocation.
 const ALLOCATION_OVERHEAD: usize = 16;
-
-/// A type, and what is known of it without looking inside named types.
-pub(super) struct Entry {
-    pub(super) ty: Type,
-    parts: u32,
-    nesting: u16,
-    pub(super) has_params: bool,
-    /// Whether it mentions an unreadable or C type, and so may equal a type with another id.
-    pub(super) has_opaque: bool,
-}
 
 /// Stands in for an id that other declarations issued.
 static FOREIGN: Entry = Entry {
@@ -67,8 +58,10 @@ impl Derived {
 /// in every `Types` laid on them; ids that this layer adds hold only here.
 pub struct Types {
     pub(super) base: Arc<Declarations>,
-    pub(super) symbols: Interner<Box<str>>,
-    pub(super) types: Interner<Entry>,
+    /// That of `base`, one load nearer.
+    pub(crate) ids: Arc<IdSpace>,
+    symbols: Interner<Box<str>>,
+    types: Interner<Entry>,
     pub(super) derived: Derived,
     bytes: AtomicUsize,
 }
@@ -83,8 +76,9 @@ impl Types {
     /// Lays an empty layer on `declarations`.
     pub fn new(declarations: Arc<Declarations>) -> Types {
         Types {
-            symbols: Interner::starting_at(declarations.symbols.end()),
-            types: Interner::starting_at(declarations.types.end()),
+            symbols: Interner::starting_at(declarations.symbol_count),
+            types: Interner::starting_at(declarations.type_count),
+            ids: declarations.ids.clone(),
             base: declarations,
             derived: Derived::default(),
             bytes: AtomicUsize::new(0),
@@ -136,13 +130,13 @@ impl Types {
 
     #[inline]
     pub(super) fn entry(&self, id: TypeId) -> &Entry {
-        self.types.get(&self.base.types, id.index()).unwrap_or(&FOREIGN)
+        self.types.get(&self.ids.types, id.index()).unwrap_or(&FOREIGN)
     }
 
     pub(super) fn intern(&self, ty: Type) -> Result<TypeId, Limit> {
-        let hash = self.base.hasher.hash_one(&ty);
+        let hash = self.ids.hasher.hash_one(&ty);
         let same = |entry: &Entry, ty: &Type| entry.ty == *ty;
-        let index = self.types.intern(&self.base.types, hash, ty, same, |ty| self.measure(ty))?;
+        let index = self.types.intern(&self.ids.types, hash, ty, same, |ty| self.measure(ty))?;
         Ok(TypeId::from_index(index))
     }
 
@@ -178,7 +172,7 @@ impl Types {
             return Err(Limit::Parts);
         }
         // The margin covers threads that pass this check together.
-        if self.types.end() >= (1 << TypeId::BITS) - (1 << 16) {
+        if self.types.next(&self.ids.types) >= (1 << TypeId::BITS) - (1 << 16) {
             return Err(Limit::Types);
         }
         self.count_allocation(Interner::<Entry>::BYTES_PER_VALUE + ty.heap_bytes());
@@ -201,32 +195,35 @@ impl Types {
 
     /// Interns a string.
     pub fn symbol(&self, text: &str) -> Symbol {
-        let hash = self.base.hasher.hash_one(text);
+        let hash = self.ids.hasher.hash_one(text);
         let make = |text: &str| {
             self.count_allocation(Interner::<Box<str>>::BYTES_PER_VALUE + text.len());
             Ok::<_, Infallible>(text.into())
         };
-        let Ok(index) =
-            self.symbols.intern(&self.base.symbols, hash, text, |a, b| **a == **b, make);
+        let Ok(index) = self.symbols.intern(&self.ids.symbols, hash, text, |a, b| **a == **b, make);
         Symbol::from_index(index)
     }
 
     /// The symbol for `text`, if the finished declarations have one. This interns nothing.
     pub fn declared_symbol(&self, text: &str) -> Option<Symbol> {
-        let hash = self.base.hasher.hash_one(text);
-        self.base.symbols.find(hash, |known| **known == *text).map(Symbol::from_index)
+        let hash = self.ids.hasher.hash_one(text);
+        self.symbols
+            .find_below(&self.ids.symbols, hash, |known| **known == *text)
+            .map(Symbol::from_index)
     }
 
     /// The id of `ty`, if the finished declarations have one. This interns nothing.
     pub fn declared_type(&self, ty: &Type) -> Option<TypeId> {
-        let hash = self.base.hasher.hash_one(ty);
-        self.base.types.find(hash, |known| known.ty == *ty).map(TypeId::from_index)
+        let hash = self.ids.hasher.hash_one(ty);
+        self.types
+            .find_below(&self.ids.types, hash, |known| known.ty == *ty)
+            .map(TypeId::from_index)
     }
 
     /// The string behind a symbol.
     #[inline]
     pub fn text(&self, symbol: Symbol) -> &str {
-        self.symbols.get(&self.base.symbols, symbol.index()).map_or("?", |text| text)
+        self.symbols.get(&self.ids.symbols, symbol.index()).map_or("?", |text| text)
     }
 
     /// The field or method name `text`, as code in `package` means it.
@@ -250,16 +247,17 @@ impl Types {
     pub fn compare_names(&self, a: Name, b: Name) -> Ordering {
         let key = |name: Name| {
             let text = self.text(name.text);
-            let path = name.package.and_then(|id| self.base.packages.get(id.index()));
+            let path = name.package.and_then(|id| self.base.package(id));
             (!is_exported(text), text, path.map(|package| &package.path))
         };
         key(a).cmp(&key(b)).then(a.cmp(&b))
     }
 
-    /// Every package, in the order added.
-    pub fn packages(&self) -> impl ExactSizeIterator<Item = (PackageId, &Package)> {
+    /// Every package.
+    pub fn packages(&self) -> impl Iterator<Item = (PackageId, &Package)> {
         let packages = self.base.packages.iter().enumerate();
-        packages.map(|(index, package)| (PackageId::from_index(index), package))
+        packages
+            .filter_map(|(index, it)| Some((PackageId::from_index(index), &it.as_ref()?.package)))
     }
 
     /// A package of these declarations.
@@ -267,25 +265,45 @@ impl Types {
     /// # Panics
     /// Like slice indexing, if other declarations issued the id.
     pub fn package(&self, id: PackageId) -> &Package {
-        &self.base.packages[id.index()]
+        self.base.package(id).expect("the package is one of these declarations")
     }
 
-    /// A file of these declarations.
-    ///
-    /// # Panics
-    /// Like slice indexing, if other declarations issued the id.
-    pub fn file(&self, id: FileId) -> &File {
-        &self.base.files[id.index()]
+    /// The package with this import path.
+    pub fn find_package(&self, path: &str) -> Option<PackageId> {
+        self.ids.find_package(path).filter(|&id| self.base.of_package(id).is_some())
     }
 
     /// Why something is unreadable.
     pub fn cause(&self, id: CauseId) -> &Cause {
-        self.base.causes.get(id.index()).unwrap_or(&self.base.causes[0])
+        self.ids.cause(id)
     }
 
-    /// Every named type, `error` and `comparable` first.
-    pub fn decls(&self) -> &[Decl] {
-        &self.base.decls
+    /// Records something that could not be read.
+    pub fn add_cause(&self, cause: Cause) -> CauseId {
+        self.ids.add_cause(cause)
+    }
+
+    /// Every named type, `error` and `comparable` first, and then package by package.
+    pub fn decls(&self) -> impl Iterator<Item = &Decl> {
+        let declared = self.base.packages.iter().flatten().flat_map(|package| package.iter());
+        self.base.predeclared.iter().chain(declared.filter(|decl| !decl.is_alias))
+    }
+
+    /// The named types and the aliases of one package.
+    pub fn declared_in(&self, package: PackageId) -> impl Iterator<Item = &Decl> {
+        self.base.of_package(package).into_iter().flat_map(|package| package.iter())
+    }
+
+    /// The named type or alias that `package` calls `name`.
+    #[inline]
+    pub fn lookup(&self, package: PackageId, name: Symbol) -> Option<&Decl> {
+        self.base.of_package(package)?.lookup(name)
+    }
+
+    /// The declaration of the alias that `id` is.
+    #[inline]
+    pub fn alias(&self, id: TypeId) -> Option<&Decl> {
+        self.decl(id).filter(|decl| decl.is_alias)
     }
 
     /// The declaration of a named type, or of the generic type behind an instance.
@@ -296,14 +314,14 @@ impl Types {
             other => other,
         };
         match named {
-            Type::Named(decl) => self.base.decls.get(decl.index()),
+            Type::Named(decl) => self.base.decl(*decl),
             _ => None,
         }
     }
 
     /// The declared package that an unexported name belongs to. A client's text is in none.
     pub fn package_of(&self, name: Name) -> Option<&Package> {
-        self.base.packages.get(name.package?.index())
+        self.base.package(name.package?)
     }
 
     /// The fields or interface methods that `owner` has without promotion: for each, the named

@@ -66,7 +66,7 @@ pub(super) fn figures(state: &State) -> Vec<Figure> {
         counter(cache, "names_parsed", Count::NamesParsed, "Spellings of types that were new"),
         counter(cache, "replies_reused", Count::RepliesReused, "Questions answered with a kept reply"),
         gauge(source, "generation", generation.number as usize, "Rises with each reload and each reset"),
-        gauge(source, "packages", universe.packages().len(), "Packages loaded"),
+        gauge(source, "packages", universe.packages().count(), "Packages loaded"),
         gauge(source, "diagnostics", program.diagnostics().len(), "Problems found in the source"),
         gauge(source, "watched_folders", reloads.watched_folders, "Folders watched for changes"),
         counter(source, "reloads", Count::Reloads, "Reloads that succeeded"),

@@ -2,7 +2,7 @@
 
 use std::ffi::OsString;
 use std::io::{self, Read};
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
@@ -10,9 +10,13 @@ use std::time::SystemTime;
 use foldhash::HashMap;
 use rayon::prelude::*;
 
-use super::constraint::{Header, Tags};
+use super::changes::Staleness;
+use super::constraint::Tags;
+use super::folders::Listing;
+use super::header::Header;
 use crate::source::Diagnostic;
 use crate::source::fs::{FileStamp, FileSystem, OpenFile};
+use crate::source::input::{MovedFiles, SourceFile, is_test_file};
 use crate::source::syntax::{MAX_FILE_BYTES, ParsedFile, parse_file};
 
 /// How much of a file is read before its build constraints are looked at. Copying this much
@@ -41,118 +45,323 @@ impl Progress {
     }
 }
 
-/// What came of reading a file.
-#[derive(Clone, Debug)]
-pub(super) enum Outcome {
-    Parsed(Arc<ParsedFile>),
-    Excluded,
-    Failed(Box<Diagnostic>),
+/// What is known of a file's text.
+#[derive(Debug, Default)]
+enum Content {
+    #[default]
+    Unread,
+    /// It was deleted since its folder was listed.
+    Gone,
+    Unreadable(String),
+    /// It is parsed only once some build includes it.
+    Read(Header, Option<Arc<ParsedFile>>),
 }
 
 #[derive(Debug)]
-struct Known {
-    stamp: FileStamp,
-    outcome: Outcome,
+struct GoFile {
+    path: Arc<Path>,
+    content: Content,
+    /// While the file has this stamp, it need not be read again.
+    stamp: Option<FileStamp>,
+    /// Whether `content` may be out of date.
+    suspect: bool,
+}
+
+#[derive(Debug, Default)]
+struct Folder {
+    listing: Arc<Listing>,
+    /// One for each Go file of the listing.
+    files: Vec<GoFile>,
     /// Whether the load under way has asked for it.
     used: bool,
 }
 
-/// The files of the last load.
+/// The files that one build wants of a folder.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Choice<'a> {
+    pub tags: &'a Tags,
+    pub tests: bool,
+}
+
+impl Choice<'_> {
+    fn fits(self, name: &OsString) -> bool {
+        (self.tests || !is_test_file(Path::new(name)))
+            && self.tags.allow_name(&name.to_string_lossy())
+    }
+}
+
+/// The files of a folder that belong to a build, and those of which that cannot be told.
+#[derive(Debug, Default, PartialEq)]
+pub(super) struct Chosen {
+    pub files: Vec<SourceFile>,
+    pub problems: Vec<Diagnostic>,
+}
+
+/// The Go files that loads have looked at.
 #[derive(Debug)]
 pub(super) struct Files {
+    reader: Reader,
+    folders: HashMap<OsString, Folder>,
+    moved: MovedFiles,
+}
+
+/// A file to read: its folder, its place there, and the tags under which to parse it, if not
+/// just as before.
+type Job<'a> = (&'a Path, usize, Option<&'a Tags>);
+
+impl Files {
+    pub fn new(fs: Arc<dyn FileSystem>) -> Files {
+        let (buffers, progress, folders, moved) = Default::default();
+        Files { reader: Reader { fs, buffers, progress }, folders, moved }
+    }
+
+    pub fn progress(&self) -> Progress {
+        self.reader.progress.clone()
+    }
+
+    pub fn moved(&self) -> MovedFiles {
+        self.moved.clone()
+    }
+
+    /// Has each file checked for changes when it is next used.
+    pub fn suspect_all(&mut self) {
+        let files = self.folders.values_mut().flat_map(|folder| &mut folder.files);
+        files.for_each(|file| file.suspect = true);
+        self.reader.progress.0.files.store(0, Relaxed);
+        self.reader.progress.0.parsed.store(0, Relaxed);
+    }
+
+    /// Forgets the folders that no build has asked for since the last call.
+    pub fn forget_unused(&mut self) {
+        self.folders.retain(|_, folder| std::mem::take(&mut folder.used));
+        let is_kept =
+            |path: &Path| path.parent().is_some_and(|it| self.folders.contains_key(it.as_os_str()));
+        Arc::make_mut(&mut self.moved).retain(|path, _| is_kept(path));
+        self.reader.buffers = Mutex::default();
+    }
+
+    /// Reads what [`Files::choose`] will need of these folders.
+    pub fn read<'a>(
+        &mut self,
+        folders: impl Iterator<Item = (&'a Path, Arc<Listing>, Choice<'a>)>,
+    ) {
+        let mut jobs = Vec::new();
+        for (dir, listing, choice) in folders {
+            let folder = self.follow_listing(dir, listing);
+            let files = folder.listing.go_files.iter().zip(&folder.files).enumerate();
+            let wanted = files
+                .filter(|(_, (name, file))| file.needs_reading(choice.tags) && choice.fits(name));
+            jobs.extend(wanted.map(|(index, _)| (dir, index, Some(choice.tags))));
+        }
+        self.run(jobs);
+    }
+
+    fn follow_listing(&mut self, dir: &Path, listing: Arc<Listing>) -> &Folder {
+        let folder = self.folders.entry(dir.into()).or_default();
+        folder.used = true;
+        if !Arc::ptr_eq(&folder.listing, &listing) {
+            let old = std::mem::replace(&mut folder.listing, listing);
+            let mut known: HashMap<_, _> =
+                old.go_files.iter().zip(folder.files.drain(..)).collect();
+            let unread = |name| GoFile {
+                path: dir.join(name).into(),
+                content: Content::Unread,
+                stamp: None,
+                suspect: true,
+            };
+            let files = folder.listing.go_files.iter();
+            folder.files =
+                files.map(|name| known.remove(name).unwrap_or_else(|| unread(name))).collect();
+        }
+        folder
+    }
+
+    /// The files of `dir` that belong to a build.
+    pub fn choose(&self, dir: &Path, choice: Choice<'_>) -> Chosen {
+        let mut chosen = Chosen::default();
+        let Some(folder) = self.folders.get(dir.as_os_str()) else { return chosen };
+        for (_, file) in
+            folder.listing.go_files.iter().zip(&folder.files).filter(|it| choice.fits(it.0))
+        {
+            let problem = |message: String| Diagnostic::problem(message).in_file(&*file.path);
+            match &file.content {
+                Content::Unread | Content::Gone => {}
+                Content::Unreadable(why) => {
+                    chosen.problems.push(problem(format!("cannot read the file: {why}")))
+                }
+                Content::Read(header, parsed) => match (header.includes(choice.tags), parsed) {
+                    (Ok(true), Some(parsed)) if is_built(parsed, choice.tags) => {
+                        chosen
+                            .files
+                            .push(SourceFile { path: file.path.clone(), parsed: parsed.clone() });
+                    }
+                    (Ok(_), _) => {}
+                    (Err((line, fault)), _) => {
+                        chosen.problems.push(problem(fault.to_string()).at(line, 1))
+                    }
+                },
+            }
+        }
+        chosen
+    }
+
+    /// Reads again each known file of `dirs` that has changed, if it `is_wanted`.
+    pub fn refresh<'a>(
+        &mut self,
+        dirs: impl Iterator<Item = &'a Path>,
+        is_wanted: impl Fn(&Path) -> bool,
+    ) -> Staleness {
+        let mut jobs = Vec::new();
+        for dir in dirs {
+            let files =
+                self.folders.get_mut(dir.as_os_str()).into_iter().flat_map(|it| &mut it.files);
+            for (index, file) in files.enumerate() {
+                if !matches!(file.content, Content::Unread) && is_wanted(&file.path) {
+                    file.suspect = true;
+                    jobs.push((dir, index, None));
+                }
+            }
+        }
+        self.run(jobs)
+    }
+
+    fn run(&mut self, jobs: Vec<Job<'_>>) -> Staleness {
+        let now = SystemTime::now();
+        let fetch = |&(dir, index, tags): &Job<'_>| {
+            self.reader.fetch(&self.folders[dir.as_os_str()].files[index], tags)
+        };
+        let fetched: Vec<_> = match rayon::current_thread_index() {
+            // Short runs, since a single generated file can outweigh a hundred others.
+            Some(_) => jobs.par_iter().with_max_len(8).map(fetch).collect(),
+            // A refresh runs outside the workers, as it nearly always finds one file changed.
+            None => jobs.iter().map(fetch).collect(),
+        };
+        let mut staleness = Staleness::Current;
+        for ((dir, index, _), fetched) in jobs.into_iter().zip(fetched) {
+            let Some(folder) = self.folders.get_mut(dir.as_os_str()) else { continue };
+            folder.files[index].suspect = false;
+            if let Some((stamp, content)) = fetched {
+                folder.files[index].stamp = stamp.filter(|stamp| stamp.is_settled(now));
+                staleness = staleness.max(folder.replace(index, content, &mut self.moved));
+            }
+        }
+        staleness
+    }
+}
+
+fn is_built(file: &ParsedFile, tags: &Tags) -> bool {
+    (tags.has("cgo") || !file.import_paths().any(|path| path == "C"))
+        && file.package_name() != Some("documentation")
+}
+
+impl Folder {
+    /// A file that declares what it did keeps its old parse, which is what builds were linked from.
+    fn replace(&mut self, index: usize, new: Content, moved: &mut MovedFiles) -> Staleness {
+        let file = &self.files[index];
+        match (&file.content, &new) {
+            (Content::Read(was, Some(old)), Content::Read(is, Some(new)))
+                if was == is && old.declares_the_same(new) && !self.may_report_clause(old, new) =>
+            {
+                if moved.get(&file.path).unwrap_or(old) == new {
+                    return Staleness::Current;
+                }
+                Arc::make_mut(moved).insert(file.path.clone(), new.clone());
+                return Staleness::Positions;
+            }
+            (Content::Read(was, old), Content::Read(is, new))
+                if was == is && moved.get(&file.path).or(old.as_ref()) == new.as_ref() =>
+            {
+                return Staleness::Current;
+            }
+            (Content::Unreadable(was), Content::Unreadable(is)) if was == is => {
+                return Staleness::Current;
+            }
+            (Content::Gone, Content::Gone) => return Staleness::Current,
+            _ => {}
+        }
+        if moved.contains_key(&file.path) {
+            Arc::make_mut(moved).remove(&file.path);
+        }
+        self.files[index].content = new;
+        Staleness::Files
+    }
+
+    /// Two packages in one folder are reported at a package clause, with its line as first read.
+    fn may_report_clause(&self, old: &ParsedFile, new: &ParsedFile) -> bool {
+        fn tested(file: &ParsedFile) -> Option<&str> {
+            file.package_name().map(|name| name.strip_suffix("_test").unwrap_or(name))
+        }
+        let is_other = |it: &GoFile| matches!(&it.content, Content::Read(_, Some(it)) if tested(it) != tested(new));
+        old.package != new.package && self.files.iter().any(is_other)
+    }
+}
+
+impl GoFile {
+    fn needs_reading(&self, tags: &Tags) -> bool {
+        self.suspect || self.awaits_parse(tags)
+    }
+
+    fn awaits_parse(&self, tags: &Tags) -> bool {
+        matches!(&self.content, Content::Read(header, None) if header.includes(tags) == Ok(true))
+    }
+}
+
+#[derive(Debug)]
+struct Reader {
     fs: Arc<dyn FileSystem>,
-    known: HashMap<OsString, Known>,
-    /// The tags that the outcomes hold for.
-    tags: Tags,
     /// One for each thread at work, kept until the load ends.
     buffers: Mutex<Vec<Vec<u8>>>,
     progress: Progress,
 }
 
-impl Files {
-    pub fn new(fs: Arc<dyn FileSystem>) -> Files {
-        let (known, tags, buffers, progress) = Default::default();
-        Files { fs, known, tags, buffers, progress }
-    }
-
-    pub fn progress(&self) -> Progress {
-        self.progress.clone()
-    }
-
-    pub fn begin(&mut self, tags: &Tags) {
-        if self.tags != *tags {
-            self.known.clear();
-            self.tags = tags.clone();
-        }
-        self.progress.0.files.store(0, Relaxed);
-        self.progress.0.parsed.store(0, Relaxed);
-    }
-
-    /// Forgets the files that this load did not ask for.
-    pub fn end(&mut self) {
-        self.known.retain(|_, known| std::mem::take(&mut known.used));
-        self.buffers = Mutex::default();
-    }
-
-    /// The outcome of each file, in order.
-    pub fn read(&mut self, paths: &[PathBuf]) -> Vec<Outcome> {
-        let now = SystemTime::now();
-        // Short runs, since a single generated file can outweigh a hundred others.
-        let read: Vec<_> = paths.par_iter().with_max_len(8).map(|path| self.fetch(path)).collect();
-        let outcomes = paths.iter().zip(read).map(|(path, (stamp, outcome))| {
-            if let Some(stamp) = stamp.filter(|stamp| stamp.is_settled(now)) {
-                self.known
-                    .insert(path.into(), Known { stamp, outcome: outcome.clone(), used: true });
-            }
-            outcome
-        });
-        outcomes.collect()
-    }
-
-    fn fetch(&self, path: &Path) -> (Option<FileStamp>, Outcome) {
+impl Reader {
+    /// The file's stamp and content, unless what is known of it still holds and is enough.
+    fn fetch(&self, file: &GoFile, tags: Option<&Tags>) -> Option<(Option<FileStamp>, Content)> {
         self.progress.0.files.fetch_add(1, Relaxed);
-        if let Some(known) = self.known.get(path.as_os_str())
-            && self.fs.stamp(path) == Some(known.stamp)
-        {
-            return (Some(known.stamp), known.outcome.clone());
+        let is_enough = !tags.is_some_and(|tags| file.awaits_parse(tags));
+        if is_enough && file.stamp.is_some() && self.fs.stamp(&file.path) == file.stamp {
+            return None;
         }
+        let is_wanted = |header: &Header| match &file.content {
+            Content::Read(known, Some(_)) if known == header => true,
+            _ => tags.is_some_and(|tags| header.includes(tags) == Ok(true)),
+        };
         let buffers = || self.buffers.lock().unwrap_or_else(PoisonError::into_inner);
         let mut buffer = buffers().pop().unwrap_or_default();
-        let fetched = self.parse(path, &mut buffer).unwrap_or_else(|error| {
+        let fetched = self.parse(&file.path, &mut buffer, is_wanted).unwrap_or_else(|error| {
             // A file that was deleted since its folder was listed is no fault; a dangling link is.
-            if error.kind() == io::ErrorKind::NotFound && !self.fs.is_symlink(path) {
-                return (None, Outcome::Excluded);
+            match error.kind() == io::ErrorKind::NotFound && !self.fs.is_symlink(&file.path) {
+                true => (None, Content::Gone),
+                false => (None, Content::Unreadable(error.to_string())),
             }
-            let problem = Diagnostic::problem(format!("cannot read the file: {error}"));
-            (None, Outcome::Failed(Box::new(problem.in_file(path))))
         });
         buffers().push(buffer);
-        fetched
+        Some(fetched)
     }
 
-    fn parse(&self, path: &Path, buffer: &mut Vec<u8>) -> io::Result<(Option<FileStamp>, Outcome)> {
+    fn parse(
+        &self,
+        path: &Path,
+        buffer: &mut Vec<u8>,
+        is_wanted: impl Fn(&Header) -> bool,
+    ) -> io::Result<(Option<FileStamp>, Content)> {
         let OpenFile { reader, len, stamp } = self.fs.open(path)?;
         let len = usize::try_from(len).unwrap_or(usize::MAX);
         let mut text = Text { reader, buffer, filled: 0 };
-        let early = self.tags.judge(text.up_to(len.min(FIRST_READ))?, len <= FIRST_READ);
-        if len > MAX_FILE_BYTES && matches!(early, None | Some(Header::Included)) {
+        let early = Header::read(text.up_to(len.min(FIRST_READ))?, len <= FIRST_READ);
+        if len > MAX_FILE_BYTES && early.as_ref().is_none_or(&is_wanted) {
             return Err(io::Error::other(format!("it has more than {MAX_FILE_BYTES} bytes")));
         }
         let header = match early {
-            None => self.tags.judge(text.up_to(len)?, true),
-            known => known,
+            None => Header::read(text.up_to(len)?, true).ok_or(io::ErrorKind::UnexpectedEof)?,
+            Some(header) => header,
         };
-        let outcome = match header {
-            Some(Header::Excluded) => Outcome::Excluded,
-            Some(Header::Malformed { line, fault }) => Outcome::Failed(Box::new(
-                Diagnostic::problem(fault.to_string()).in_file(path).at(line, 1),
-            )),
-            Some(Header::Included) | None => {
-                self.progress.0.parsed.fetch_add(1, Relaxed);
-                Outcome::Parsed(Arc::new(parse_file(text.up_to(len)?)))
-            }
-        };
-        Ok((stamp, outcome))
+        let mut parsed = None;
+        if is_wanted(&header) {
+            self.progress.0.parsed.fetch_add(1, Relaxed);
+            parsed = Some(Arc::new(parse_file(text.up_to(len)?)));
+        }
+        Ok((stamp, Content::Read(header, parsed)))
     }
 }
 

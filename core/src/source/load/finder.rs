@@ -1,7 +1,6 @@
 //! Maps import paths to folders and back, in whichever mode Go is in.
 
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
 
 use super::error::NotFound;
 use super::folders::Folders;
@@ -13,7 +12,6 @@ use super::paths::{FolderAlias, clean_join, join_path, relative_path, strip_path
 use super::pattern::{is_relative, looks_standard};
 use super::settings::Settings;
 use crate::source::Diagnostic;
-use crate::source::fs::FileSystem;
 use crate::types::Origin;
 
 #[derive(Debug)]
@@ -42,8 +40,9 @@ impl Finder {
         settings: &Settings,
         mains: Option<MainModules>,
         dir: PathBuf,
-        fs: Arc<dyn FileSystem>,
+        folders: Folders,
     ) -> Finder {
+        let fs = folders.fs.clone();
         let shell_dir = settings.shell_path(&dir, &*fs);
         let named = settings.named_folders.iter().filter(|dir| dir.is_absolute());
         let mut aliases: Vec<_> = named.map(|dir| FolderAlias::of(dir, &*fs)).collect();
@@ -62,15 +61,7 @@ impl Finder {
         aliases.retain(|alias| alias.written != alias.real);
         let standard =
             settings.goroot.as_ref().and_then(|root| fs.canonicalize(&root.join("src")).ok());
-        Finder {
-            dir,
-            shell_dir,
-            aliases,
-            standard,
-            cgo: settings.cgo(),
-            mode,
-            folders: Folders::new(fs),
-        }
+        Finder { dir, shell_dir, aliases, standard, cgo: settings.cgo(), mode, folders }
     }
 
     /// The package that `path` means in the package `from`, or on the command line.
@@ -124,11 +115,10 @@ impl Finder {
         }
     }
 
-    /// Runs `load`, which finds packages here. It runs again, with other versions of modules, if
-    /// those packages show that `go.mod` is untidy.
-    pub fn with_settled_versions<T>(&self, mut load: impl FnMut() -> T) -> T {
-        let first = load();
-        if matches!(&self.mode, Mode::Modules(modules) if modules.tidy()) { load() } else { first }
+    /// Takes the versions that tidying would, if the packages found so far show that `go.mod` is
+    /// untidy. Says whether it did, so that they must be found again.
+    pub fn tidy(&self) -> bool {
+        matches!(&self.mode, Mode::Modules(modules) if modules.tidy())
     }
 
     /// What is wrong with the module setup, as far as it was looked into.

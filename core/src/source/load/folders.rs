@@ -1,19 +1,21 @@
-//! Lists folders, each once for a load, and walks trees of them.
+//! Lists folders, each once until it changes, and walks trees of them.
 
 use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::time::SystemTime;
 
 use dashmap::DashMap;
 use rayon::prelude::*;
 
+use super::changes::Staleness;
 use super::error::NotFound;
 use super::paths::join_path;
-use crate::source::fs::{FileKind, FileSystem};
+use crate::source::fs::{FileKind, FileStamp, FileSystem};
 
 /// What matters in a folder, in order of name.
-#[derive(Debug, Default)]
+#[derive(Debug, Default, PartialEq)]
 pub(super) struct Listing {
     /// Without names that start with `.` or `_`.
     pub go_files: Vec<OsString>,
@@ -39,6 +41,11 @@ pub(super) fn is_go_file(name: &OsStr) -> bool {
 }
 
 impl Listing {
+    /// Whether the folder can be a package, or the root of a module.
+    fn matters(&self) -> (bool, bool) {
+        (!self.go_files.is_empty(), self.has_go_mod)
+    }
+
     fn read(dir: &Path, fs: &dyn FileSystem) -> std::io::Result<Listing> {
         let mut listing = Listing::default();
         fs.read_dir(dir, &mut |name, kind| {
@@ -61,6 +68,7 @@ impl Listing {
             }
         })?;
         listing.go_files.sort_unstable();
+        listing.links.sort_unstable();
         listing.folders.sort_unstable();
         Ok(listing)
     }
@@ -82,16 +90,23 @@ impl Visit {
     }
 }
 
-/// The folders that one load has looked at.
 #[derive(Debug)]
+struct Known {
+    listing: Result<Arc<Listing>, ErrorKind>,
+    /// Taken when the folder is first checked for changes, which most loads never do.
+    stamp: Option<FileStamp>,
+}
+
+/// The folders that have been looked at. Clones share them.
+#[derive(Clone, Debug)]
 pub(super) struct Folders {
-    fs: Arc<dyn FileSystem>,
-    listings: DashMap<OsString, Result<Arc<Listing>, ErrorKind>, foldhash::fast::RandomState>,
+    pub fs: Arc<dyn FileSystem>,
+    listings: Arc<DashMap<OsString, Known, foldhash::fast::RandomState>>,
 }
 
 impl Folders {
     pub fn new(fs: Arc<dyn FileSystem>) -> Folders {
-        Folders { fs, listings: DashMap::default() }
+        Folders { fs, listings: Arc::default() }
     }
 
     pub fn fs(&self) -> &dyn FileSystem {
@@ -100,16 +115,90 @@ impl Folders {
 
     pub fn list(&self, dir: &Path) -> Result<Arc<Listing>, ErrorKind> {
         if let Some(known) = self.listings.get(dir.as_os_str()) {
-            return known.clone();
+            return known.listing.clone();
         }
         let listing = Listing::read(dir, self.fs()).map(Arc::new).map_err(|error| error.kind());
-        self.listings.entry(dir.into()).or_insert(listing).clone()
+        self.listings.entry(dir.into()).or_insert(Known { listing, stamp: None }).listing.clone()
+    }
+
+    /// The known folders that `is_wanted`.
+    pub fn known(&self, is_wanted: impl Fn(&Path) -> bool) -> Vec<PathBuf> {
+        let wanted = self.listings.iter().filter(|it| is_wanted(Path::new(it.key())));
+        wanted.map(|it| it.key().into()).collect()
+    }
+
+    pub fn is_known(&self, dir: &Path) -> bool {
+        self.listings.contains_key(dir.as_os_str())
+    }
+
+    /// Lists `dir` again, if it is known and may have changed.
+    pub fn refresh(&self, dir: &Path) -> Staleness {
+        let Some(mut known) = self.listings.get_mut(dir.as_os_str()) else {
+            return Staleness::Current;
+        };
+        let now = SystemTime::now();
+        let stamp = self.fs.stamp(dir).filter(|stamp| stamp.is_settled(now));
+        // What a link leads to can change with no change to its folder.
+        let has_links = known.listing.as_ref().is_ok_and(|it| !it.links.is_empty());
+        if std::mem::replace(&mut known.stamp, stamp) == stamp && stamp.is_some() && !has_links {
+            return Staleness::Current;
+        }
+        let new = Listing::read(dir, self.fs()).map(Arc::new).map_err(|error| error.kind());
+        if new == known.listing {
+            return Staleness::Current;
+        }
+        let old = std::mem::replace(&mut known.listing, new.clone());
+        drop(known);
+        let is_fault = |it: &Result<_, _>| matches!(it, Err(kind) if *kind != ErrorKind::NotFound);
+        let faults = is_fault(&old) || is_fault(&new);
+        let (old, new) = (old.unwrap_or_default(), new.unwrap_or_default());
+        let only_in = |a: &Listing, b: &Listing| -> Vec<PathBuf> {
+            let names = a.folders.iter().filter(|name| b.folders.binary_search(name).is_err());
+            names.map(|name| dir.join(name)).collect()
+        };
+        let removed = only_in(&old, &new).iter().map(|dir| self.forget(dir)).fold(false, bool::max);
+        let added = only_in(&new, &old).iter().map(|dir| self.discover(dir)).fold(false, bool::max);
+        if faults || removed || added || old.matters() != new.matters() {
+            Staleness::Packages
+        } else if old.go_files != new.go_files {
+            Staleness::Files
+        } else {
+            Staleness::Current
+        }
+    }
+
+    /// Forgets a tree that is gone, and says whether it had a package or a module.
+    fn forget(&self, root: &Path) -> bool {
+        let (mut pending, mut mattered) = (vec![root.to_owned()], false);
+        while let Some(dir) = pending.pop() {
+            if let Some((_, Known { listing: Ok(listing), .. })) =
+                self.listings.remove(dir.as_os_str())
+            {
+                mattered |= listing.matters() != (false, false);
+                pending.extend(listing.folders.iter().map(|name| dir.join(name)));
+            }
+        }
+        mattered
+    }
+
+    /// Lists a tree that is new, and says whether it has a package or a module.
+    fn discover(&self, root: &Path) -> bool {
+        let (mut pending, mut matters) = (vec![root.to_owned()], false);
+        while let Some(dir) = pending.pop() {
+            self.listings.remove(dir.as_os_str());
+            let listing = self.list(&dir).unwrap_or_default();
+            matters |= listing.matters() != (false, false);
+            pending.extend(listing.folders.iter().map(|name| dir.join(name)));
+        }
+        matters
     }
 
     /// The folders that were asked for and had no Go files, if they were there at all.
     pub fn without_packages(&self) -> Vec<PathBuf> {
-        let empty =
-            self.listings.iter().filter(|it| !it.as_ref().is_ok_and(|it| !it.go_files.is_empty()));
+        let empty = self
+            .listings
+            .iter()
+            .filter(|it| !it.listing.as_ref().is_ok_and(|it| !it.go_files.is_empty()));
         empty.map(|it| it.key().into()).collect()
     }
 

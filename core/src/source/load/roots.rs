@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::crawl::{Crawled, Crawler, Reach, Request};
+use super::crawl::{Crawler, Reach, Request};
 use super::error::NotFound;
 use super::finder::{Finder, Mode};
 use super::location::Location;
@@ -10,12 +10,27 @@ use super::pattern::{Form, Pattern};
 use super::version::GoVersion;
 use super::{Config, LoadError, main_modules, search};
 use crate::source::Diagnostic;
+use crate::source::input::Sources;
 use crate::types::Origin;
+
+#[derive(Debug)]
+struct Root {
+    location: Location,
+    tests: bool,
+    /// See [`Request::library_only`].
+    library_only: bool,
+}
+
+impl Root {
+    fn new(location: Location, tests: bool) -> Root {
+        Root { location, tests, library_only: false }
+    }
+}
 
 /// The packages that a load starts from. Whether one has files for the target shows only later.
 #[derive(Debug, Default)]
 pub(super) struct Roots {
-    by_path: BTreeMap<String, Request>,
+    by_path: BTreeMap<String, Root>,
     /// Each of the user's patterns, with the import paths that it may match.
     candidates: Vec<(String, Vec<String>)>,
     /// What `all` starts from, in module mode.
@@ -38,7 +53,7 @@ impl Roots {
             }
             for location in found {
                 let library_only = form == Form::Cmd && location.path.starts_with("cmd/vendor/");
-                roots.add(Request { location, tests: config.tests, library_only });
+                roots.add(Root { location, tests: config.tests, library_only });
             }
         }
         Ok(roots)
@@ -59,8 +74,8 @@ impl Roots {
             }
             _ => {}
         }
-        own.into_iter().flatten().for_each(|location| self.add(Request::new(location, tests)));
-        standard.into_iter().flatten().for_each(|location| self.add(Request::new(location, false)));
+        own.into_iter().flatten().for_each(|location| self.add(Root::new(location, tests)));
+        standard.into_iter().flatten().for_each(|location| self.add(Root::new(location, false)));
         Ok(())
     }
 
@@ -75,7 +90,7 @@ impl Roots {
             match found {
                 Ok(location) => {
                     let wanted = location.origin != Origin::Standard || !config.patterns.is_empty();
-                    self.add(Request::new(location, config.tests && wanted));
+                    self.add(Root::new(location, config.tests && wanted));
                 }
                 Err(why) => {
                     all_exist = false;
@@ -95,30 +110,45 @@ impl Roots {
         all_exist
     }
 
-    /// Completes `all`: everything that the main modules and their tests import.
-    pub fn close_all(&mut self, crawler: &mut Crawler<'_>, tests: bool) {
-        let Mode::Modules(modules) = &crawler.finder.mode else { return };
+    /// What to read, with `all` completed: everything that the main modules and their tests import.
+    pub fn requests(&self, crawler: &mut Crawler<'_>, tests: bool) -> Vec<Request> {
+        let request = |&Root { ref location, tests, library_only }| Request {
+            id: crawler.graph.add(location.clone()),
+            tests,
+            library_only,
+        };
+        let mut requests: Vec<_> = self.by_path.values().map(request).collect();
+        let Mode::Modules(modules) = &crawler.graph.finder.mode else { return requests };
         let go = modules.mains.governing_file().and_then(|file| file.go);
         let every_test = go.is_some_and(|go| go < GoVersion::language(16));
-        let start = std::mem::take(&mut self.all).into_iter().map(|location| {
+        let start = self.all.iter().map(|location| {
             let tests = every_test || location.origin == Origin::Own;
-            Request::new(location, tests)
+            Request::new(crawler.graph.add(location.clone()), tests)
         });
+        let start: Vec<_> = start.collect();
         let reach = if every_test { Reach::WrittenWithTests } else { Reach::Written };
-        for location in crawler.crawl(start.collect(), reach).locations() {
-            self.add(Request::new(location, tests));
-        }
-    }
-
-    pub fn requests(&mut self) -> Vec<Request> {
-        std::mem::take(&mut self.by_path).into_values().collect()
+        let reached = crawler.crawl(&start, reach);
+        let folders = reached.packages().map(|it| it.id).chain(reached.absent.keys().copied());
+        let all = folders.filter(|&id| crawler.graph.contains(id));
+        // They come first, since their tests count.
+        requests.splice(..0, all.map(|id| Request::new(id, tests)));
+        requests
     }
 
     /// Fails for the first pattern none of whose folders turned out to hold a package.
-    pub fn check_matched(&self, crawled: &Crawled) -> Result<(), LoadError> {
+    pub fn check_matched(
+        &self,
+        crawler: &mut Crawler<'_>,
+        read: &Sources,
+    ) -> Result<(), LoadError> {
+        let mut why_empty = |path: &String| {
+            let id = crawler.graph.add(self.by_path[path].location.clone());
+            let (why, has_tests) =
+                read.absent.contains_key(&id).then(|| crawler.graph.absence(id, crawler.tags))?;
+            (!has_tests).then_some(why)
+        };
         for (pattern, paths) in &self.candidates {
-            let reasons: Option<Vec<_>> =
-                paths.iter().map(|path| crawled.unmatched(path)).collect();
+            let reasons: Option<Vec<_>> = paths.iter().map(&mut why_empty).collect();
             match reasons.as_deref() {
                 None => {}
                 Some([why]) => return Err(unmatched(pattern, why)),
@@ -129,7 +159,7 @@ impl Roots {
     }
 
     /// The first folder to claim an import path keeps it.
-    fn add(&mut self, request: Request) {
+    fn add(&mut self, request: Root) {
         let (tests, library_only) = (request.tests, request.library_only);
         let known = self.by_path.entry(request.location.path.clone()).or_insert(request);
         known.tests |= tests;

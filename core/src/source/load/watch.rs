@@ -57,7 +57,7 @@ pub(super) struct Scope {
 
 impl Scope {
     pub fn new(finder: &Finder, sources: &Sources) -> Scope {
-        let editable = sources.packages.iter().filter(|package| package.origin != Origin::Standard);
+        let editable = sources.packages().filter(|package| package.origin != Origin::Standard);
         let packages = editable.filter_map(|package| package.files.first()?.path.parent());
         let mut scope =
             Scope { packages: packages.map(Path::to_owned).collect(), ..Scope::default() };

@@ -3,7 +3,7 @@
 use std::cmp::Ordering;
 
 use super::evaluator::{Evaluator, Fault, Outcome};
-use super::session::Task;
+use super::session::{Reliance, Task};
 use super::values::Operand;
 use crate::source::constant::{Constant, ConstantType};
 use crate::source::syntax::ExprId;
@@ -145,6 +145,7 @@ impl Evaluator<'_> {
         at: ExprId,
         question: impl FnOnce(&Types) -> Result<T, Doubt>,
     ) -> Outcome<T> {
+        self.session.rely_on(Reliance::Everything);
         question(self.types).map_err(|doubt| match doubt {
             Doubt::Undefined(named) if self.session.request(Task::Contents(named)) => {
                 Fault::Waiting

@@ -1,8 +1,8 @@
 //! Resolves a client's type expression against a finished program.
 
-use super::evaluator::{Evaluator, Fault, Outcome, Params};
+use super::evaluator::{Evaluator, Fault, Outcome, Params, Text};
 use super::link::evaluate_value;
-use super::scopes::{Scopes, TypeName};
+use super::scopes::Scopes;
 use super::session::{Session, Task, Worker, catch_up};
 use crate::source::NameError;
 use crate::source::syntax::{Expr, TypeExpr, parse_type};
@@ -34,46 +34,37 @@ impl Worker for Request<'_> {
 impl Request<'_> {
     fn evaluate(&mut self, TypeExpr { root, tree }: &TypeExpr) -> Outcome<TypeId> {
         let Request { types, scopes, session } = self;
-        let (file, package, iota) = (None, None, None);
-        let mut evaluator =
-            Evaluator { types, scopes, session, tree, file, package, params: Params::NONE, iota };
+        let (text, params) = (Text::Client, Params::NONE);
+        let mut evaluator = Evaluator { types, scopes, session, tree, text, params, iota: None };
         if !matches!(tree[*root], Expr::Name(_) | Expr::Qualified { .. }) {
             return evaluator.ty(*root);
         }
-        let name = evaluator.type_name(*root)?;
-        match evaluator.look_through(name) {
-            TypeName::Defined(ty) => Ok(ty),
-            alias => evaluator.plain_type(alias, *root),
-        }
+        evaluator.type_name(*root).map(|name| evaluator.look_through(name))
     }
 }
 
 impl Scopes {
-    pub(in crate::source) fn resolve(
-        &self,
-        types: &Types,
-        text: &str,
-    ) -> Result<TypeId, NameError> {
+    /// The type that a client's text denotes. The fault is never [`Fault::Waiting`].
+    pub(in crate::source) fn resolve(&self, types: &Types, text: &str) -> Result<TypeId, Fault> {
+        let invalid = |message| Fault::Name(Box::new(NameError::Invalid(message)));
         if text.len() > MAX_BYTES {
-            return Err(NameError::Invalid(format!("a type is longer than {MAX_BYTES} bytes")));
+            return Err(invalid(format!("a type is longer than {MAX_BYTES} bytes")));
         }
-        let expr = parse_type(text).map_err(|error| NameError::Invalid(error.to_string()))?;
+        let expr = parse_type(text).map_err(|error| invalid(error.to_string()))?;
         let mut request = Request { types, scopes: self, session: Session::default() };
-        let cause = loop {
+        loop {
             match request.evaluate(&expr) {
-                Ok(ty) => match types.unknown_cause(ty) {
-                    Some(cause) => break types.cause(cause).clone(),
-                    None => return Ok(ty),
-                },
-                Err(Fault::Waiting) => catch_up(&mut request),
-                Err(Fault::Name(error)) => return Err(*error),
-                Err(Fault::Invalid(cause)) if cause.position.is_none() => {
-                    return Err(NameError::Invalid(cause.message));
+                Ok(ty) => {
+                    return types.unknown_cause(ty).map_or(Ok(ty), |it| Err(Fault::Unreadable(it)));
                 }
-                Err(Fault::Invalid(cause) | Fault::Foreign(cause)) => break *cause,
-                Err(Fault::Unreadable(cause)) => break types.cause(cause).clone(),
+                Err(Fault::Waiting) => catch_up(&mut request),
+                Err(Fault::Invalid(cause) | Fault::Undefined(cause))
+                    if cause.position.is_none() =>
+                {
+                    return Err(invalid(cause.message));
+                }
+                Err(fault) => return Err(fault),
             }
-        };
-        Err(NameError::Unreadable { name: text.trim().to_owned(), cause })
+        }
     }
 }

@@ -1,176 +1,119 @@
-//! The first pass: gives every package, file and type an id, and fills the scopes.
+//! The first pass over a component: gives every type a name, and binds the imports of each file.
 
-use std::collections::hash_map::Entry;
-use std::sync::OnceLock;
+use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
-use super::import_graph::ImportGraph;
-use super::imports::{Binder, conventional_name};
 use super::report::{Report, position};
-use super::scopes::{
-    Alias, AliasId, Declaration, FileScope, Imported, PackageScope, Scopes, TypeName,
-};
-use crate::source::Diagnostic;
-use crate::source::input::{SourceFile, SourcePackage, Sources};
-use crate::source::syntax::{Ident, TypeDecl};
-use crate::types::{
-    Basic, Builder, Cause, File, FileId, Package, PackageId, Type, TypeError, TypeId,
-};
+use super::scopes::{FileScope, PackageScope};
+use crate::source::input::SourcePackage;
+use crate::source::syntax::{Anchor, Ident, ParsedFile};
+use crate::types::{Builder, Cause, CauseId, FileId, Package, TypeError, TypeId};
 
-/// A program whose types have names but no meaning yet.
-pub(in crate::source) struct Declared {
-    pub(super) builder: Builder,
-    pub(super) scopes: Scopes,
-    pub(super) report: Report,
-    /// Every package, each after those that it imports.
-    pub(super) order: Vec<PackageId>,
+/// Where a `type` declaration is.
+#[derive(Clone, Copy, Debug)]
+pub(super) struct Declaration {
+    pub file: FileId,
+    /// Its place among the file's types.
+    pub index: u32,
+    /// Set if the package declares the name again, so that its meaning is unknown.
+    pub clash: Option<CauseId>,
 }
 
-pub(in crate::source) fn declare(mut sources: Sources) -> Declared {
-    let builder = Builder::new(sources.target);
-    let mut scopes = Scopes { definitions: vec![None; builder.decls().len()], ..Scopes::default() };
-    let basics = Basic::ALL.iter().map(|basic| basic.name());
-    let names = basics.chain(["byte", "rune", "any", "error", "comparable"]);
-    let universe =
-        names.filter_map(|name| Some((builder.symbol(name), TypeId::predeclared(name)?)));
-    scopes.universe = universe.collect();
-
-    let mut report = Report::default();
-    report.given = sources.diagnostics;
-    let mut declared = Declared { builder, scopes, report, order: Vec::new() };
-    sources.packages.iter_mut().for_each(|package| declared.add_package(package));
-    declared.bind_imports(&sources.packages);
-    declared
-}
-
-/// The name of a package, once any file that claims another has been set aside.
-fn settle_name(package: &mut SourcePackage) -> String {
-    let usual = conventional_name(&package.path);
-    let names = || package.files.iter().filter_map(|file| file.parsed.package_name());
-    let name = names().find(|&name| name == usual).or(names().next()).unwrap_or(usual).to_owned();
-    package.files.retain(|file| {
-        let Some(clause) = file.parsed.package else { return true };
-        let claimed = &file.parsed.tree[clause.ident];
-        if claimed != name {
-            let problem = Diagnostic::problem(format!(
-                "found packages {name} and {claimed} in one folder; move or rename one of them"
-            ));
-            let problem = problem.in_file(&file.path).at(clause.pos.line, clause.pos.column);
-            package.diagnostics.push(problem.in_package(&package.path));
-        }
-        claimed == name
-    });
-    name
+/// The types of a component, which have names but no meaning yet.
+#[derive(Debug, Default)]
+pub(super) struct Declared {
+    /// In source order, which makes ids and diagnostics the same in every run.
+    pub order: Vec<Vec<TypeId>>,
+    pub declarations: HashMap<TypeId, Declaration>,
+    pub report: Report,
+    /// The causes that stand for a package's own diagnostics, with the place of each among those.
+    pub given: Vec<(CauseId, Arc<SourcePackage>, usize)>,
 }
 
 impl Declared {
-    fn add_package(&mut self, source: &mut SourcePackage) {
-        let is_unsafe = source.path == "unsafe";
-        if is_unsafe {
-            source.files.clear();
-        }
-        let name = settle_name(source);
-        let package = Package { origin: source.origin, ..Package::new(&source.path, &name) };
-        let id = self.builder.add_package(package);
-        self.scopes.by_path.insert(source.path.clone(), Imported::Package(id));
-        self.scopes.by_name.entry(name).or_default().push(id);
+    /// Gives the package's scope, with its imports still to be bound.
+    pub fn add_package(
+        &mut self,
+        builder: &mut Builder,
+        source: &Arc<SourcePackage>,
+    ) -> PackageScope {
+        let package = Package { origin: source.origin, ..Package::new(&source.path, &source.name) };
+        let id = builder.add_package(package);
+        let files = if source.path == "unsafe" { &[] } else { &source.files[..] };
+        let count = files.iter().map(|file| file.parsed.types.len()).sum();
+        builder.reserve(id, count);
+        self.declarations.reserve(count);
+        self.order.push(Vec::with_capacity(count));
 
-        let mut scope = PackageScope::default();
-        if let Some(problem) = source.diagnostics.iter().find(|it| it.incomplete) {
-            let cause = Cause { message: problem.to_string(), position: None };
-            self.scopes.load_problems.insert(cause.message.clone(), problem.clone());
-            scope.incomplete = Some(self.report.cause(cause));
+        let mut incomplete = source.diagnostics.iter().position(|it| it.incomplete).map(|index| {
+            let message = source.diagnostics[index].message.clone();
+            let cause = builder.add_cause(Cause { message, position: None });
+            self.given.push((cause, source.clone(), index));
+            cause
+        });
+        let files = files.iter().zip(0..).map(|(file, index)| {
+            self.add_file(builder, FileId { package: id, index }, &file.parsed, &mut incomplete)
+        });
+        let files = files.collect();
+        if let Some(cause) = incomplete {
+            builder.mark_incomplete(id, cause).expect("the package was just added");
         }
-        self.report.given.append(&mut source.diagnostics);
-        scope.files = self.scopes.files.len()..self.scopes.files.len() + source.files.len();
-        scope.types.reserve(source.files.iter().map(|file| file.parsed.types.len()).sum());
-        source.files.iter().for_each(|file| self.add_file(id, &mut scope, file));
-        if let Some(cause) = scope.incomplete {
-            self.builder.mark_incomplete(id, cause).expect("the package was just added");
-        }
-        self.scopes.packages.push(scope);
+        PackageScope { source: source.clone(), files, values: OnceLock::new() }
     }
 
-    fn add_file(&mut self, package: PackageId, scope: &mut PackageScope, source: &SourceFile) {
-        let parsed = source.parsed.clone();
-        let file = File { path: source.path.clone(), generated: parsed.generated };
-        let file = self.builder.add_file(file);
+    fn add_file(
+        &mut self,
+        builder: &mut Builder,
+        file: FileId,
+        parsed: &Arc<ParsedFile>,
+        incomplete: &mut Option<CauseId>,
+    ) -> FileScope {
         let mut broken = None;
-        for error in &parsed.errors {
-            let cause = self.report.problem(Some(position(file, error.pos)), error.to_string());
+        for (error, index) in parsed.errors.iter().zip(0..) {
+            let at = Some(position(file, Anchor::Error(index)));
+            let cause = self.report.problem(builder, at, error.to_string());
             broken = broken.or(error.may_hide_declarations().then_some(cause));
         }
-        self.scopes.files.push(FileScope { package, parsed, broken, imports: Default::default() });
-        scope.incomplete = scope.incomplete.or(broken);
-
-        for &syntax in source.parsed.types.iter().filter(|it| it.name.ident != Ident::BLANK) {
-            if let Err(error) = self.add_type(scope, file, syntax) {
-                let at = position(file, syntax.name.pos);
-                scope.incomplete.get_or_insert(self.report.problem(Some(at), error.to_string()));
+        *incomplete = incomplete.or(broken);
+        for (_, index) in parsed.types.iter().zip(0..).filter(|it| it.0.name.ident != Ident::BLANK)
+        {
+            let declaration = Declaration { file, index, clash: None };
+            if let Err(error) = self.add_type(builder, parsed, declaration) {
+                let at = Some(position(file, Anchor::Type(index)));
+                incomplete.get_or_insert(self.report.problem(builder, at, error.to_string()));
             }
         }
+        FileScope { parsed: parsed.clone(), broken, imports: Default::default() }
     }
 
     fn add_type(
         &mut self,
-        scope: &mut PackageScope,
-        file: FileId,
-        syntax: TypeDecl,
+        builder: &mut Builder,
+        parsed: &ParsedFile,
+        declaration: Declaration,
     ) -> Result<(), TypeError> {
-        let FileScope { package, parsed, .. } = &self.scopes.files[file.index()];
-        let (text, at) = (&parsed.tree[syntax.name.ident], position(file, syntax.name.pos));
-        let name = self.builder.symbol(text);
-        let declaration = Declaration { file, syntax, clash: None };
-        match scope.types.entry(name) {
-            Entry::Occupied(earlier) => {
-                let message = format!("{text} redeclared in this package; remove or rename one");
-                let clash = self.report.problem(Some(at), message);
-                if let Some(earlier) = self.declaration_mut(*earlier.get()) {
-                    earlier.clash.get_or_insert(clash);
-                }
-            }
-            Entry::Vacant(entry) if syntax.alias => {
-                entry.insert(TypeName::Alias(AliasId(self.scopes.aliases.len() as u32)));
-                self.scopes.aliases.push(Alias { declaration, target: OnceLock::new() });
-            }
-            Entry::Vacant(entry) => {
-                let params = parsed.tree[syntax.params].iter();
-                let params = params.map(|it| self.builder.symbol(&parsed.tree[it.name.ident]));
-                let params: Vec<_> = params.collect();
-                let named = self.builder.declare_at(Some(*package), name, &params, Some(at))?;
-                entry.insert(TypeName::Defined(named));
-                self.scopes.definitions.push(Some(declaration));
-            }
+        let Declaration { file, index, .. } = declaration;
+        let (syntax, at) =
+            (parsed.types[index as usize], Some(position(file, Anchor::Type(index))));
+        let text = &parsed.tree[syntax.name.ident];
+        let name = builder.symbol(text);
+        if let Some(earlier) = builder.lookup(file.package, name) {
+            let message = format!("{text} redeclared in this package; remove or rename one");
+            let clash = self.report.problem(builder, at, message);
+            self.declarations
+                .entry(earlier.ty)
+                .and_modify(|it| it.clash = it.clash.or(Some(clash)));
+            return Ok(());
         }
+        let params = parsed.tree[syntax.params].iter();
+        let params: Vec<_> = params.map(|it| builder.symbol(&parsed.tree[it.name.ident])).collect();
+        let named = builder.declare_at(Some(file.package), name, &params, at)?;
+        if syntax.alias {
+            builder.make_alias(named)?;
+        }
+        self.declarations.insert(named, declaration);
+        self.order.last_mut().into_iter().for_each(|order| order.push(named));
         Ok(())
-    }
-
-    fn declaration_mut(&mut self, name: TypeName) -> Option<&mut Declaration> {
-        match name {
-            TypeName::Alias(id) => Some(&mut self.scopes.aliases[id.0 as usize].declaration),
-            TypeName::Defined(named) => match self.builder.get(named) {
-                Type::Named(decl) => self.scopes.definitions[decl.index()].as_mut(),
-                _ => None,
-            },
-        }
-    }
-
-    fn bind_imports(&mut self, packages: &[SourcePackage]) {
-        let graph = ImportGraph::new(packages);
-        let (types, report) = (&*self.builder, &mut self.report);
-        let mut binder =
-            Binder { types, packages, graph: &graph, report, missing: HashMap::default() };
-        for (index, package) in packages.iter().enumerate() {
-            for (id, file) in self.scopes.packages[index].files.clone().zip(&package.files) {
-                self.scopes.files[id].imports = binder.bind(index, FileId::from_index(id), file);
-            }
-        }
-        let mut missing: Vec<_> = binder.missing.into_iter().collect();
-        missing.sort_unstable_by_key(|(_, missing)| missing.cause);
-        for ((path, _), missing) in missing {
-            self.scopes.by_path.entry(path.to_owned()).or_insert(Imported::Missing(missing));
-        }
-        self.order = graph.order.into_iter().map(PackageId::from_index).collect();
     }
 }

@@ -3,22 +3,24 @@
 use std::fmt::Display;
 
 use super::memo::{Memo, Mention};
-use super::report::position;
+use super::report::{ProblemKind, position};
 use super::scopes::Scopes;
 use super::session::{Session, Task};
 use crate::source::NameError;
-use crate::source::syntax::{Expr, ExprId, Ident, Tree};
+use crate::source::syntax::{Anchor, Expr, ExprId, Ident, Tree};
 use crate::types::{Cause, CauseId, Doubt, FileId, Name, PackageId, Symbol, TypeId, Types};
 
 /// Why an expression has no meaning, or none yet.
 #[derive(Clone, Debug)]
-pub(super) enum Fault {
+pub(in crate::source) enum Fault {
     /// It needs declarations that have now been requested.
     Waiting,
     /// It depends on something that has been reported.
     Unreadable(CauseId),
     /// It is not valid Go, or is past a limit. A client's own text has no position.
     Invalid(Box<Cause>),
+    /// It uses a name that nothing declares.
+    Undefined(Box<Cause>),
     /// It is valid, but only the C compiler knows what it means.
     Foreign(Box<Cause>),
     /// It is a client's request that is at fault, wherever that shows.
@@ -52,15 +54,22 @@ impl Params {
     }
 }
 
+/// Whose text is being evaluated, which decides what its names mean.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Text {
+    /// Go's scope rules hold, and checking the types is left to the compiler.
+    File(FileId),
+    /// It stands in no package, its qualifiers are import paths, and its types are checked.
+    Client,
+}
+
 /// Gives meaning to the expressions of one tree.
 pub(super) struct Evaluator<'a> {
     pub types: &'a Types,
     pub scopes: &'a Scopes,
     pub session: &'a mut Session,
     pub tree: &'a Tree,
-    /// A client's text is in no file and no package.
-    pub file: Option<FileId>,
-    pub package: Option<PackageId>,
+    pub text: Text,
     /// The type parameters in scope.
     pub params: &'a Params,
     pub iota: Option<u32>,
@@ -73,9 +82,21 @@ impl<'a> Evaluator<'a> {
         session: &'a mut Session,
         file: FileId,
     ) -> Evaluator<'a> {
-        let scope = scopes.file(file);
-        let (tree, file, package) = (&scope.parsed.tree, Some(file), Some(scope.package));
-        Evaluator { types, scopes, session, tree, file, package, params: Params::NONE, iota: None }
+        let (tree, text) = (&scopes.file(file).parsed.tree, Text::File(file));
+        Evaluator { types, scopes, session, tree, text, params: Params::NONE, iota: None }
+    }
+
+    #[inline]
+    pub fn file(&self) -> Option<FileId> {
+        match self.text {
+            Text::File(file) => Some(file),
+            Text::Client => None,
+        }
+    }
+
+    #[inline]
+    pub fn package(&self) -> Option<PackageId> {
+        Some(self.file()?.package)
     }
 
     pub fn with_params(self, params: &'a Params) -> Evaluator<'a> {
@@ -84,13 +105,15 @@ impl<'a> Evaluator<'a> {
 
     #[inline]
     pub fn memo(&mut self) -> Option<&mut Memo> {
-        self.session.memos.get_mut(self.file?.index())
+        let file = self.file()?;
+        let (_, memos) = self.session.memos.as_mut().filter(|it| it.0 == file.package)?;
+        memos.get_mut(file.index as usize)
     }
 
     /// The field or method name that `ident` is here.
     #[inline]
     pub fn name(&mut self, ident: Ident) -> Name {
-        let Evaluator { types, package, tree, .. } = *self;
+        let (types, package, tree) = (self.types, self.package(), self.tree);
         let intern = || types.name_of(package, types.symbol(&tree[ident]));
         match self.memo().and_then(|memo| memo.name(ident)) {
             Some(known) => *known.get_or_insert_with(intern),
@@ -104,7 +127,7 @@ impl<'a> Evaluator<'a> {
     }
 
     fn cause(&self, at: ExprId, message: impl Display) -> Box<Cause> {
-        let position = self.file.map(|file| position(file, self.tree.pos(at)));
+        let position = self.file().map(|file| position(file, Anchor::Expr(at)));
         Box::new(Cause { message: message.to_string(), position })
     }
 
@@ -113,9 +136,14 @@ impl<'a> Evaluator<'a> {
         Fault::Invalid(self.cause(at, message))
     }
 
+    #[cold]
+    pub fn undefined(&self, at: ExprId, message: impl Display) -> Fault {
+        Fault::Undefined(self.cause(at, message))
+    }
+
     /// The fault of an [`Expr::Invalid`].
     pub fn unparsed(&self, at: ExprId) -> Fault {
-        match self.file.and_then(|file| self.scopes.file(file).broken) {
+        match self.file().and_then(|file| self.scopes.file(file).broken) {
             Some(cause) => Fault::Unreadable(cause),
             None => self.invalid(at, "cannot read this expression"),
         }
@@ -165,17 +193,17 @@ impl<'a> Evaluator<'a> {
     /// While loading, reports `fault` and gives an unknown type for the expression `at`.
     #[cold]
     pub fn recover(&mut self, fault: Fault, at: ExprId) -> Outcome<TypeId> {
-        let Some(report) = &mut self.session.report else { return Err(fault) };
-        // Each mention gets a cause of its own, since no two are known to be identical.
+        let types = self.types;
+        let Some(report) = self.session.report() else { return Err(fault) };
         let cause = match fault {
-            Fault::Unreadable(cause) => report.copy(cause),
-            Fault::Invalid(cause) => {
-                let reported = report.problem(cause.position, cause.message);
-                report.copy(reported)
-            }
-            Fault::Foreign(cause) => report.cause(*cause),
+            Fault::Unreadable(cause) => cause,
+            Fault::Invalid(cause) => report.add(types, *cause, ProblemKind::Other),
+            Fault::Undefined(cause) => report.add(types, *cause, ProblemKind::Undefined),
+            Fault::Foreign(cause) => types.add_cause(*cause),
             Fault::Waiting | Fault::Name(_) => return Err(fault),
         };
+        // Each mention gets a cause of its own, since no two are known to be identical.
+        let cause = types.ids.copy_cause(cause);
         let unknown = self.types.unknown(cause, &sketch(self.tree, at));
         let unknown = unknown.map_err(|error| self.invalid(at, error))?;
         if self.params.is_empty() || Mention::of(self.tree, at).is_some() {

@@ -1,68 +1,73 @@
 //! Orders packages by their imports, and finds the cycles among them.
 
-use crate::source::input::{Import, SourceFile, SourcePackage};
+use std::sync::Arc;
 
-/// The strongly connected components of the import graph.
-pub(super) struct ImportGraph {
-    /// Every package, each after those that it imports.
-    pub order: Vec<usize>,
-    /// For each package, a number that it shares with exactly those in a cycle with it.
-    component: Vec<usize>,
+use petgraph::algo::kosaraju_scc;
+use petgraph::graph::DiGraph;
+
+use crate::source::input::{SourceImport, SourcePackage, Sources};
+use crate::types::PackageId;
+
+/// Packages that have to be linked together, since each leads to all the others. Nearly every
+/// component is one package.
+pub(super) struct Component<'a> {
+    /// Each after those that it imports outside its tests.
+    pub members: Vec<&'a Arc<SourcePackage>>,
+    /// For each member, a number that it shares with exactly those in a cycle with it. Go builds
+    /// each package's tests on their own, so their imports form no cycle.
+    cycles: Vec<(PackageId, usize)>,
 }
 
-/// Go builds each package's tests on their own, so two packages' tests may import each other's
-/// package.
-fn can_form_cycle(file: &SourceFile) -> bool {
-    !file.path.as_os_str().as_encoded_bytes().ends_with(b"_test.go")
-}
-
-impl ImportGraph {
-    /// Kosaraju's algorithm, on the reversed graph first so that dependencies come out first.
-    pub fn new(packages: &[SourcePackage]) -> ImportGraph {
-        let imports: Vec<Vec<usize>> = packages.iter().map(imports_of).collect();
-        let mut importers = vec![Vec::new(); packages.len()];
-        for (importer, imported) in imports.iter().enumerate() {
-            imported.iter().for_each(|&imported| importers[imported].push(importer));
-        }
-        let (mut finished, mut seen) = (Vec::new(), vec![false; packages.len()]);
-        (0..packages.len()).for_each(|root| post_order(&importers, root, &mut seen, &mut finished));
-
-        let (mut order, mut component) = (Vec::new(), vec![0; packages.len()]);
-        seen.fill(false);
-        for &root in finished.iter().rev() {
-            let start = order.len();
-            post_order(&imports, root, &mut seen, &mut order);
-            order[start..].iter().for_each(|&member| component[member] = root);
-        }
-        ImportGraph { order, component }
+impl Component<'_> {
+    fn cycle(&self, id: PackageId) -> Option<usize> {
+        Some(self.cycles[self.cycles.binary_search_by_key(&id, |it| it.0).ok()?].1)
     }
 
-    /// Whether `file`, of the package `importer`, closes a cycle by importing `imported`.
-    pub fn is_cyclic(&self, file: &SourceFile, importer: usize, imported: usize) -> bool {
-        self.component[importer] == self.component[imported] && can_form_cycle(file)
+    pub fn contains(&self, id: PackageId) -> bool {
+        self.cycle(id).is_some()
+    }
+
+    /// Whether a file of the member `importer` that is no test closes a cycle with `imported`.
+    pub fn is_cyclic(&self, importer: PackageId, imported: PackageId) -> bool {
+        self.cycle(importer) == self.cycle(imported)
     }
 }
 
-fn imports_of(package: &SourcePackage) -> Vec<usize> {
-    let files = package.files.iter().filter(|file| can_form_cycle(file));
-    let paths = files.flat_map(|file| file.parsed.import_paths());
-    let found = paths.filter_map(|path| match package.imports.get(path)? {
-        Import::Package(index) => Some(*index),
-        Import::Missing(_) | Import::Unread => None,
-    });
-    found.collect()
+/// The components of a build, each after those that it imports.
+pub(super) fn components(sources: &Sources) -> impl Iterator<Item = Component<'_>> {
+    let all: Vec<_> = sources.packages().collect();
+    let mut indexes = vec![None; sources.id_bound()];
+    all.iter().zip(0..).for_each(|(package, index)| indexes[package.id.index()] = Some(index));
+    let groups = strongly_connected(&all, |it| *indexes.get(it.target.as_ref().ok()?.index())?);
+    groups.into_iter().map(|mut group| {
+        if let [only] = group[..] {
+            return Component { cycles: vec![(only.id, 0)], members: group };
+        }
+        group.sort_unstable_by_key(|package| &package.path);
+        let indexes: foldhash::HashMap<_, _> = group.iter().map(|it| it.id).zip(0..).collect();
+        let inner = strongly_connected(&group, |it| {
+            indexes.get(it.target.as_ref().ok().filter(|_| !it.only_in_tests)?).copied()
+        });
+        let numbered = inner.iter().enumerate();
+        let mut cycles: Vec<_> =
+            numbered.flat_map(|(n, cycle)| cycle.iter().map(move |it| (it.id, n))).collect();
+        cycles.sort_unstable();
+        Component { members: inner.concat(), cycles }
+    })
 }
 
-fn post_order(edges: &[Vec<usize>], root: usize, seen: &mut [bool], finished: &mut Vec<usize>) {
-    let mut first_visit = |node: usize| !std::mem::replace(&mut seen[node], true);
-    let mut stack = Vec::from_iter(first_visit(root).then(|| (root, edges[root].iter())));
-    while let Some((node, rest)) = stack.last_mut() {
-        match rest.find(|&&next| first_visit(next)) {
-            Some(&next) => stack.push((next, edges[next].iter())),
-            None => {
-                finished.push(*node);
-                stack.pop();
-            }
+fn strongly_connected<'a>(
+    packages: &[&'a Arc<SourcePackage>],
+    index_of: impl Fn(&SourceImport) -> Option<u32>,
+) -> Vec<Vec<&'a Arc<SourcePackage>>> {
+    let edges = packages.iter().map(|package| package.imports.len()).sum();
+    let mut graph = DiGraph::<(), ()>::with_capacity(packages.len(), edges);
+    let nodes: Vec<_> = packages.iter().map(|_| graph.add_node(())).collect();
+    for (package, &node) in packages.iter().zip(&nodes) {
+        for imported in package.imports.iter().filter_map(&index_of) {
+            graph.add_edge(node, imported.into(), ());
         }
     }
+    let groups = kosaraju_scc(&graph).into_iter();
+    groups.map(|group| group.into_iter().map(|node| packages[node.index()]).collect()).collect()
 }

@@ -1,46 +1,67 @@
 //! Binds the import declarations of each file to packages.
 
+use std::sync::Arc;
+
 use foldhash::HashMap;
 
-use super::import_graph::ImportGraph;
-use super::report::{Report, position};
+use super::import_graph::Component;
+use super::report::position;
 use super::scopes::{Imported, Imports, Missing};
-use crate::source::input::{Import, SourceFile, SourcePackage};
-use crate::source::syntax::ImportName;
-use crate::types::{FileId, PackageId, Position, Types};
+use crate::source::input::{SourceFile, SourceImport, SourcePackage, Sources};
+use crate::source::syntax::{Anchor, ImportName};
+use crate::types::{Cause, FileId, Position, Types};
 
-/// The name that a package at `path` has by convention: `yaml` for `gopkg.in/yaml.v3`, and
-/// `redis` for `github.com/x/go-redis/v9`.
-pub(super) fn conventional_name(path: &str) -> &str {
-    let is_version =
-        |element: &str| element.strip_prefix('v').is_some_and(|n| n.parse::<u32>().is_ok());
-    let last = match path.rsplit_once('/') {
-        Some((parent, last)) if is_version(last) => parent.rsplit('/').next().unwrap_or(parent),
-        Some((_, last)) => last,
-        None => path,
-    };
-    let last = last.strip_prefix("go-").unwrap_or(last);
-    last.split(['.', '-']).next().unwrap_or(last)
+/// Every import that could not be followed, by path and message. Each is reported once, and its
+/// types are the same in every file.
+#[derive(Debug, Default)]
+pub(super) struct MissingImports(HashMap<(Box<str>, Arc<str>), Missing>);
+
+impl MissingImports {
+    fn get(&mut self, types: &Types, path: &str, message: Arc<str>) -> Missing {
+        *self.0.entry((path.into(), message)).or_insert_with_key(|(_, message)| Missing {
+            path: types.symbol(path),
+            cause: types.add_cause(Cause { message: message.to_string(), position: None }),
+        })
+    }
+
+    /// Where an import leads in this build, cycles apart. `None` if that was left unread.
+    pub fn follow(
+        &mut self,
+        types: &Types,
+        sources: &Sources,
+        import: &SourceImport,
+    ) -> Option<Imported> {
+        let message = match &import.target {
+            _ if &*import.written == "unsafe" => return Some(Imported::Unsafe),
+            &Ok(id) if sources.get(id).is_some() => return Some(Imported::Package(id)),
+            Ok(id) => {
+                format!("cannot import {:?}: {}", import.written, sources.absent.get(id)?).into()
+            }
+            Err(message) => message.clone(),
+        };
+        Some(Imported::Missing(self.get(types, &import.written, message)))
+    }
 }
 
 pub(super) struct Binder<'a> {
     pub types: &'a Types,
-    pub packages: &'a [SourcePackage],
-    pub graph: &'a ImportGraph,
-    pub report: &'a mut Report,
-    /// By path and message. Each is reported once, and its types are the same in every file.
-    pub missing: HashMap<(&'a str, String), Missing>,
+    pub sources: &'a Sources,
+    pub component: &'a Component<'a>,
+    pub missing: &'a mut MissingImports,
+    /// Each import declaration that leads nowhere.
+    pub failed: &'a mut Vec<(Missing, Position)>,
 }
 
 impl<'a> Binder<'a> {
-    pub fn bind(&mut self, package: usize, id: FileId, file: &'a SourceFile) -> Imports {
+    pub fn bind(&mut self, package: &SourcePackage, id: FileId, file: &SourceFile) -> Imports {
         let (mut imports, tree) = (Imports::default(), &file.parsed.tree);
-        for import in &file.parsed.imports {
-            let at = position(id, import.pos);
-            let Some((imported, own_name)) = self.follow(package, file, &tree[import.path], at)
-            else {
+        for (import, index) in file.parsed.imports.iter().zip(0..) {
+            let Some((imported, own_name)) = self.follow(package, file, &tree[import.path]) else {
                 continue;
             };
+            if let Imported::Missing(missing) = imported {
+                self.failed.push((missing, position(id, Anchor::Import(index))));
+            }
             let name = match (import.name, imported) {
                 (ImportName::Renamed(name), _) => Some(&tree[name]),
                 (ImportName::Default, Imported::Missing(missing)) if own_name.is_none() => {
@@ -54,28 +75,24 @@ impl<'a> Binder<'a> {
                 }
                 (ImportName::Blank, _) => None,
             };
-            imports.named.extend(name.map(|name| (self.types.symbol(name), imported)));
+            imports.named.extend(name.map(|name| (name.into(), imported)));
         }
-        imports.named.sort_by_key(|import| import.0);
+        imports.named.sort_by(|a, b| a.0.cmp(&b.0));
         imports
     }
 
     /// Where an import leads, and the package's own name if that is known.
     fn follow(
         &mut self,
-        importer: usize,
+        package: &SourcePackage,
         file: &SourceFile,
-        path: &'a str,
-        at: Position,
+        path: &str,
     ) -> Option<(Imported, Option<&'a str>)> {
-        let package = &self.packages[importer];
-        Some(match (path, package.imports.get(path)) {
-            ("C", _) => (Imported::C, Some(path)),
-            ("unsafe", _) => (Imported::Unsafe, Some(path)),
-            (_, Some(&Import::Package(index))) => {
-                let id = PackageId::from_index(index);
-                let name = Some(&*self.types.package(id).name);
-                if !self.graph.is_cyclic(file, importer, index) {
+        let Some(index) = package.import_index(path) else { return Some((Imported::C, Some("C"))) };
+        Some(match self.missing.follow(self.types, self.sources, &package.imports[index])? {
+            Imported::Package(id) => {
+                let name = self.sources.get(id).map(|imported| &*imported.name);
+                if file.is_test() || !self.component.is_cyclic(package.id, id) {
                     return Some((Imported::Package(id), name));
                 }
                 let message = format!(
@@ -83,19 +100,10 @@ impl<'a> Binder<'a> {
                      remove one import of the cycle",
                     package.path
                 );
-                (self.missing(path, message, at), name)
+                (Imported::Missing(self.missing.get(self.types, path, message.into())), name)
             }
-            (_, Some(Import::Missing(message))) => (self.missing(path, message.clone(), at), None),
-            (_, None) => (self.missing(path, format!("cannot find package {path}"), at), None),
-            (_, Some(Import::Unread)) => return None,
+            Imported::Unsafe => (Imported::Unsafe, Some("unsafe")),
+            missing => (missing, None),
         })
-    }
-
-    fn missing(&mut self, path: &'a str, message: String, at: Position) -> Imported {
-        let entry = self.missing.entry((path, message));
-        Imported::Missing(*entry.or_insert_with_key(|(_, message)| Missing {
-            path: self.types.symbol(path),
-            cause: self.report.problem(Some(at), message.clone()),
-        }))
     }
 }

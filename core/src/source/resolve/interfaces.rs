@@ -1,6 +1,6 @@
 //! Evaluates interface types and constraints.
 
-use super::evaluator::{Evaluator, Outcome};
+use super::evaluator::{Evaluator, Outcome, Text};
 use crate::source::syntax::{Expr, ExprId, InterfaceItem, List};
 use crate::types::{InterfaceElement, Method, Term, TypeId};
 
@@ -47,7 +47,7 @@ impl Evaluator<'_> {
                 self.count_inherited(ty, at)?;
             }
         }
-        if self.file.is_none() {
+        if self.text == Text::Client {
             self.validate_elements(&elements, at)?;
         }
         self.accept(self.types.interface_of(elements), at)

@@ -1,51 +1,34 @@
-//! The second pass: works out what every declared type means, package by package.
+//! The second pass: works out what every declared type of a component means.
 
-use std::sync::Arc;
+use foldhash::HashMap;
 
-use super::declare::Declared;
+use super::declare::Declaration;
 use super::evaluator::{Evaluator, Fault, Outcome, Params};
 use super::memo::Memo;
 use super::recursion;
-use super::report::{Report, position};
-use super::scopes::{AliasId, Declaration, Scopes, TypeName, ValueId};
+use super::report::position;
+use super::scopes::{Scopes, ValueId};
 use super::session::{Session, Task, Worker, catch_up};
-use crate::source::Diagnostic;
-use crate::source::syntax::{Expr, Ident, InterfaceItem};
-use crate::types::{Builder, Declarations, FileId, Name, PackageId, Position, Type, TypeId, Types};
-
-pub(in crate::source) fn link(declared: Declared) -> (Arc<Declarations>, Scopes, Vec<Diagnostic>) {
-    let Declared { builder, scopes, report, order } = declared;
-    let mut session = Session::default();
-    session.report = Some(report);
-    session.memos.resize_with(scopes.files.len(), Memo::default);
-    let mut linker = Linker { builder, scopes: &scopes, session };
-    order.into_iter().for_each(|package| linker.link_package(package));
-
-    let Linker { mut builder, session, .. } = linker;
-    let mut report = session.report.unwrap_or_default();
-    recursion::invalidate_recursive_types(&mut builder, &mut report);
-    let diagnostics = report.finish(&mut builder, &scopes);
-    let declarations = builder.finish().expect("every type is defined, if only as unknown");
-    (declarations, scopes, diagnostics)
-}
+use crate::source::syntax::{Anchor, Expr, Ident, InterfaceItem, TypeDecl};
+use crate::types::{Builder, CauseId, FileId, Name, PackageId, Position, Type, TypeId, Types};
 
 pub(super) struct Linker<'a> {
-    pub builder: Builder,
+    pub builder: &'a mut Builder,
     pub scopes: &'a Scopes,
-    session: Session,
+    pub session: &'a mut Session,
+    pub declarations: &'a HashMap<TypeId, Declaration>,
 }
 
 impl Worker for Linker<'_> {
     fn session(&mut self) -> &mut Session {
-        &mut self.session
+        self.session
     }
 
     fn attempt(&mut self, task: Task) -> bool {
         match task {
-            Task::Alias(id) => self.resolve_alias(id).is_ok(),
             Task::Define(named) => self.define(named).is_ok(),
             Task::Contents(named) => self.define_contents(named),
-            Task::Value(id) => evaluate_value(&self.builder, self.scopes, &mut self.session, id),
+            Task::Value(id) => evaluate_value(self.builder, self.scopes, self.session, id),
             Task::Method(file, index) => self.add_early_method(file, index).is_ok(),
         }
     }
@@ -82,11 +65,13 @@ pub(super) fn recovered<T>(outcome: Outcome<T>) -> Result<T, Waiting> {
 
 impl Linker<'_> {
     pub fn evaluator(&mut self, file: FileId) -> Evaluator<'_> {
-        Evaluator::in_file(&self.builder, self.scopes, &mut self.session, file)
+        Evaluator::in_file(self.builder, self.scopes, self.session, file)
     }
 
-    pub fn report(&mut self) -> &mut Report {
-        self.session.report.get_or_insert_default()
+    /// Records a fault in the source.
+    pub fn problem(&mut self, at: Option<Position>, message: String) -> CauseId {
+        let report = self.session.report().expect("a linker's session has a report");
+        report.problem(self.builder, at, message)
     }
 
     /// Runs something that no task needs, until it has nothing more to wait for.
@@ -99,46 +84,33 @@ impl Linker<'_> {
         }
     }
 
-    fn link_package(&mut self, package: PackageId) {
-        let scopes = self.scopes;
-        for (file, parsed) in scopes.files_of(package) {
-            self.session.memos[file.index()] = Memo::new(&parsed.tree);
-        }
-        // Source order, unlike the scope's, makes ids and diagnostics the same in every run.
-        let mut names: Vec<TypeName> = scopes.package(package).types.values().copied().collect();
-        names.sort_unstable();
-        for &name in &names {
-            let task = match name {
-                TypeName::Alias(id) => Task::Alias(id),
-                TypeName::Defined(named) => Task::Define(named),
-            };
-            if self.session.request(task) {
+    /// Defines `names`, which are those of `package`, and adds its methods.
+    pub fn link_package(&mut self, package: PackageId, names: &[TypeId]) {
+        let memos = self.scopes.files_of(package).map(|(_, parsed)| Memo::new(&parsed.tree));
+        self.session.memos = Some((package, memos.collect()));
+        let (aliases, defined): (Vec<_>, Vec<_>) =
+            names.iter().partition(|&&named| self.builder.alias(named).is_some());
+        for named in aliases.into_iter().chain(defined) {
+            if self.session.request(Task::Define(named)) {
                 catch_up(self);
             }
         }
-        for name in names {
-            if let TypeName::Defined(named) = name
-                && self.builder.is_generic(named)
-            {
+        for &named in names {
+            if self.builder.is_generic(named) {
                 self.settle(|linker| linker.constrain(named));
             }
         }
         self.add_methods_of(package);
-        self.session.memos[scopes.package(package).files.clone()].fill_with(Memo::default);
+        self.session.memos = None;
     }
 
-    fn resolve_alias(&mut self, id: AliasId) -> Result<(), Waiting> {
-        let alias = self.scopes.alias(id);
-        let Declaration { file, syntax, clash } = alias.declaration;
-        let evaluator = self.evaluator(file);
-        let params = evaluator.placeholders(syntax.params);
-        let mut evaluator = evaluator.with_params(&params);
-        let target = recovered(match clash {
-            Some(cause) => evaluator.recover(Fault::Unreadable(cause), syntax.ty),
-            None => evaluator.ty(syntax.ty),
-        })?;
-        alias.target.get_or_init(|| target);
-        Ok(())
+    /// Records the underlying type of each alias, now that all that it may stand for is settled.
+    pub fn finish_aliases(&mut self, names: impl Iterator<Item = TypeId>) {
+        for alias in names {
+            if let Some(target) = self.builder.alias(alias).and_then(|decl| decl.target) {
+                self.builder.define_alias(alias, target).expect("the alias is declared");
+            }
+        }
     }
 
     /// Pairs the parameters of `named` with what some piece of source calls them.
@@ -147,25 +119,30 @@ impl Linker<'_> {
         Params::new(names.zip(params.iter().map(|param| param.ty)))
     }
 
-    fn source_of(&self, named: TypeId) -> Option<(Declaration, Params)> {
-        let &declaration = self.scopes.definition(&self.builder, named)?;
-        let params = &self.scopes.file(declaration.file).parsed.tree[declaration.syntax.params];
-        Some((declaration, self.bind(named, params.iter().map(|param| param.name.ident))))
+    fn source_of(&self, named: TypeId) -> Option<(Declaration, TypeDecl, Params)> {
+        let &declaration = self.declarations.get(&named)?;
+        let parsed = &self.scopes.file(declaration.file).parsed;
+        let syntax = parsed.types[declaration.index as usize];
+        let names = parsed.tree[syntax.params].iter().map(|param| param.name.ident);
+        Some((declaration, syntax, self.bind(named, names)))
     }
 
     fn define(&mut self, named: TypeId) -> Result<(), Waiting> {
-        let Some((declaration, params)) = self.source_of(named) else { return Ok(()) };
-        let Declaration { file, syntax, clash } = declaration;
+        let Some((declaration, syntax, params)) = self.source_of(named) else { return Ok(()) };
+        let Declaration { file, index, clash } = declaration;
         let mut evaluator = self.evaluator(file).with_params(&params);
         let definition = recovered(match clash {
             Some(cause) => evaluator.recover(Fault::Unreadable(cause), syntax.ty),
+            None if syntax.alias => evaluator.ty(syntax.ty),
             None => evaluator.defined_type(syntax.ty),
         })?;
-        let (members, inherits) = members(&mut evaluator, declaration, definition);
-        let defined = self.builder.define(named, definition);
+        let (members, inherits) = members(&mut evaluator, file, syntax, definition);
+        let defined = match syntax.alias {
+            true => self.builder.define_alias(named, definition),
+            false => self.builder.define(named, definition),
+        };
         if let Err(error) = defined.and(self.builder.place_members(named, members, inherits)) {
-            let at = position(file, syntax.name.pos);
-            let cause = self.report().problem(Some(at), error.to_string());
+            let cause = self.problem(Some(position(file, Anchor::Type(index))), error.to_string());
             self.builder.invalidate([(named, cause)]).expect("the type is declared");
         }
         Ok(())
@@ -177,7 +154,7 @@ impl Linker<'_> {
             return false;
         }
         let mut waiting = false;
-        recursion::for_each_held(&self.builder, named, |held| {
+        recursion::for_each_held(self.builder, named, |held| {
             let origin = self.builder.decl(held).map(|decl| decl.ty);
             waiting |= origin.is_some_and(|origin| self.session.request(Task::Contents(origin)));
         });
@@ -185,9 +162,9 @@ impl Linker<'_> {
     }
 
     fn constrain(&mut self, named: TypeId) -> Result<(), Waiting> {
-        let Some((declaration, params)) = self.source_of(named) else { return Ok(()) };
+        let Some((declaration, syntax, params)) = self.source_of(named) else { return Ok(()) };
         let mut evaluator = self.evaluator(declaration.file).with_params(&params);
-        let declared = &evaluator.tree[declaration.syntax.params];
+        let declared = &evaluator.tree[syntax.params];
         let constraints = evaluator.each(declared, |it, param| it.constraint(param.constraint));
         let params = self.builder.decl(named).map(|decl| decl.params.clone()).unwrap_or_default();
         for (constraint, param) in recovered(constraints)?.into_iter().zip(params) {
@@ -200,21 +177,23 @@ impl Linker<'_> {
 /// Where the members that a declaration spells out stand, and which types spell out the rest.
 fn members(
     evaluator: &mut Evaluator<'_>,
-    declaration: Declaration,
+    file: FileId,
+    syntax: TypeDecl,
     definition: TypeId,
 ) -> (Vec<(Name, Position)>, Vec<TypeId>) {
-    let (tree, file) = (evaluator.tree, declaration.file);
+    let tree = evaluator.tree;
     let (mut members, mut inherits) = (Vec::new(), Vec::new());
-    match (tree[declaration.syntax.ty], evaluator.types.get(definition)) {
+    match (tree[syntax.ty], evaluator.types.get(definition)) {
         (Expr::Struct(written), Type::Struct(fields)) => {
-            let places = tree[written].iter().map(|field| position(file, field.name.pos));
+            let places = written.indexes().map(|index| position(file, Anchor::Field(index)));
             members.extend(fields.iter().map(|field| field.name).zip(places));
         }
         (Expr::Interface(items), _) => {
-            for &item in &tree[items] {
+            for (&item, index) in tree[items].iter().zip(items.indexes()) {
                 match item {
                     InterfaceItem::Method { name, .. } => {
-                        members.push((evaluator.name(name.ident), position(file, name.pos)));
+                        let at = position(file, Anchor::InterfaceItem(index));
+                        members.push((evaluator.name(name.ident), at));
                     }
                     InterfaceItem::Embedded(expr) if !matches!(tree[expr], Expr::Union(_)) => {
                         inherits.extend(evaluator.ty(expr));

@@ -1,24 +1,25 @@
 //! Go's scope rules: what an identifier in a source file refers to.
 
 use super::builtins::Builtin;
-use super::evaluator::{Evaluator, Fault, Outcome, sketch};
-use super::imports::conventional_name;
-use super::report::UNDEFINED;
-use super::scopes::{Imported, Imports, Missing, TypeName, ValueId, ValueName};
+use super::evaluator::{Evaluator, Fault, Outcome, Text, sketch};
+use super::scopes::{Imported, Imports, Missing, ValueId, ValueName};
+use super::session::Reliance;
+use crate::source::input::conventional_name;
 use crate::source::syntax::{Expr, ExprId, Ident};
 use crate::types::{CauseId, PackageId, Symbol, TypeId, is_exported};
 
 /// What a name can refer to.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Entity {
-    Type(TypeName),
+    /// A type, or an alias.
+    Type(TypeId),
     Value(ValueId),
     Builtin(Builtin),
 }
 
 impl From<TypeId> for Entity {
     fn from(ty: TypeId) -> Entity {
-        Entity::Type(TypeName::Defined(ty))
+        Entity::Type(ty)
     }
 }
 
@@ -43,14 +44,14 @@ impl<'a> Evaluator<'a> {
     /// What the plain or qualified name `at` refers to.
     #[inline]
     pub fn entity(&mut self, at: ExprId, expect: Expect) -> Outcome<Entity> {
-        match (self.tree[at], self.file) {
-            (Expr::Name(name), Some(_)) => self.unqualified(name, expect, at),
-            (Expr::Qualified { qualifier, name, .. }, Some(file)) => {
+        match (self.tree[at], self.text) {
+            (Expr::Name(name), Text::File(_)) => self.unqualified(name, expect, at),
+            (Expr::Qualified { qualifier, name, .. }, Text::File(file)) => {
                 let imported = self.qualifier(&self.scopes.file(file).imports, qualifier, at)?;
                 self.qualified(imported, name, expect, at)
             }
-            (Expr::Name(name), None) => self.bare_name(name, expect, at),
-            (Expr::Qualified { qualifier, name, quoted }, None) => {
+            (Expr::Name(name), Text::Client) => self.bare_name(name, expect, at),
+            (Expr::Qualified { qualifier, name, quoted }, Text::Client) => {
                 self.client_name(qualifier, quoted, name, expect, at)
             }
             (Expr::Invalid, _) => Err(self.unparsed(at)),
@@ -74,13 +75,13 @@ impl<'a> Evaluator<'a> {
     /// Looks among the type parameters, in the package, and in the file's dot imports.
     #[inline]
     pub fn declared(&mut self, name: Ident, expect: Expect, at: ExprId) -> Outcome<Option<Entity>> {
-        let Some(file) = self.file.map(|file| self.scopes.file(file)) else { return Ok(None) };
+        let Some(file) = self.file() else { return Ok(None) };
         if let Some(param) = self.params.get(name) {
             return Ok(Some(param.into()));
         }
         let query = self.query(name, expect, at);
         let mut found = self.member(file.package, query)?;
-        for &dotted in &file.imports.dotted {
+        for &dotted in &self.scopes.file(file).imports.dotted {
             if found.is_none() && is_exported(query.text) {
                 found = self.imported_member(dotted, query)?;
             }
@@ -90,19 +91,21 @@ impl<'a> Evaluator<'a> {
 
     #[inline]
     pub fn predeclared(&self, query: Query<'_>) -> Option<Entity> {
-        let ty = query.symbol.and_then(|symbol| self.scopes.universe.get(&symbol));
-        ty.map(|&ty| ty.into()).or_else(|| Builtin::predeclared(query.text).map(Entity::Builtin))
+        let ty = TypeId::predeclared(query.text).map(Entity::Type);
+        ty.or_else(|| Builtin::predeclared(query.text).map(Entity::Builtin))
     }
 
     /// Looks in the scope of one package.
     #[inline]
-    pub fn member(&self, package: PackageId, query: Query<'_>) -> Outcome<Option<Entity>> {
-        let types = &self.scopes.package(package).types;
-        if let Some(&name) = query.symbol.and_then(|symbol| types.get(&symbol)) {
-            return Ok(Some(Entity::Type(name)));
+    pub fn member(&mut self, package: PackageId, query: Query<'_>) -> Outcome<Option<Entity>> {
+        if let Some(decl) = query.symbol.and_then(|symbol| self.types.lookup(package, symbol)) {
+            return Ok(Some(Entity::Type(decl.ty)));
         }
         if query.expect == Expect::Type {
             return Ok(None);
+        }
+        if self.package() != Some(package) {
+            self.session.rely_on(Reliance::Everything);
         }
         match self.scopes.value(package, query.text) {
             Some(ValueName::Unique(value)) => Ok(Some(Entity::Value(value))),
@@ -113,8 +116,8 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    pub fn imported_member(&self, from: Imported, query: Query<'_>) -> Outcome<Option<Entity>> {
-        Ok(match (from, self.package) {
+    pub fn imported_member(&mut self, from: Imported, query: Query<'_>) -> Outcome<Option<Entity>> {
+        Ok(match (from, self.package()) {
             (Imported::Package(package), _) => self.member(package, query)?,
             (Imported::Unsafe, _) if query.text == "Pointer" => Some(TypeId::UNSAFE_POINTER.into()),
             (Imported::Unsafe, _) => Builtin::of_unsafe(query.text).map(Entity::Builtin),
@@ -128,19 +131,18 @@ impl<'a> Evaluator<'a> {
 
     /// The package that `qualifier` names in this file.
     fn qualifier(&mut self, imports: &Imports, qualifier: Ident, at: ExprId) -> Outcome<Imported> {
-        let symbol = self.symbol(qualifier);
-        if let Ok(index) = imports.named.binary_search_by_key(&symbol, |import| import.0) {
+        let text = &self.tree[qualifier];
+        if let Ok(index) = imports.named.binary_search_by_key(&text, |import| &import.0) {
             return Ok(imports.named[index].1);
         }
-        let text = &self.tree[qualifier];
         let fits = |it: &&Missing| conventional_name(self.types.text(it.path)) == text;
         let mut fitting = imports.nameless.iter().filter(fits);
         match (fitting.next(), fitting.next(), &imports.nameless[..]) {
             (Some(&only), None, _) | (_, _, &[only]) => Ok(Imported::Missing(only)),
             (Some(first), ..) | (_, _, [first, ..]) => Err(Fault::Unreadable(first.cause)),
-            _ => Err(match self.file.and_then(|file| self.scopes.file(file).broken) {
+            _ => Err(match self.file().and_then(|file| self.scopes.file(file).broken) {
                 Some(cause) => Fault::Unreadable(cause),
-                None => self.invalid(at, format_args!("{UNDEFINED}: {text}; import it")),
+                None => self.undefined(at, format_args!("undefined: {text}; import it")),
             }),
         }
     }
@@ -167,7 +169,8 @@ impl<'a> Evaluator<'a> {
     pub fn unread_part(&self, imported: Imported) -> Option<(&'a str, CauseId)> {
         match imported {
             Imported::Package(id) => {
-                Some((&self.types.package(id).path, self.scopes.package(id).incomplete?))
+                let package = self.types.package(id);
+                Some((&package.path, package.incomplete?))
             }
             Imported::Missing(Missing { path, cause }) => Some((self.types.text(path), cause)),
             Imported::Unsafe | Imported::C => None,
@@ -176,9 +179,9 @@ impl<'a> Evaluator<'a> {
 
     #[cold]
     fn undeclared(&self, query: Query<'_>) -> Outcome<Entity> {
-        let file = self.file.map(|file| self.scopes.file(file));
+        let file = self.file().map(|file| self.scopes.file(file));
         let dotted = file.filter(|_| is_exported(query.text)).map(|file| &file.imports.dotted);
-        let own = self.package.map(Imported::Package);
+        let own = self.package().map(Imported::Package);
         let packages = own.iter().chain(dotted.into_iter().flatten());
         let homes: Vec<_> = packages.filter_map(|&it| self.unread_part(it)).collect();
         self.unread_member(&homes, query)
@@ -192,7 +195,7 @@ impl<'a> Evaluator<'a> {
                 let name = sketch(self.tree, query.at);
                 let what = if query.expect == Expect::Type { "type" } else { "name" };
                 let remedy = "declare it, or check the build tags of the file that does";
-                Err(self.invalid(query.at, format_args!("{UNDEFINED} {what} {name}; {remedy}")))
+                Err(self.undefined(query.at, format_args!("undefined {what} {name}; {remedy}")))
             }
             [(path, cause)] => match self.types.unknown(cause, &format!("{path}.{}", query.text)) {
                 Ok(unknown) => Ok(unknown.into()),

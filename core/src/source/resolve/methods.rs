@@ -3,9 +3,8 @@
 use super::evaluator::Fault;
 use super::link::{Linker, Waiting, recovered};
 use super::report::position;
-use super::scopes::TypeName;
 use super::session::{Task, Worker};
-use crate::source::syntax::{self, Ident};
+use crate::source::syntax::{self, Anchor, Ident};
 use crate::types::{Cause, FileId, Method, MethodDecl, PackageId, Receiver, TypeError, TypeId};
 
 impl Linker<'_> {
@@ -13,8 +12,9 @@ impl Linker<'_> {
         let files = || self.scopes.files_of(package);
         let mut methods = Vec::with_capacity(files().map(|(_, parsed)| parsed.methods.len()).sum());
         for (file, parsed) in files() {
-            for method in parsed.methods.iter().filter(|it| it.name.ident != Ident::BLANK) {
-                methods.extend(self.settle(|linker| linker.method(file, method)));
+            let numbered = parsed.methods.iter().zip(0..);
+            for (_, index) in numbered.filter(|it| it.0.name.ident != Ident::BLANK) {
+                methods.extend(self.settle(|linker| linker.method(file, index)));
             }
         }
         // In this order the builder appends each one, however many a type has.
@@ -29,8 +29,7 @@ impl Linker<'_> {
     }
 
     pub fn add_early_method(&mut self, file: FileId, index: u32) -> Result<(), Waiting> {
-        let method = &self.scopes.file(file).parsed.methods[index as usize];
-        if let Some((named, method)) = self.method(file, method)? {
+        if let Some((named, method)) = self.method(file, index)? {
             self.add_method(named, method);
         }
         Ok(())
@@ -41,7 +40,7 @@ impl Linker<'_> {
         self.session().selectors.clear();
         match self.builder.add_method_decl(named, method) {
             Ok(()) | Err(TypeError::DuplicateMethod(_)) => {}
-            Err(error) => drop(self.report().problem(method.position, error.to_string())),
+            Err(error) => drop(self.problem(method.position, error.to_string())),
         }
     }
 
@@ -50,7 +49,7 @@ impl Linker<'_> {
     fn redeclared(&mut self, named: TypeId, first: MethodDecl, again: &MethodDecl) -> MethodDecl {
         let (owner, name) = (self.builder.spell(named), self.builder.name_text(first.method.name));
         let message = format!("method {owner}.{name} is declared twice; remove or rename one");
-        let cause = self.report().problem(again.position, message);
+        let cause = self.problem(again.position, message);
         if (first.method, first.receiver) == (again.method, again.receiver) {
             return first;
         }
@@ -63,9 +62,10 @@ impl Linker<'_> {
     fn method(
         &mut self,
         file: FileId,
-        syntax: &syntax::MethodDecl,
+        index: u32,
     ) -> Result<Option<(TypeId, MethodDecl)>, Waiting> {
-        let Some((named, receiver)) = self.receiver(file, syntax.receiver)? else {
+        let syntax = &self.scopes.file(file).parsed.methods[index as usize];
+        let Some((named, receiver)) = self.receiver(file, index, syntax.receiver)? else {
             return Ok(None);
         };
         let renamed = &self.scopes.file(file).parsed.tree[syntax.receiver.params];
@@ -79,12 +79,12 @@ impl Linker<'_> {
                 "wrong number of type parameters in the receiver: have {}, want {want}",
                 renamed.len()
             );
-            let position = Some(position(file, syntax.receiver.base.pos));
+            let position = Some(position(file, Anchor::Receiver(index)));
             let fault = Fault::Invalid(Box::new(Cause { message, position }));
             evaluator.recover(fault, syntax.signature)
         })?;
         let method = Method { name: evaluator.name(syntax.name.ident), signature };
-        let position = Some(position(file, syntax.name.pos));
+        let position = Some(position(file, Anchor::Method(index)));
         Ok(Some((named, MethodDecl { method, receiver, position })))
     }
 
@@ -92,23 +92,21 @@ impl Linker<'_> {
     fn receiver(
         &mut self,
         file: FileId,
+        index: u32,
         receiver: syntax::Receiver,
     ) -> Result<Option<(TypeId, Receiver)>, Waiting> {
-        let package = self.scopes.file(file).package;
-        let scope = self.scopes.package(package);
-        let mut evaluator = self.evaluator(file);
-        let (base, aliased_pointer) = match scope.types.get(&evaluator.symbol(receiver.base.ident))
-        {
-            Some(&TypeName::Defined(named)) => (Some(named), false),
-            Some(&TypeName::Alias(id)) => match evaluator.scopes.alias(id).target.get() {
-                Some(&target) => {
-                    let (base, pointer) = evaluator.types.strip_pointer(target);
+        let (package, name) = (file.package, self.evaluator(file).symbol(receiver.base.ident));
+        let (base, aliased_pointer) = match self.builder.lookup(package, name) {
+            Some(decl) if !decl.is_alias => (Some(decl.ty), false),
+            Some(alias) => match alias.target {
+                Some(target) => {
+                    let (base, pointer) = self.builder.strip_pointer(target);
                     (Some(base), pointer)
                 }
-                None if evaluator.session.request(Task::Alias(id)) => return Err(Waiting),
+                None if self.session.request(Task::Define(alias.ty)) => return Err(Waiting),
                 None => return Ok(None),
             },
-            None if scope.incomplete.is_some() => return Ok(None),
+            None if self.builder.package(package).incomplete.is_some() => return Ok(None),
             None => (None, false),
         };
         let is_local = |&base: &TypeId| {
@@ -120,22 +118,22 @@ impl Linker<'_> {
                 Ok(Some((named, Receiver::Pointer)))
             }
             _ => {
-                self.refuse_receiver(file, receiver, base);
+                self.refuse_receiver(file, index, base);
                 Ok(None)
             }
         }
     }
 
     #[cold]
-    fn refuse_receiver(&mut self, file: FileId, receiver: syntax::Receiver, base: Option<TypeId>) {
-        let scope = self.scopes.file(file);
+    fn refuse_receiver(&mut self, file: FileId, index: u32, base: Option<TypeId>) {
         if let Some(cause) = base.and_then(|base| self.builder.unknown_cause(base)) {
             // The alias may stand for any type of the package.
-            self.builder.mark_incomplete(scope.package, cause).expect("the package is declared");
+            self.builder.mark_incomplete(file.package, cause).expect("the package is declared");
             return;
         }
-        let name = &scope.parsed.tree[receiver.base.ident];
+        let parsed = &self.scopes.file(file).parsed;
+        let name = &parsed.tree[parsed.methods[index as usize].receiver.base.ident];
         let message = format!("invalid receiver {name}: it is no type defined in this package");
-        self.report().problem(Some(position(file, receiver.base.pos)), message);
+        self.problem(Some(position(file, Anchor::Receiver(index))), message);
     }
 }

@@ -1,15 +1,18 @@
 //! Turns parsed files into declarations, and clients' expressions into types.
 //!
-//! `declare` first gives every package-level type a name in its [`Scopes`]. `link` then works
-//! out what each means, through the `Evaluator`, which later serves clients too.
+//! Packages are linked in the order of their imports, and `cache` skips those that an earlier
+//! build has linked alike. `declare` first gives each type of a package its name. `link` then
+//! works out what each means, through the `Evaluator`, which later serves clients too.
 //!
 //! Invariant: evaluation recurses only within one expression. When it needs another declaration
 //! it stops, and is run again once that is known (see `session`), so chains of declarations may
 //! have any length.
 
 mod builtins;
+mod cache;
 mod calls;
 mod client;
+mod component;
 mod declare;
 mod evaluator;
 mod import_graph;
@@ -30,6 +33,8 @@ mod type_exprs;
 mod validity;
 mod values;
 
-pub(super) use declare::declare;
-pub(super) use link::link;
-pub(super) use scopes::Scopes;
+pub(crate) use cache::LinkCache;
+pub(super) use cache::Linked;
+pub(super) use evaluator::Fault;
+pub(super) use report::ProblemKind;
+pub(super) use suggest::suggest;

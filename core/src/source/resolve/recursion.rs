@@ -1,7 +1,8 @@
 //! Finds the types that contain themselves by value, and so have no size.
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
+use super::declare::Declaration;
 use super::report::Report;
 use crate::types::{Builder, Type, TypeId, Types};
 
@@ -38,19 +39,25 @@ fn unpack(
     true
 }
 
-#[derive(Clone, Default)]
+#[derive(Debug)]
 enum State {
-    #[default]
-    Unvisited,
     /// At this depth of the search.
     Open(usize),
     /// It holds the arguments for these type parameters by value.
     Closed(Vec<u32>),
 }
 
+/// The named types that have been searched.
+#[derive(Debug, Default)]
+pub(super) struct Searched {
+    states: HashMap<TypeId, State>,
+    /// Large structs that are known to lead to no open declaration. Many types may share one.
+    cleared: HashSet<TypeId>,
+}
+
 /// A named type whose contents are being searched.
 struct Frame {
-    decl: usize,
+    decl: TypeId,
     pending: Vec<TypeId>,
     seen: HashSet<TypeId>,
     held_params: Vec<u32>,
@@ -60,18 +67,18 @@ struct Frame {
 /// its origin, and those arguments whose parameters the origin holds.
 struct Search<'a> {
     types: &'a Types,
-    states: Vec<State>,
+    searched: &'a mut Searched,
+    /// Those of the component. No other type leads back to them.
+    suspects: &'a HashMap<TypeId, Declaration>,
     stack: Vec<Frame>,
-    /// Large structs that are known to lead to no open declaration. Many types may share one.
-    cleared: HashSet<TypeId>,
     /// The declarations of each cycle.
-    cycles: Vec<Vec<usize>>,
+    cycles: Vec<Vec<TypeId>>,
 }
 
 impl Search<'_> {
-    fn open(&mut self, decl: usize) {
-        self.states[decl] = State::Open(self.stack.len());
-        let pending = Vec::from_iter(self.types.underlying(self.types.decls()[decl].ty));
+    fn open(&mut self, decl: TypeId) {
+        self.searched.states.insert(decl, State::Open(self.stack.len()));
+        let pending = Vec::from_iter(self.types.underlying(decl));
         self.stack.push(Frame { decl, pending, seen: HashSet::default(), held_params: Vec::new() });
     }
 
@@ -81,7 +88,7 @@ impl Search<'_> {
                 self.close();
                 continue;
             };
-            let is_new = || !self.cleared.contains(&ty) && frame.seen.insert(ty);
+            let is_new = || !self.searched.cleared.contains(&ty) && frame.seen.insert(ty);
             if !unpack(self.types, ty, &mut frame.pending, is_new) {
                 self.visit(ty);
             }
@@ -92,8 +99,8 @@ impl Search<'_> {
         let Some(Frame { decl, seen, mut held_params, .. }) = self.stack.pop() else { return };
         held_params.sort_unstable();
         held_params.dedup();
-        self.states[decl] = State::Closed(held_params);
-        self.cleared.extend(seen.into_iter().filter(|&ty| !self.types.has_params(ty)));
+        self.searched.states.insert(decl, State::Closed(held_params));
+        self.searched.cleared.extend(seen.into_iter().filter(|&ty| !self.types.has_params(ty)));
     }
 
     fn visit(&mut self, ty: TypeId) {
@@ -103,44 +110,58 @@ impl Search<'_> {
             Type::Instance { origin, args } => (*origin, &args[..]),
             _ => (ty, &[][..]),
         };
-        let Type::Named(decl) = self.types.get(origin) else { return };
-        match &self.states[decl.index()] {
-            State::Closed(held) if !held.is_empty() && frame.seen.insert(ty) => {
+        let may_lead_back = !args.is_empty() || self.suspects.contains_key(&origin);
+        if !may_lead_back || !matches!(self.types.get(origin), Type::Named(_)) {
+            return;
+        }
+        match self.searched.states.get(&origin) {
+            Some(State::Closed(held)) if !held.is_empty() && frame.seen.insert(ty) => {
                 frame.pending.extend(held.iter().filter_map(|&index| args.get(index as usize)));
             }
-            State::Closed(_) => {}
-            State::Unvisited => {
+            Some(State::Closed(_)) => {}
+            None => {
                 frame.pending.push(ty);
-                self.open(decl.index());
+                self.open(origin);
             }
-            &State::Open(depth) => {
-                let cycle: Vec<usize> = self.stack.drain(depth..).map(|frame| frame.decl).collect();
-                cycle.iter().for_each(|&decl| self.states[decl] = State::Closed(Vec::new()));
+            Some(&State::Open(depth)) => {
+                let cycle: Vec<TypeId> =
+                    self.stack.drain(depth..).map(|frame| frame.decl).collect();
+                let closed = cycle.iter().map(|&decl| (decl, State::Closed(Vec::new())));
+                self.searched.states.extend(closed);
                 self.cycles.push(cycle);
             }
         }
     }
 }
 
-/// Reports each cycle at its first type, and makes all its types unknown.
-pub(super) fn invalidate_recursive_types(builder: &mut Builder, report: &mut Report) {
-    let decls = builder.decls();
-    let states = vec![State::Unvisited; decls.len()];
-    let (stack, cleared, cycles) = Default::default();
-    let mut search = Search { types: builder, states, stack, cleared, cycles };
-    for decl in 0..decls.len() {
-        if matches!(search.states[decl], State::Unvisited) {
-            search.open(decl);
+/// Reports each cycle among the types of a component at its first type, and makes all its types
+/// unknown.
+pub(super) fn invalidate_recursive_types(
+    builder: &mut Builder,
+    order: impl Iterator<Item = TypeId>,
+    suspects: &HashMap<TypeId, Declaration>,
+    searched: &mut Searched,
+    report: &mut Report,
+) {
+    let (stack, cycles) = Default::default();
+    let mut search = Search { types: builder, searched, suspects, stack, cycles };
+    for named in order {
+        if search.types.alias(named).is_none() && !search.searched.states.contains_key(&named) {
+            search.open(named);
             search.run();
         }
     }
     let mut invalid = Vec::new();
-    for cycle in search.cycles {
-        let Some(first) = cycle.iter().min().map(|&first| &decls[first]) else { continue };
+    for mut cycle in search.cycles {
+        cycle.retain(|named| suspects.contains_key(named));
+        let decls = cycle.iter().filter_map(|&named| builder.decl(named));
+        let Some(first) = decls.min_by_key(|decl| decl.position) else { continue };
         let name = builder.text(first.name);
         let message = format!("invalid recursive type {name}: it contains itself; use a pointer");
-        let cause = report.problem(first.position, message);
-        invalid.extend(cycle.iter().map(|&decl| (decls[decl].ty, cause)));
+        let cause = report.problem(builder, first.position, message);
+        invalid.extend(cycle.into_iter().map(|named| (named, cause)));
     }
-    builder.invalidate(invalid).expect("the types are declared");
+    if !invalid.is_empty() {
+        builder.invalidate(invalid).expect("the types are declared");
+    }
 }

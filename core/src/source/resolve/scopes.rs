@@ -1,49 +1,37 @@
 //! What each name of a package or file refers to.
 
-use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
-use crate::source::Diagnostic;
-use crate::source::syntax::{ParsedFile, TypeDecl};
-use crate::types::{CauseId, FileId, PackageId, Symbol, Type, TypeId, Types};
+use crate::source::input::SourcePackage;
+use crate::source::syntax::ParsedFile;
+use crate::types::{CauseId, FileId, PackageId, Symbol};
 
-/// The names of a whole program. They keep the parsed files, from which constants and variables
-/// are evaluated on demand.
+/// The files of a program, from which constants and variables are evaluated on demand. Type
+/// names need none of this: they resolve from the declarations.
 #[derive(Debug, Default)]
 pub(in crate::source) struct Scopes {
     /// Indexed by [`PackageId`].
-    pub(super) packages: Vec<PackageScope>,
-    /// Indexed by [`FileId`].
-    pub(super) files: Vec<FileScope>,
-    /// Indexed by `DeclId`. The predeclared types have none.
-    pub(super) definitions: Vec<Option<Declaration>>,
-    pub(super) aliases: Vec<Alias>,
-    pub(super) universe: HashMap<Symbol, TypeId>,
-    /// Every package by import path, including those that are imported but were not found.
-    pub(super) by_path: HashMap<String, Imported>,
-    /// Every package by the name in its package clause.
-    pub(super) by_name: HashMap<String, Vec<PackageId>>,
+    packages: Vec<Option<Arc<PackageScope>>>,
+    /// The packages that are imported but were not found, by import path.
+    pub(super) missing: HashMap<Box<str>, Missing>,
+    /// Every package by the name in its package clause. Only short names need this.
+    pub(super) by_name: OnceLock<HashMap<String, Vec<PackageId>>>,
     /// Every type name and a package that declares it, sorted. Only bare names need this.
     pub(super) bare_names: OnceLock<Box<[(Symbol, PackageId)]>>,
-    /// The loader's diagnostics that are also causes, by the message of the cause.
-    pub(in crate::source) load_problems: HashMap<String, Diagnostic>,
 }
 
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub(super) struct PackageScope {
-    pub files: Range<usize>,
-    pub types: HashMap<Symbol, TypeName>,
-    /// Why some of its declarations may be missing.
-    pub incomplete: Option<CauseId>,
+    pub source: Arc<SourcePackage>,
+    pub files: Vec<FileScope>,
     /// Few packages have an array length that names a value, so this is built on first use.
-    values: OnceLock<HashMap<Box<str>, ValueName>>,
+    pub values: OnceLock<HashMap<Box<str>, ValueName>>,
 }
 
 #[derive(Debug)]
 pub(super) struct FileScope {
-    pub package: PackageId,
     pub parsed: Arc<ParsedFile>,
     /// Its first syntax error that may hide declarations.
     pub broken: Option<CauseId>,
@@ -54,13 +42,13 @@ pub(super) struct FileScope {
 #[derive(Debug, Default)]
 pub(super) struct Imports {
     /// Sorted by name.
-    pub named: Vec<(Symbol, Imported)>,
+    pub named: Vec<(Box<str>, Imported)>,
     pub dotted: Vec<Imported>,
     /// Packages that were not found, and so may have any name.
     pub nameless: Vec<Missing>,
 }
 
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub(super) enum Imported {
     Package(PackageId),
     Unsafe,
@@ -69,36 +57,10 @@ pub(super) enum Imported {
 }
 
 /// An import that cannot be followed.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Missing {
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(in crate::source) struct Missing {
     pub path: Symbol,
     pub cause: CauseId,
-}
-
-/// A `type` declaration.
-#[derive(Clone, Copy, Debug)]
-pub(super) struct Declaration {
-    pub file: FileId,
-    pub syntax: TypeDecl,
-    /// Set if the package declares the name again, so that its meaning is unknown.
-    pub clash: Option<CauseId>,
-}
-
-#[derive(Debug)]
-pub(super) struct Alias {
-    pub declaration: Declaration,
-    /// What it stands for. A generic alias has [`Types::placeholder`]s for its parameters.
-    pub target: OnceLock<TypeId>,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct AliasId(pub u32);
-
-/// Aliases sort first, and each kind in source order.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) enum TypeName {
-    Alias(AliasId),
-    Defined(TypeId),
 }
 
 /// A constant, variable or function, by its place in its file's list.
@@ -123,32 +85,33 @@ pub(super) enum ValueName {
 }
 
 impl Scopes {
-    pub(super) fn package(&self, id: PackageId) -> &PackageScope {
-        &self.packages[id.index()]
+    pub(super) fn insert(&mut self, package: Arc<PackageScope>) {
+        let index = package.source.id.index();
+        self.packages.resize(self.packages.len().max(index + 1), None);
+        self.packages[index] = Some(package);
     }
 
+    #[inline]
+    fn package(&self, id: PackageId) -> Option<&PackageScope> {
+        self.packages.get(id.index())?.as_deref()
+    }
+
+    #[inline]
     pub(super) fn file(&self, id: FileId) -> &FileScope {
-        &self.files[id.index()]
+        &self.package(id.package).expect("the file is of this program").files[id.index as usize]
     }
 
-    pub(super) fn alias(&self, id: AliasId) -> &Alias {
-        &self.aliases[id.0 as usize]
-    }
-
-    pub(super) fn files_of(&self, id: PackageId) -> impl Iterator<Item = (FileId, &ParsedFile)> {
-        let indices = self.package(id).files.clone();
-        indices.map(|index| (FileId::from_index(index), &*self.files[index].parsed))
-    }
-
-    /// The source of a named type.
-    pub(super) fn definition(&self, types: &Types, named: TypeId) -> Option<&Declaration> {
-        let Type::Named(decl) = types.get(named) else { return None };
-        self.definitions.get(decl.index())?.as_ref()
+    pub(super) fn files_of(
+        &self,
+        package: PackageId,
+    ) -> impl Iterator<Item = (FileId, &ParsedFile)> {
+        let files = self.package(package).into_iter().flat_map(|scope| &scope.files);
+        files.zip(0..).map(move |(file, index)| (FileId { package, index }, &*file.parsed))
     }
 
     /// The constant, variable or function that `package` calls `name`.
     pub(super) fn value(&self, package: PackageId, name: &str) -> Option<ValueName> {
-        self.package(package).values.get_or_init(|| self.index_values(package)).get(name).copied()
+        self.package(package)?.values.get_or_init(|| self.index_values(package)).get(name).copied()
     }
 
     fn index_values(&self, package: PackageId) -> HashMap<Box<str>, ValueName> {

@@ -2,9 +2,9 @@
 
 use std::rc::Rc;
 
-use super::evaluator::{Evaluator, Fault, Outcome};
+use super::evaluator::{Evaluator, Fault, Outcome, Text};
 use super::lookup::Expect;
-use super::session::Task;
+use super::session::{Reliance, Task};
 use super::values::Operand;
 use crate::source::syntax::{Expr, ExprId, Ident};
 use crate::types::{Member, MemberKind, Selectors, Type, TypeId, Types};
@@ -95,7 +95,7 @@ impl Evaluator<'_> {
             _ => ty,
         };
         let (selectors, mut name) = (self.selectors(ty)?, self.name(ident));
-        if self.file.is_none() {
+        if self.text == Text::Client {
             // A client is in no package, and may name the unexported fields of any.
             self.spend(selectors.members().len() as u64)?;
             let mut names = selectors.members().iter().map(|member| member.name);
@@ -115,6 +115,7 @@ impl Evaluator<'_> {
     }
 
     fn selectors(&mut self, ty: TypeId) -> Outcome<Rc<Selectors>> {
+        self.session.rely_on(Reliance::Everything);
         if let Some(known) = self.session.selectors.get(&ty) {
             return Ok(known.clone());
         }
@@ -136,7 +137,7 @@ impl Evaluator<'_> {
 
     /// A package's methods are declared after its types, so those of this name must come early.
     fn await_methods(&mut self, name: &str) -> Outcome<()> {
-        let Some(package) = self.package.filter(|_| self.session.report.is_some()) else {
+        let Some(package) = self.package().filter(|_| self.session.report().is_some()) else {
             return Ok(());
         };
         let mut waiting = false;

@@ -10,16 +10,14 @@ use foldhash::{HashMap, HashSet};
 use super::evaluator::Outcome;
 use super::memo::Memo;
 use super::report::Report;
-use super::scopes::{AliasId, ValueId};
+use super::scopes::ValueId;
 use super::values::Operand;
-use crate::types::{FileId, Selectors, TypeId};
+use crate::types::{FileId, PackageId, Selectors, TypeId};
 
 /// Something that is worked out once, and that other declarations may need.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Task {
-    /// What an alias stands for.
-    Alias(AliasId),
-    /// The underlying type of a named type.
+    /// The underlying type of a named type, or what an alias stands for.
     Define(TypeId),
     /// The definitions of all that a named type holds by value, which its size needs.
     Contents(TypeId),
@@ -29,13 +27,40 @@ pub(super) enum Task {
     Method(FileId, u32),
 }
 
+/// What the evaluator is working for.
+#[derive(Debug)]
+pub(super) enum Mode {
+    /// A load. A fault is reported, an unknown type stands in, and evaluation goes on.
+    Linking(Report),
+    /// A client's request to a finished program. The first fault is the answer, and work is limited.
+    Answering { effort: u64 },
+}
+
+impl Default for Mode {
+    fn default() -> Mode {
+        Mode::Answering { effort: 0 }
+    }
+}
+
+/// What linking a component has looked at, outside its own files.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub(super) enum Reliance {
+    /// Only the imported types that it names.
+    #[default]
+    Names,
+    /// The size of a word too, on which constants depend.
+    Target,
+    /// Imported values or the insides of types, which may come from any number of imports away.
+    Everything,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Session {
-    /// Only a load has one. For a client, the first fault is the answer.
-    pub report: Option<Report>,
+    pub mode: Mode,
+    pub reliance: Reliance,
     pub values: HashMap<ValueId, Outcome<Operand>>,
-    /// Indexed by [`FileId`]. Only the files of the package being linked remember anything.
-    pub memos: Vec<Memo>,
+    /// The package being linked, and a memo for each of its files.
+    pub memos: Option<(PackageId, Vec<Memo>)>,
     /// The members of the types that lengths have selected from, until a method is added.
     pub selectors: HashMap<TypeId, Rc<Selectors>>,
     /// The field offsets of the structs that `Offsetof` has looked into.
@@ -44,13 +69,27 @@ pub(super) struct Session {
     pub parts: Vec<TypeId>,
     /// How many methods large interfaces have handed to those that embed them.
     pub inherited_methods: usize,
-    /// A measure of the work done on values.
-    pub effort: u64,
     started: HashSet<Task>,
     wanted: Vec<Task>,
 }
 
 impl Session {
+    /// A session that knows nothing but how many methods have been handed on so far.
+    pub fn inheriting(inherited_methods: usize) -> Session {
+        Session { inherited_methods, ..Session::default() }
+    }
+
+    pub fn report(&mut self) -> Option<&mut Report> {
+        match &mut self.mode {
+            Mode::Linking(report) => Some(report),
+            Mode::Answering { .. } => None,
+        }
+    }
+
+    pub fn rely_on(&mut self, reliance: Reliance) {
+        self.reliance = self.reliance.max(reliance);
+    }
+
     /// Asks for `task`, unless that has been started: if it has no result yet, it is waiting
     /// for the very evaluation that now needs it.
     #[must_use]

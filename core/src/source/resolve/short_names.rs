@@ -2,24 +2,35 @@
 
 use super::evaluator::{Evaluator, Fault, Outcome, sketch};
 use super::lookup::{Entity, Expect, Query};
-use super::scopes::{Imported, Scopes, TypeName};
+use super::scopes::{Imported, Scopes};
 use crate::source::NameError;
 use crate::source::syntax::{ExprId, Ident};
-use crate::types::{Origin, PackageId, Symbol, Type, TypeId, is_internal};
+use crate::types::{Origin, PackageId, Symbol, Type, TypeId, Types, is_internal};
 
 impl Scopes {
     /// The packages that declare a type called `name`.
-    fn declaring(&self, name: Symbol) -> impl Iterator<Item = PackageId> {
+    fn declaring(&self, types: &Types, name: Symbol) -> impl Iterator<Item = PackageId> {
         let index = self.bare_names.get_or_init(|| {
-            let names = self.packages.iter().enumerate().flat_map(|(index, package)| {
-                package.types.keys().map(move |&name| (name, PackageId::from_index(index)))
-            });
+            let packages = types.packages().map(|(id, _)| id);
+            let names = packages.flat_map(|id| types.declared_in(id).map(move |it| (it.name, id)));
             let mut names: Box<[_]> = names.collect();
             names.sort_unstable();
             names
         });
         let rest = &index[index.partition_point(|entry| entry.0 < name)..];
         rest.iter().take_while(move |entry| entry.0 == name).map(|entry| entry.1)
+    }
+
+    /// The packages whose package clause has this name.
+    fn called(&self, types: &Types, name: &str) -> &[PackageId] {
+        let index = self.by_name.get_or_init(|| {
+            let mut index = foldhash::HashMap::<_, Vec<_>>::default();
+            types
+                .packages()
+                .for_each(|(id, it)| index.entry(it.name.clone()).or_default().push(id));
+            index
+        });
+        index.get(name).map_or(&[], |packages| packages)
     }
 }
 
@@ -31,18 +42,19 @@ impl<'a> Evaluator<'a> {
     }
 
     /// `Handler`: a predeclared name, or else a type of any package.
-    pub fn bare_name(&self, name: Ident, expect: Expect, at: ExprId) -> Outcome<Entity> {
+    pub fn bare_name(&mut self, name: Ident, expect: Expect, at: ExprId) -> Outcome<Entity> {
         let query = self.client_query(name, expect, at);
         if let Some(entity) = self.predeclared(query) {
             return Ok(entity);
         }
-        let packages = query.symbol.into_iter().flat_map(|name| self.scopes.declaring(name));
+        let (scopes, types) = (self.scopes, self.types);
+        let packages = query.symbol.into_iter().flat_map(|name| scopes.declaring(types, name));
         self.only_fit(packages, query)?.ok_or_else(|| self.unknown_name(at))
     }
 
     /// `net/http.Handler`, or unless the qualifier is in quotes, `http.Handler`.
     pub fn client_name(
-        &self,
+        &mut self,
         qualifier: Ident,
         quoted: bool,
         name: Ident,
@@ -52,7 +64,8 @@ impl<'a> Evaluator<'a> {
         let (qualifier, query) = (&self.tree[qualifier], self.client_query(name, expect, at));
         let exact = match qualifier {
             "unsafe" => Some(Imported::Unsafe),
-            path => self.scopes.by_path.get(path).copied(),
+            path => (self.types.find_package(path).map(Imported::Package))
+                .or_else(|| self.scopes.missing.get(path).copied().map(Imported::Missing)),
         };
         if let Some(exact) = exact {
             if let Some(entity) = self.imported_member(exact, query)? {
@@ -69,10 +82,10 @@ impl<'a> Evaluator<'a> {
         if let Some(ty) = self.c_name(qualifier, query)? {
             return Ok(ty.into());
         }
-        let namesakes = self.scopes.by_name.get(qualifier).filter(|_| !quoted);
-        let namesakes = || namesakes.into_iter().flatten().copied();
+        let namesakes = if quoted { &[] } else { self.scopes.called(self.types, qualifier) };
+        let namesakes = || namesakes.iter().copied();
         self.only_fit(namesakes(), query)?.ok_or_else(|| {
-            let unread = namesakes().find_map(|package| self.scopes.package(package).incomplete);
+            let unread = namesakes().find_map(|package| self.types.package(package).incomplete);
             unread.map_or_else(|| self.unknown_name(at), Fault::Unreadable)
         })
     }
@@ -106,7 +119,7 @@ impl<'a> Evaluator<'a> {
 
     /// What `packages` declare under a name, if they agree on it.
     fn only_fit(
-        &self,
+        &mut self,
         packages: impl Iterator<Item = PackageId>,
         query: Query<'_>,
     ) -> Outcome<Option<Entity>> {
@@ -135,19 +148,12 @@ impl<'a> Evaluator<'a> {
 
     /// The type that an alias stands for. A generic alias stands for one only if it just passes
     /// its parameters on, as `type A[K, V any] = T[K, V]` does.
-    pub fn look_through(&self, name: TypeName) -> TypeName {
-        let TypeName::Alias(id) = name else { return name };
-        let alias = self.scopes.alias(id);
-        let (Some(&target), count) = (alias.target.get(), alias.declaration.syntax.params.len())
-        else {
-            return name;
-        };
-        let own_params = (0..count as u32).map(|index| self.types.placeholder(index).ok());
+    pub fn look_through(&self, name: TypeId) -> TypeId {
+        let Some(alias) = self.types.alias(name) else { return name };
+        let (target, own) = (alias.target.unwrap_or(name), alias.params.iter().map(|it| &it.ty));
         match self.types.get(target) {
-            _ if count == 0 => TypeName::Defined(target),
-            Type::Instance { origin, args } if args.iter().copied().map(Some).eq(own_params) => {
-                TypeName::Defined(*origin)
-            }
+            _ if alias.params.is_empty() => target,
+            Type::Instance { origin, args } if args.iter().eq(own) => *origin,
             _ => name,
         }
     }

@@ -1,7 +1,6 @@
 //! Finds the types whose names are near one that was not found.
 
-use super::scopes::Scopes;
-use crate::types::{Package, TypeId, Types};
+use crate::types::{Basic, Package, Types};
 
 const MAX_SUGGESTIONS: usize = 3;
 /// Longer names are no typing errors, and comparing them would be slow.
@@ -32,35 +31,35 @@ fn package_distance(qualifier: &str, package: &Package) -> Option<usize> {
     by_whole.into_iter().chain([is_suffix.then_some(0), by_last]).flatten().min()
 }
 
-impl Scopes {
-    pub(in crate::source) fn suggest(&self, types: &Types, name: &str) -> Vec<String> {
-        /// What it counts to have the very name, but in an unrelated package.
-        const ELSEWHERE: usize = 3;
-        if name.len() > MAX_NAME_BYTES {
-            return Vec::new();
-        }
-        let name = name.to_lowercase();
-        let (qualifier, wanted) = name.rsplit_once('.').unwrap_or(("", &name));
-        let mut near = Vec::new();
-        for (id, package) in types.packages() {
-            let away =
-                if qualifier.is_empty() { Some(0) } else { package_distance(qualifier, package) };
-            for name in self.package(id).types.keys().map(|&name| types.text(name)) {
-                let score = match away {
-                    Some(away) => distance(wanted, name).map(|edits| away + edits),
-                    None => name.eq_ignore_ascii_case(wanted).then_some(ELSEWHERE),
-                };
-                let full = || format!("{}.{name}", package.path);
-                near.extend(score.map(|score| (score, Some(package.origin), full())));
-            }
-        }
-        let predeclared = self.universe.iter().filter(|it| *it.1 != TypeId::UNSAFE_POINTER);
-        for name in predeclared.filter(|_| qualifier.is_empty()).map(|it| types.text(*it.0)) {
-            near.extend(distance(wanted, name).map(|edits| (edits, None, name.to_owned())));
-        }
-        near.sort_unstable_by(|a, b| (a.0, a.1, a.2.len(), &a.2).cmp(&(b.0, b.1, b.2.len(), &b.2)));
-        let best = near.first().map(|nearest| nearest.0);
-        let nearest = near.into_iter().take_while(|it| Some(it.0) == best);
-        nearest.take(MAX_SUGGESTIONS).map(|it| it.2).collect()
+/// The full names of the few types that are spelled most like `name`.
+pub(in crate::source) fn suggest(types: &Types, name: &str) -> Vec<String> {
+    /// What it counts to have the very name, but in an unrelated package.
+    const ELSEWHERE: usize = 3;
+    if name.len() > MAX_NAME_BYTES {
+        return Vec::new();
     }
+    let name = name.to_lowercase();
+    let (qualifier, wanted) = name.rsplit_once('.').unwrap_or(("", &name));
+    let mut near = Vec::new();
+    for (id, package) in types.packages() {
+        let away =
+            if qualifier.is_empty() { Some(0) } else { package_distance(qualifier, package) };
+        for name in types.declared_in(id).map(|decl| types.text(decl.name)) {
+            let score = match away {
+                Some(away) => distance(wanted, name).map(|edits| away + edits),
+                None => name.eq_ignore_ascii_case(wanted).then_some(ELSEWHERE),
+            };
+            let full = || format!("{}.{name}", package.path);
+            near.extend(score.map(|score| (score, Some(package.origin), full())));
+        }
+    }
+    let basics = Basic::ALL.iter().filter(|&&it| it != Basic::UnsafePointer).map(|it| it.name());
+    let predeclared = basics.chain(["byte", "rune", "any", "error", "comparable"]);
+    for name in predeclared.filter(|_| qualifier.is_empty()) {
+        near.extend(distance(wanted, name).map(|edits| (edits, None, name.to_owned())));
+    }
+    near.sort_unstable_by(|a, b| (a.0, a.1, a.2.len(), &a.2).cmp(&(b.0, b.1, b.2.len(), &b.2)));
+    let best = near.first().map(|nearest| nearest.0);
+    let nearest = near.into_iter().take_while(|it| Some(it.0) == best);
+    nearest.take(MAX_SUGGESTIONS).map(|it| it.2).collect()
 }

@@ -1,12 +1,11 @@
 //! Evaluates type expressions.
 
-use super::evaluator::{Evaluator, Fault, Outcome, Params, sketch};
+use super::evaluator::{Evaluator, Fault, Outcome, Params, Text, sketch};
 use super::lookup::{Entity, Expect};
 use super::memo::Mention;
-use super::scopes::{AliasId, TypeName};
 use super::session::Task;
 use crate::source::syntax::{self, Expr, ExprId, List};
-use crate::types::{Doubt, Field, Type, TypeError, TypeId};
+use crate::types::{Doubt, Field, TypeError, TypeId};
 
 impl Evaluator<'_> {
     /// The type that `expr` denotes. While loading, a part that has no meaning becomes an
@@ -73,14 +72,14 @@ impl Evaluator<'_> {
     #[inline]
     pub fn accept(&self, built: Result<TypeId, TypeError>, at: ExprId) -> Outcome<TypeId> {
         let ty = built.map_err(|error| self.invalid(at, error))?;
-        if self.file.is_none() {
+        if self.text == Text::Client {
             self.validate(ty, at)?;
         }
         Ok(ty)
     }
 
     #[inline]
-    pub fn type_name(&mut self, expr: ExprId) -> Outcome<TypeName> {
+    pub fn type_name(&mut self, expr: ExprId) -> Outcome<TypeId> {
         match self.entity(expr, Expect::Type)? {
             Entity::Type(name) => Ok(name),
             _ => Err(self.invalid(expr, format_args!("{} is not a type", sketch(self.tree, expr)))),
@@ -89,23 +88,16 @@ impl Evaluator<'_> {
 
     /// The type behind a name that is written without type arguments.
     #[inline]
-    pub fn plain_type(&mut self, name: TypeName, at: ExprId) -> Outcome<TypeId> {
-        match name {
-            TypeName::Defined(ty) if !self.types.is_generic(ty) => Ok(ty),
-            TypeName::Alias(id) if self.scopes.alias(id).declaration.syntax.params.is_empty() => {
-                self.alias_target(id, at)
-            }
-            _ => {
+    pub fn plain_type(&mut self, name: TypeId, at: ExprId) -> Outcome<TypeId> {
+        match self.types.decl(name).filter(|decl| decl.ty == name) {
+            Some(decl) if !decl.params.is_empty() => {
                 let name = sketch(self.tree, at);
                 Err(self.invalid(at, format_args!("the generic type {name} needs type arguments")))
             }
-        }
-    }
-
-    pub fn alias_target(&mut self, id: AliasId, at: ExprId) -> Outcome<TypeId> {
-        match self.scopes.alias(id).target.get() {
-            Some(&target) => Ok(target),
-            None => Err(self.wait(Task::Alias(id), at)),
+            Some(decl) if decl.is_alias => {
+                decl.target.ok_or_else(|| self.wait(Task::Define(name), at))
+            }
+            _ => Ok(name),
         }
     }
 
@@ -184,39 +176,25 @@ impl Evaluator<'_> {
     }
 
     fn instance(&mut self, base: ExprId, args: List<ExprId>, at: ExprId) -> Outcome<TypeId> {
-        let name = self.type_name(base)?;
-        let generic = match name {
-            TypeName::Defined(origin) => Ok(origin),
-            TypeName::Alias(id) => self.alias_target(id, base),
-        };
+        let origin = self.type_name(base)?;
+        let alias = self.types.alias(origin);
+        let pending = alias.is_some_and(|alias| alias.target.is_none());
+        let pending = pending.then(|| self.wait(Task::Define(origin), base));
         let args = self.each(&self.tree[args], |this, &arg| this.ty(arg))?;
-        let built = match name {
-            TypeName::Defined(_) => self.types.instantiate(generic?, &args),
-            TypeName::Alias(id) => {
-                let (have, want) =
-                    (args.len(), self.scopes.alias(id).declaration.syntax.params.len());
-                if have != want {
-                    let name = sketch(self.tree, base);
-                    return Err(self.invalid(at, TypeError::ArgumentCount { name, have, want }));
-                }
-                if self.file.is_none() {
-                    self.validate_alias_arguments(id, &args, at)?;
-                }
-                self.fill_placeholders(generic?, &args)
+        if let Some(alias) = alias {
+            let (have, want) = (args.len(), alias.params.len());
+            if have != want {
+                let name = sketch(self.tree, base);
+                return Err(self.invalid(at, TypeError::ArgumentCount { name, have, want }));
             }
-        };
-        self.accept(built, at)
+            if self.text == Text::Client {
+                self.validate_alias_arguments(alias, &args, at)?;
+            }
+        }
+        pending.map_or_else(|| self.accept(self.types.instantiate(origin, &args), at), Err)
     }
 
-    /// Puts `args` for the parameters of a generic alias or function.
-    pub fn fill_placeholders(&self, ty: TypeId, args: &[TypeId]) -> Result<TypeId, TypeError> {
-        Ok(self.types.substitute(ty, &|param| match *self.types.get(param) {
-            Type::Param { owner: TypeId::ANY, index } => args.get(index as usize).copied(),
-            _ => None,
-        })?)
-    }
-
-    /// Binds the parameters of a generic alias or function, which no named type owns.
+    /// Binds the parameters of a generic function, which no named type owns.
     pub fn placeholders(&self, params: List<syntax::TypeParam>) -> Params {
         let params = self.tree[params].iter().zip(0..);
         let bound =

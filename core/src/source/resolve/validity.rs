@@ -5,9 +5,8 @@
 use foldhash::HashSet;
 
 use super::evaluator::{Evaluator, Fault, Outcome};
-use super::scopes::AliasId;
 use crate::source::syntax::ExprId;
-use crate::types::{Basic, Field, InterfaceElement, Limit, Term, Type, TypeId};
+use crate::types::{Basic, Decl, Field, InterfaceElement, Limit, Term, Type, TypeId};
 
 /// How many parts a client's type may have when written out. A short text can describe a huge
 /// type, which replies would then have to spell.
@@ -76,21 +75,14 @@ impl Evaluator<'_> {
     }
 
     pub fn validate_alias_arguments(
-        &mut self,
-        alias: AliasId,
+        &self,
+        alias: &Decl,
         args: &[TypeId],
         at: ExprId,
     ) -> Outcome<()> {
         args.iter().try_for_each(|&arg| self.validate_part(arg, at))?;
-        let declaration = self.scopes.alias(alias).declaration;
-        let source = Evaluator::in_file(self.types, self.scopes, self.session, declaration.file);
-        let params = source.placeholders(declaration.syntax.params);
-        let declared = &source.tree[declaration.syntax.params];
-        let constraints = source
-            .with_params(&params)
-            .each(declared, |source, it| source.constraint(it.constraint))?;
-        for (&arg, constraint) in args.iter().zip(constraints) {
-            let constraint = self.fill_placeholders(constraint, args);
+        for (&arg, param) in args.iter().zip(&alias.params) {
+            let constraint = self.types.bind_params(param.constraint, alias.ty, args);
             let constraint = constraint.map_err(|error| self.invalid(at, error))?;
             if self.types.satisfies(arg, constraint) == Ok(Ok(false)) {
                 return Err(self.unsatisfied(arg, constraint, at));

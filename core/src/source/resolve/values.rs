@@ -4,7 +4,7 @@ use super::builtins::Builtin;
 use super::evaluator::{Evaluator, Fault, Outcome, sketch};
 use super::lookup::{Entity, Expect};
 use super::scopes::{ValueId, ValueKind};
-use super::session::Task;
+use super::session::{Mode, Reliance, Task};
 use crate::source::NameError;
 use crate::source::constant::{Constant, ConstantError, ConstantType};
 use crate::source::syntax::{
@@ -43,6 +43,9 @@ impl Operand {
 impl<'a> Evaluator<'a> {
     /// The length of an array, or an index into one.
     pub fn length(&mut self, expr: ExprId) -> Outcome<u64> {
+        if !matches!(self.tree[expr], Expr::Number { text, .. } if self.tree[text].len() < 8) {
+            self.session.rely_on(Reliance::Target);
+        }
         let length = self.constant(expr)?.length(self.types.target());
         length.map_err(|error| self.invalid(expr, format_args!("invalid array length: {error}")))
     }
@@ -128,8 +131,9 @@ impl<'a> Evaluator<'a> {
     }
 
     pub fn spend(&mut self, effort: u64) -> Outcome<()> {
-        self.session.effort += effort;
-        if self.session.report.is_none() && self.session.effort > MAX_EFFORT {
+        let Mode::Answering { effort: spent } = &mut self.session.mode else { return Ok(()) };
+        *spent += effort;
+        if *spent > MAX_EFFORT {
             let message = "an array length takes too much work to evaluate".to_owned();
             return Err(Fault::Name(Box::new(NameError::Invalid(message))));
         }
@@ -190,6 +194,7 @@ impl<'a> Evaluator<'a> {
 
     /// Like [`Evaluator::shape`], but through a pointer, as `p[i]` and `len(p)` look at arrays.
     pub fn container(&mut self, ty: TypeId, at: ExprId) -> Outcome<&'a Type> {
+        self.session.rely_on(Reliance::Everything);
         match self.shape(ty, at)? {
             Type::Pointer(elem) => self.shape(*elem, at),
             shape => Ok(shape),
@@ -309,7 +314,9 @@ impl<'a> Evaluator<'a> {
             Type::Basic(Basic::String) => TypeId::BYTE,
             Type::Func(_) => {
                 let args = self.each(&self.tree[args], |this, &arg| this.ty(arg))?;
-                self.fill_placeholders(ty, &args).map_err(|error| self.invalid(at, error))?
+                self.types
+                    .bind_params(ty, TypeId::ANY, &args)
+                    .map_err(|error| self.invalid(at, error))?
             }
             _ => return Err(self.unsupported(at)),
         }))

@@ -7,6 +7,7 @@
 //! Invariant: any bytes give a result, in linear time and bounded stack. After an error,
 //! reading resumes at the next declaration.
 
+mod anchor;
 mod ast;
 mod damage;
 mod encoding;
@@ -17,6 +18,7 @@ mod parser;
 mod scanner;
 mod tree;
 
+pub(crate) use anchor::Anchor;
 pub use ast::*;
 pub use error::{SyntaxError, SyntaxErrorKind, TokenError};
 pub use expr::*;

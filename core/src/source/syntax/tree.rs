@@ -60,6 +60,11 @@ impl<T> List<T> {
         self.len as usize
     }
 
+    /// Where its items are in their arena.
+    pub(crate) fn indexes(self) -> Range<u32> {
+        self.start..self.start + self.len
+    }
+
     /// Whether there are no items.
     pub fn is_empty(self) -> bool {
         self.len == 0
@@ -129,8 +134,8 @@ arenas! {
 #[derive(Clone, Debug, Default, PartialEq)]
 pub struct Tree {
     exprs: Vec<Expr>,
-    positions: Vec<Pos>,
-    lists: Arenas,
+    pub(super) positions: Vec<Pos>,
+    pub(super) lists: Arenas,
     text: String,
     /// Where each [`Ident`] starts in `text`, and then where the last one ends.
     bounds: Vec<u32>,
@@ -146,6 +151,11 @@ impl Tree {
     /// How many distinct texts there are.
     pub fn ident_count(&self) -> usize {
         self.bounds.len().saturating_sub(1)
+    }
+
+    /// Each distinct text.
+    pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
+        (0..self.ident_count()).map(|index| &self[Ident::from_index(index)])
     }
 
     /// How many expressions there are.

@@ -69,7 +69,7 @@ fn a_generic_alias_is_expanded() {
             methods p.Uses[string] => Get([]string) map[string]bool
             p.Pair[int, bool] : p.Getter[bool] => yes
             p.Same => p.Pair
-            p.Swapped => error: the generic type p.Swapped needs type arguments
+            p.Swapped => p.Swapped
             p.Set[int, int] => error: wrong number of type arguments for p.Set: have 2, want 1
             p.Set[[]int] => error: []int does not satisfy comparable
         "#]],

@@ -17,6 +17,7 @@ fn members_are_found_where_they_are_spelled_out() {
     let locate = |owner, member| {
         let (owner, name) = (loaded.resolve(owner).unwrap(), loaded.types.name(package, member));
         let (holder, at) = loaded.types.locate_members(owner).remove(&name)?;
+        let at = loaded.program.locate(at)?;
         Some(format!("{} {}:{}", loaded.types.spell(holder), at.line, at.column))
     };
     assert_eq!(locate("p.Same", "Get").unwrap(), "p.Inner 2:31");
@@ -35,5 +36,6 @@ fn a_diagnostic_names_its_package_and_an_unknown_answer_its_place() {
     let Some(itab_core::types::Doubt::Unreadable(cause)) = doubt else { panic!("{doubt:?}") };
     let cause = loaded.types.cause(cause);
     assert_eq!(cause.message, diagnostic.message);
-    assert_eq!(cause.position.map(|at| (at.line, at.column)), Some((2, 16)));
+    let place = cause.position.and_then(|at| loaded.program.locate(at));
+    assert_eq!(place.map(|at| (at.line, at.column)), Some((2, 16)));
 }

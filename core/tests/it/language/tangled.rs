@@ -50,7 +50,7 @@ fn every_type_gets_an_answer_and_every_unknown_one_a_diagnostic() {
         let types = &loaded.types;
         for decl in types.decls() {
             assert_eq!(loaded.resolve(&types.spell(decl.ty)), Ok(decl.ty), "{source}");
-            let truths = types.decls().iter().filter_map(|it| types.satisfies(decl.ty, it.ty).ok());
+            let truths = types.decls().filter_map(|it| types.satisfies(decl.ty, it.ty).ok());
             let doubts = truths.filter_map(Result::err);
             let others = [types.ptrdata(decl.ty).err(), types.is_comparable(decl.ty).err()];
             for doubt in doubts.chain(others.into_iter().flatten()) {

@@ -24,7 +24,7 @@ fn project() -> Tree {
 /// The names of the program's own types.
 pub fn names(program: &Program) -> String {
     let types = Types::new(program.declarations().clone());
-    let declared = types.decls().iter().filter(|decl| decl.package.is_some());
+    let declared = types.decls().filter(|decl| decl.package.is_some());
     let mut names: Vec<_> = declared.map(|decl| types.text(decl.name)).collect();
     names.sort_unstable();
     names.join(" ")
