@@ -6,6 +6,8 @@ mod table;
 mod syntax;
 
 #[cfg(feature = "source")]
+mod compiler;
+#[cfg(feature = "source")]
 mod language;
 #[cfg(feature = "source")]
 mod loading;
