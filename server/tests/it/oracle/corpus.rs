@@ -5,29 +5,34 @@ use std::process::Command;
 use std::sync::LazyLock;
 
 /// Built once, by the `go` on `PATH`.
-static ORACLE: LazyLock<PathBuf> = LazyLock::new(|| {
-    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join("oracle");
-    let mut go = Command::new("go");
-    go.args(["build", "-buildvcs=false", "-o"]).arg(&program);
+static ORACLE: LazyLock<PathBuf> = LazyLock::new(|| build_oracle("go", "oracle"));
+
+fn build_oracle(go: &str, name: &str) -> PathBuf {
+    let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
+    let mut go = Command::new(go);
+    go.args(["build", "-buildvcs=false", "-o"]).arg(&program).env_remove("GOROOT");
     go.current_dir(concat!(env!("CARGO_MANIFEST_DIR"), "/../core/peers/oracle"));
-    assert!(go.status().expect("`go` must be on PATH").success(), "cannot build the oracle");
+    assert!(go.status().expect("`go` must be installed").success(), "cannot build the oracle");
     program
-});
+}
 
 pub fn variable(name: &str) -> String {
     std::env::var(name).unwrap_or_else(|_| panic!("{name} must be set"))
 }
 
 /// Patterns, and the environment to read them in.
+#[derive(Clone)]
 pub struct Corpus {
     patterns: &'static [&'static str],
     env: Vec<(&'static str, String)>,
+    /// An oracle to use in place of the usual one.
+    oracle: Option<PathBuf>,
 }
 
 impl Corpus {
     /// For linux/amd64 without cgo.
     pub fn new(patterns: &'static [&'static str]) -> Corpus {
-        let corpus = Corpus { patterns, env: Vec::new() };
+        let corpus = Corpus { patterns, env: Vec::new(), oracle: None };
         corpus.with("GOOS", "linux").with("GOARCH", "amd64").with("CGO_ENABLED", "0")
     }
 
@@ -42,8 +47,19 @@ impl Corpus {
         self
     }
 
+    /// As the Go installation in `root` has it.
+    pub fn of_release(self, root: &str) -> Corpus {
+        self.with("PATH", format!("{root}/bin")).with("GOROOT", root)
+    }
+
+    /// Like [`Corpus::of_release`], with that release's `go/types`, since no older one reads it.
+    pub fn of_newer_release(self, root: &str) -> Corpus {
+        let oracle = Some(build_oracle(&format!("{root}/bin/go"), "newer-oracle"));
+        Corpus { oracle, ..self.of_release(root) }
+    }
+
     pub fn oracle(&self, subcommand: &str) -> Command {
-        let mut command = self.command(&ORACLE);
+        let mut command = self.command(self.oracle.as_ref().unwrap_or_else(|| &ORACLE));
         command.arg(subcommand).args(self.patterns);
         command
     }

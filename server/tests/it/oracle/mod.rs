@@ -74,8 +74,14 @@ fn the_standard_library_of_other_targets() {
 #[test]
 #[ignore = "needs Go, and Go 1.19 in OLD_GOROOT"]
 fn an_older_release() {
-    let root = variable("OLD_GOROOT");
-    agree_on(
-        &Corpus::new(&["std", "cmd"]).with("PATH", format!("{root}/bin")).with("GOROOT", root),
-    );
+    agree_on(&Corpus::new(&["std", "cmd"]).of_release(&variable("OLD_GOROOT")));
+}
+
+#[test]
+#[ignore = "needs Go 1.27 in NEW_GOROOT"]
+fn a_newer_release() {
+    let corpus = Corpus::new(&["std", "cmd"]).of_newer_release(&variable("NEW_GOROOT"));
+    agree_on(&corpus);
+    agree_on(&corpus.clone().with("GOOS", "windows").with("GOARCH", "386"));
+    agree_on(&corpus.with("GOOS", "darwin").with("GOARCH", "arm64"));
 }
