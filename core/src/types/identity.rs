@@ -3,30 +3,6 @@
 use super::error::all;
 use super::{CauseId, Doubt, Interface, Truth, Type, TypeId, Types};
 
-/// The names that cgo gives C's own numeric types.
-const C_NUMBERS: &[&str] = &[
-    "char",
-    "schar",
-    "uchar",
-    "short",
-    "ushort",
-    "int",
-    "uint",
-    "long",
-    "ulong",
-    "longlong",
-    "ulonglong",
-    "float",
-    "double",
-    "complexfloat",
-    "complexdouble",
-];
-
-/// Whether `C.name` may be another name for some other C type.
-fn is_c_typedef(name: &str) -> bool {
-    !C_NUMBERS.contains(&name) && !["struct_", "union_"].iter().any(|tag| name.starts_with(tag))
-}
-
 impl Types {
     /// Whether two types are identical. Unless one mentions an unreadable or C type, that is
     /// `a == b`.
@@ -48,10 +24,8 @@ impl Types {
             | (Type::Array { .. }, Type::Array { len: Type::UNKNOWN_LEN, elem }) => {
                 self.underlying(*elem).map(|_| false)
             }
-            (Type::C { package: p, name: x }, Type::C { package: q, name: y }) if p == q => {
-                let typedef = [(a, x), (b, y)].into_iter().find(|c| is_c_typedef(self.text(*c.1)));
-                typedef.map_or(Ok(false), |(ty, _)| Err(Doubt::C(ty)))
-            }
+            (Type::C { .. }, _) => self.c_identical(a, b),
+            (_, Type::C { .. }) => self.c_identical(b, a),
             (Type::Interface(x), Type::Interface(y))
                 if !(x.unreadable.is_empty() && y.unreadable.is_empty()) =>
             {

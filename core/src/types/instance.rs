@@ -114,7 +114,7 @@ impl Types {
         })
     }
 
-    /// The underlying type, as Go defines it. That of a C type is the C type itself.
+    /// The underlying type, as Go defines it. A C type stands for its own, unless its name tells.
     #[inline]
     pub fn underlying(&self, id: TypeId) -> Result<TypeId, Doubt> {
         let underlying = self.underlying_or_unknown(id)?;
@@ -135,6 +135,7 @@ impl Types {
                 let specialize = || Ok(self.specialize(generic, id)?);
                 *self.derived.underlying.get_or_insert_with(id, specialize)
             }
+            Type::C { .. } if let Some([only]) = self.c_basics(id) => Ok(only.id()),
             _ => Ok(id),
         }
     }

@@ -137,7 +137,7 @@ impl Types {
         })
     }
 
-    fn is_declared_as(&self, ty: TypeId, name: &str, paths: &[&str]) -> bool {
+    pub(super) fn is_declared_as(&self, ty: TypeId, name: &str, paths: &[&str]) -> bool {
         let decl = self.decl(ty).filter(|decl| self.text(decl.name) == name);
         decl.and_then(|decl| decl.package)
             .is_some_and(|id| paths.contains(&&*self.package(id).path))

@@ -11,6 +11,7 @@
 
 mod basic;
 mod builder;
+mod cgo;
 mod construct;
 mod declarations;
 mod display;

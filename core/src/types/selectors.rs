@@ -65,6 +65,13 @@ struct Gap {
     doubt: Doubt,
 }
 
+impl Gap {
+    /// A C struct has fields, which can take a method away, but no methods.
+    fn has_only_fields(&self) -> bool {
+        matches!(self.doubt, Doubt::C(_))
+    }
+}
+
 /// Every name that can follow a value of one type.
 #[derive(Clone, Debug)]
 pub struct Selectors {
@@ -128,16 +135,30 @@ impl Selectors {
     /// Why `name` may select something other than what [`Selectors::lookup`] found.
     pub fn may_be_hidden(&self, name: Name) -> Option<Doubt> {
         let depth = self.lookup(name).first().map_or(usize::MAX, |found| self.holder(found).depth);
-        self.gap_for(name, |gap| self.embeddings[gap.holder].depth < depth)
+        self.gap_for(name, |gap| {
+            !gap.has_only_fields() && self.embeddings[gap.holder].depth < depth
+        })
     }
 
-    /// Why `name` may be ambiguous, though [`Selectors::lookup`] found it once.
+    /// Why `name` may be ambiguous, or a field of a C struct, though [`Selectors::lookup`] found it
+    /// once.
     pub fn may_be_ambiguous(&self, name: Name) -> Option<Doubt> {
         let found = self.lookup(name).first()?;
-        let depth = self.holder(found).depth;
-        self.gap_for(name, |gap| {
-            gap.holder != found.holder && self.embeddings[gap.holder].depth == depth
-        })
+        self.gap_for(name, |gap| self.may_rival(gap, found))
+    }
+
+    fn may_rival(&self, gap: &Gap, member: &Member) -> bool {
+        let (ours, theirs) = (self.embeddings[gap.holder].depth, self.holder(member).depth);
+        gap.holder != member.holder && (ours == theirs || ours < theirs && gap.has_only_fields())
+    }
+
+    /// Forgets the C structs whose fields can take no method away.
+    fn drop_harmless_gaps(&mut self) {
+        let mut gaps = mem::take(&mut self.gaps);
+        let methods =
+            || self.members.iter().filter(|it| matches!(it.kind, MemberKind::Method { .. }));
+        gaps.retain(|gap| !gap.has_only_fields() || methods().any(|it| self.may_rival(gap, it)));
+        self.gaps = gaps;
     }
 
     fn gap_for(&self, name: Name, matters: impl Fn(&Gap) -> bool) -> Option<Doubt> {
@@ -174,6 +195,7 @@ impl Walk<'_> {
             start = end;
         }
         self.found.members.sort_by_key(|member| member.name);
+        self.found.drop_harmless_gaps();
         self.found
     }
 
@@ -206,7 +228,8 @@ impl Walk<'_> {
     /// Adds the fields of a struct, or the methods of an interface.
     fn add_contents(&mut self, holder: usize) -> Result<(), Doubt> {
         let (types, ty) = (self.types, self.found.embeddings[holder].ty);
-        match types.get(types.underlying(types.constraint(ty).unwrap_or(ty))?) {
+        let underlying = types.underlying(types.constraint(ty).unwrap_or(ty))?;
+        match types.get(underlying) {
             Type::Struct(fields) => {
                 let mut result = Ok(());
                 for (index, &field) in fields.iter().enumerate() {
@@ -223,6 +246,10 @@ impl Walk<'_> {
                     self.add(holder, method.name, MemberKind::Method { signature, receiver });
                 }
                 types.all_readable(interface)
+            }
+            Type::C { .. } if let package @ Some(_) = types.c_field_package(underlying) => {
+                self.found.gaps.push(Gap { holder, package, doubt: Doubt::C(underlying) });
+                Ok(())
             }
             _ => Ok(()),
         }

@@ -1,7 +1,7 @@
 //! The part of a constraint that is not methods: type terms and `comparable`.
 
 use super::error::{all, any};
-use super::{Doubt, Interface, Term, Truth, Type, TypeId, Types};
+use super::{Basic, Doubt, Interface, Term, Truth, Type, TypeId, Types};
 
 impl Types {
     /// Whether `ty` meets the type terms of `constraint`, and `comparable` if it embeds that.
@@ -28,10 +28,18 @@ impl Types {
             None => Some(vec![Term { ty, tilde: false }]),
         };
         let Some(members) = members else { return Ok(false) };
-        all(members.iter().flat_map(|&member| {
-            let within = move |union: &[Term]| any(union.iter().map(|&t| self.covers(t, member)));
-            unions.iter().map(move |union| within(union))
-        }))
+        all(members
+            .iter()
+            .flat_map(|&member| unions.iter().map(move |union| self.union_covers(union, member))))
+    }
+
+    fn union_covers(&self, union: &[Term], member: Term) -> Truth {
+        any(union.iter().map(|&term| self.covers(term, member))).or_else(|doubt| {
+            // A C integer of unknown size is in a union that has every size.
+            let basics = self.underlying(member.ty).ok().and_then(|it| self.c_basics(it));
+            let is_term = |basic: &Basic| union.contains(&Term { ty: basic.id(), tilde: true });
+            basics.is_some_and(|it| it.iter().all(is_term)).then_some(true).ok_or(doubt)
+        })
     }
 
     /// The interface whose type set `ty` stands for, if it is one or a type parameter.
@@ -51,7 +59,7 @@ impl Types {
             (true, _) => {
                 let underlying = self.underlying(inner.ty)?;
                 match self.get(underlying) {
-                    Type::C { .. } => Err(Doubt::C(underlying)),
+                    Type::C { .. } => self.c_has_underlying(underlying, outer.ty),
                     _ => self.identical(outer.ty, underlying),
                 }
             }
@@ -121,7 +129,7 @@ impl Types {
                 Type::Interface(interface) => Ok(!strict || interface.comparable),
                 Type::Array { elem, .. } => part(*elem),
                 Type::Struct(fields) => all(fields.iter().map(|field| part(field.ty))),
-                Type::C { .. } => Err(Doubt::C(underlying)),
+                Type::C { .. } => self.c_is_comparable(underlying),
                 _ => Ok(true),
             }
         })

@@ -242,3 +242,28 @@ fn a_pair_that_only_the_c_compiler_can_decide_makes_a_listing_incomplete() {
     "#]],
     );
 }
+
+#[test]
+fn a_pair_that_c_types_leave_open_makes_listings_incomplete() {
+    let analysis = program(
+        r#"
+        import "C"
+        type Coded interface{ Code() uint32 }
+        type Named interface{ Code() int }
+        type Enum struct{}; func (Enum) Code() C.enum_color
+        type Number struct{}; func (Number) Code() C.uint
+        type Plain struct{}; func (Plain) Code() uint32"#,
+    );
+    let doubt = "incomplete: only the C compiler knows what C.enum_color is in m\n";
+    let implementers = |name: &str| Ask::Implementers(name.into());
+    let interfaces = |name: &str| Ask::Interfaces(name.into());
+    for (question, expected) in [
+        (implementers("m.Coded"), format!("m.Coded <- m.Plain\n{doubt}")),
+        (Ask::Matrix, format!("m.Coded <- m.Plain\n{doubt}")),
+        (interfaces("m.Enum"), doubt.into()),
+        (implementers("m.Named"), String::new()),
+        (interfaces("m.Number"), String::new()),
+    ] {
+        assert_eq!(super::render(&analysis, question), expected);
+    }
+}
