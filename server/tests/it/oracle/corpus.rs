@@ -7,7 +7,7 @@ use std::sync::LazyLock;
 /// Built once, by the `go` on `PATH`.
 static ORACLE: LazyLock<PathBuf> = LazyLock::new(|| build_oracle("go", "oracle"));
 
-fn build_oracle(go: &str, name: &str) -> PathBuf {
+pub fn build_oracle(go: &str, name: &str) -> PathBuf {
     let program = Path::new(env!("CARGO_TARGET_TMPDIR")).join(name);
     let mut go = Command::new(go);
     go.args(["build", "-buildvcs=false", "-o"]).arg(&program).env_remove("GOROOT");
@@ -26,7 +26,7 @@ pub struct Corpus {
     patterns: &'static [&'static str],
     env: Vec<(&'static str, String)>,
     /// An oracle to use in place of the usual one.
-    oracle: Option<PathBuf>,
+    pub oracle: Option<PathBuf>,
 }
 
 impl Corpus {
@@ -45,17 +45,6 @@ impl Corpus {
     pub fn with(mut self, name: &'static str, value: impl Into<String>) -> Corpus {
         self.env.push((name, value.into()));
         self
-    }
-
-    /// As the Go installation in `root` has it.
-    pub fn of_release(self, root: &str) -> Corpus {
-        self.with("PATH", format!("{root}/bin")).with("GOROOT", root)
-    }
-
-    /// Like [`Corpus::of_release`], with that release's `go/types`, since no older one reads it.
-    pub fn of_newer_release(self, root: &str) -> Corpus {
-        let oracle = Some(build_oracle(&format!("{root}/bin/go"), "newer-oracle"));
-        Corpus { oracle, ..self.of_release(root) }
     }
 
     pub fn oracle(&self, subcommand: &str) -> Command {

@@ -6,7 +6,7 @@ mod listings;
 use std::collections::BTreeSet;
 use std::process::Command;
 
-use corpus::{Corpus, variable};
+use corpus::{Corpus, build_oracle, variable};
 
 /// What a command prints, which must be all that it has to say.
 fn printed(mut command: Command) -> String {
@@ -71,16 +71,24 @@ fn the_standard_library_of_other_targets() {
     }
 }
 
+/// The library and commands of the Go installation in `root`.
+fn release(root: &str) -> Corpus {
+    Corpus::new(&["std", "cmd"]).with("PATH", format!("{root}/bin")).with("GOROOT", root)
+}
+
 #[test]
 #[ignore = "needs Go, and Go 1.19 in OLD_GOROOT"]
 fn an_older_release() {
-    agree_on(&Corpus::new(&["std", "cmd"]).of_release(&variable("OLD_GOROOT")));
+    agree_on(&release(&variable("OLD_GOROOT")));
 }
 
 #[test]
 #[ignore = "needs Go 1.27 in NEW_GOROOT"]
 fn a_newer_release() {
-    let corpus = Corpus::new(&["std", "cmd"]).of_newer_release(&variable("NEW_GOROOT"));
+    let root = variable("NEW_GOROOT");
+    let mut corpus = release(&root);
+    // An older `go/types` cannot read its source.
+    corpus.oracle = Some(build_oracle(&format!("{root}/bin/go"), "newer-oracle"));
     agree_on(&corpus);
     agree_on(&corpus.clone().with("GOOS", "windows").with("GOARCH", "386"));
     agree_on(&corpus.with("GOOS", "darwin").with("GOARCH", "arm64"));
