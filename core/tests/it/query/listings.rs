@@ -255,15 +255,26 @@ fn a_pair_that_c_types_leave_open_makes_listings_incomplete() {
         type Plain struct{}; func (Plain) Code() uint32"#,
     );
     let doubt = "incomplete: only the C compiler knows what C.enum_color is in m\n";
-    let implementers = |name: &str| Ask::Implementers(name.into());
-    let interfaces = |name: &str| Ask::Interfaces(name.into());
-    for (question, expected) in [
-        (implementers("m.Coded"), format!("m.Coded <- m.Plain\n{doubt}")),
-        (Ask::Matrix, format!("m.Coded <- m.Plain\n{doubt}")),
-        (interfaces("m.Enum"), doubt.into()),
-        (implementers("m.Named"), String::new()),
-        (interfaces("m.Number"), String::new()),
-    ] {
-        assert_eq!(super::render(&analysis, question), expected);
+    let partial = format!("m.Coded <- m.Plain\n{doubt}");
+    assert_eq!(render(&analysis, implementers("m.Coded")), partial);
+    assert_eq!(render(&analysis, Matrix {}), partial);
+    assert_eq!(render(&analysis, interfaces("m.Enum")), doubt);
+    assert_eq!(render(&analysis, implementers("m.Named")), "");
+    assert_eq!(render(&analysis, interfaces("m.Number")), "");
+}
+
+#[test]
+fn a_generic_pair_that_c_types_leave_open_makes_listings_incomplete() {
+    for (ours, theirs) in [("C.union_word", "[4]T"), ("C.union_word, int", "[4]byte, T")] {
+        let analysis = program(&format!(
+            r#"
+            import "C"
+            type Raw[T any] interface{{ Put({theirs}) }}
+            type Word struct{{}}; func (Word) Put({ours})"#
+        ));
+        assert_eq!(
+            render(&analysis, implementers("m.Raw")),
+            "incomplete: only the C compiler knows what C.union_word is in m\n"
+        );
     }
 }
