@@ -14,6 +14,9 @@ static DIVIDER: LazyLock<Finder<'static>> = LazyLock::new(|| Finder::new(b"\n===
 /// Takes from `file`, which was parsed from `text`, what damage to the text leaves in doubt.
 pub(super) fn assess(text: &str, mut file: ParsedFile) -> ParsedFile {
     let text = text.as_bytes();
+    if file.package.is_none() && text.contains(&b'\r') && !text.contains(&b'\n') {
+        file.errors = vec![SyntaxError { pos: pos_after(&[]), kind: SyntaxErrorKind::NoLineFeeds }];
+    }
     let is_suspect = !file.errors.is_empty() || DIVIDER.find(text).is_some();
     if is_suspect
         && file.package.is_some()

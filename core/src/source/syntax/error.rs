@@ -62,6 +62,9 @@ pub enum SyntaxErrorKind {
     /// A byte is not part of any UTF-8 character.
     #[error("invalid UTF-8; save the file as UTF-8")]
     InvalidUtf8,
+    /// Lines end in a carriage return alone, which to Go is mere space.
+    #[error("lines end in CR alone; save the file with LF or CRLF")]
+    NoLineFeeds,
     /// A zero byte.
     #[error("invalid NUL character")]
     Nul,

@@ -174,6 +174,7 @@ fn encodings_are_named() {
     {
         assert!(parse(file).errors[0].to_string().contains("UTF-16"));
     }
+    assert!(parse("// Licence.\rpackage p\r").errors[0].to_string().contains("CR alone"));
     let harmless = b"package p\n// caf\xe9 \0\ntype T int";
     check_file(
         harmless,
