@@ -10,3 +10,5 @@ pub mod source;
 mod sync;
 pub mod types;
 pub mod value;
+#[cfg(feature = "source")]
+pub mod workspace;

@@ -3,7 +3,8 @@
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
-use itab_core::query::{Analysis, Budget, Field, Query, QueryError, Question};
+use itab_core::query::{Budget, Field, Query, QueryError, Question};
+use itab_core::workspace::Snapshot;
 
 use crate::resp::ReplyWriter;
 
@@ -53,7 +54,7 @@ pub fn error_reply(error: &QueryError) -> impl fmt::Display {
 }
 
 /// Reads a command's arguments, and writes the answer. On an error it writes nothing.
-type Handler = fn(&[&[u8]], &Analysis, &Budget, &mut ReplyWriter<'_>) -> Result<(), QueryError>;
+type Handler = fn(&[&[u8]], &Snapshot, &Budget, &mut ReplyWriter<'_>) -> Result<(), QueryError>;
 
 /// What the service needs to know of a question.
 #[derive(Debug)]
@@ -89,8 +90,8 @@ fn command<Q: Question>() -> QuestionCommand {
         summary: Q::SUMMARY,
         operands: operands.map(|it| it.name).collect(),
         searches: Q::SEARCHES,
-        answer: |arguments, analysis, budget, reply| {
-            let answer = analysis.answer_within(&parse::<Q>(arguments)?, budget)?;
+        answer: |arguments, snapshot, budget, reply| {
+            let answer = snapshot.answer_within(&parse::<Q>(arguments)?, budget)?;
             reply.serialize(&answer).map_err(|error| QueryError::Invalid(error.to_string()))
         },
     }

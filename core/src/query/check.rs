@@ -93,7 +93,7 @@ impl QueryContext<'_> {
         interface: TypeId,
         mut check: CheckResult,
     ) -> Result<CheckResult, QueryError> {
-        let verdict = self.analysis.universe().reader().implements(ty, interface);
+        let verdict = self.build.universe().reader().implements(ty, interface);
         match verdict.map_err(|_| self.not_interface(ty, interface))? {
             Verdict::Yes => check.implements = Some(true),
             Verdict::Unknown => check.cause = self.cause_of_unknown(ty, interface),

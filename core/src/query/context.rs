@@ -9,11 +9,12 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::filter::{CompiledFilter, Home};
-use super::{Analysis, Budget, Cause, Filter, Listing, Note, Place, QueryError};
+use super::{Budget, Cause, Filter, Listing, Note, Place, QueryError};
 use crate::source::{Diagnostic, NameError, seen_from};
 use crate::types::{
     Doubt, Instantiation, Method, Name, Position, Requirements, Truth, Type, TypeId, Types,
 };
+use crate::workspace::Build;
 
 /// An answer names at most this many problems of one kind.
 const MAX_CAUSES: usize = 100;
@@ -23,7 +24,7 @@ const MAX_REPEATED_BYTES: usize = 64 << 20;
 
 /// The state of one question while it is answered.
 pub struct QueryContext<'a> {
-    pub(super) analysis: &'a Analysis,
+    pub(super) build: &'a Build,
     pub(super) types: &'a Types,
     pub(super) filter: CompiledFilter<'a>,
     pub(super) budget: &'a Budget,
@@ -65,17 +66,17 @@ impl io::Write for ByteCount {
 
 impl<'a> QueryContext<'a> {
     pub(super) fn new(
-        analysis: &'a Analysis,
+        build: &'a Build,
         folder: Option<&'a Path>,
         filter: &Filter,
         budget: &'a Budget,
     ) -> Self {
-        let folder = folder.unwrap_or(analysis.program().project().dir());
-        let filter = CompiledFilter::new(filter, analysis.program(), folder);
+        let folder = folder.unwrap_or(build.program().project().dir());
+        let filter = CompiledFilter::new(filter, build.program(), folder);
         let (doubts, places, embeddable) = Default::default();
         QueryContext {
-            analysis,
-            types: analysis.universe(),
+            build,
+            types: build.universe(),
             filter,
             budget,
             folder,
@@ -98,7 +99,7 @@ impl<'a> QueryContext<'a> {
     }
 
     fn look_up(&self, expression: &str) -> Result<TypeId, QueryError> {
-        self.analysis.program().resolve(self.types, expression).map_err(|error| match error {
+        self.build.program().resolve(self.types, expression).map_err(|error| match error {
             NameError::Invalid(message) => QueryError::Invalid(message),
             NameError::Ambiguous { .. } => QueryError::Ambiguous(error),
             NameError::Unknown { name } => QueryError::NoType { name, suggestions: Vec::new() },
@@ -148,7 +149,7 @@ impl<'a> QueryContext<'a> {
 
     /// The one way from a position to a path, a line and a column.
     pub(super) fn place(&self, position: Position) -> Option<Place> {
-        let at = self.analysis.program().locate(position)?;
+        let at = self.build.program().locate(position)?;
         Some(Place {
             path: seen_from(self.folder, at.path).into(),
             line: at.line,
@@ -182,7 +183,7 @@ impl<'a> QueryContext<'a> {
     pub(super) fn cause_of(&self, doubt: Doubt) -> Cause {
         let message = match doubt {
             Doubt::Unreadable(cause) => {
-                return self.diagnostic(&self.analysis.program().cause(cause));
+                return self.diagnostic(&self.build.program().cause(cause));
             }
             Doubt::C(ty) if let Type::C { package, .. } = self.types.get(ty) => {
                 let path = &self.types.package(*package).path;
@@ -224,7 +225,7 @@ impl<'a> QueryContext<'a> {
 
     /// The program's diagnostics that make listings incomplete, or else the others.
     pub(super) fn diagnostics(&self, incomplete: bool) -> Vec<Cause> {
-        let all = self.analysis.program().diagnostics().iter();
+        let all = self.build.program().diagnostics().iter();
         let chosen = all.filter(|diagnostic| diagnostic.incomplete == incomplete);
         abridge(chosen, |it| self.diagnostic(it))
     }
@@ -267,7 +268,7 @@ impl<'a> QueryContext<'a> {
     pub(super) fn listing<R>(&self, items: R) -> Listing<R> {
         let mut causes = self.diagnostics(true);
         let mut doubts = self.doubts.take();
-        doubts.extend(&self.analysis.index().doubts);
+        doubts.extend(&self.build.index().doubts);
         doubts.retain(|doubt| causes.is_empty() || !matches!(doubt, Doubt::Unreadable(_)));
         let others = doubts.into_iter().map(|doubt| self.cause_of(doubt));
         let sorted: BTreeMap<String, Cause> = others.map(|it| (it.to_string(), it)).collect();
@@ -275,7 +276,7 @@ impl<'a> QueryContext<'a> {
 
         let notes = self
             .filter
-            .idle_patterns(Home::all(self.analysis.program(), self.types))
+            .idle_patterns(Home::all(self.build.program(), self.types))
             .map(Note::IdlePattern);
         Listing { items, incomplete: !causes.is_empty(), causes, notes: notes.collect() }
     }

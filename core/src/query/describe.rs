@@ -5,9 +5,9 @@ use std::ops::Not;
 use serde::{Deserialize, Serialize};
 
 use super::context::QueryContext;
-use super::index::Role;
 use super::{Answer, Cause, Field, Listing, Parameter, Place, QueryError, Question};
 use crate::types::{Kind, Type, TypeId};
+use crate::workspace::index::Role;
 
 /// A pointer mask shows at most this many words.
 const MASK_WORDS: usize = 4096;
@@ -123,7 +123,7 @@ impl Answer for Descriptor {
 
 impl QueryContext<'_> {
     fn all_types(&self, generic: bool) -> Result<Listing<Vec<Descriptor>>, QueryError> {
-        let entries = self.analysis.index().entries.iter();
+        let entries = self.build.index().entries.iter();
         let listed = entries
             .filter(|entry| generic || !(entry.generic || entry.role == Role::Constraint))
             .filter(|entry| self.filter.keeps(self.types, entry.ty));

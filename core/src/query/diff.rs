@@ -10,7 +10,6 @@ use super::baseline::FullName;
 use super::changes::Row;
 use super::context::{QueryContext, abridge};
 use super::filter::{Home, Standing};
-use super::index::Entry;
 use super::pair_table::NameId;
 use super::{
     Cause, Changes, Field, Listing, Loss, LossReason, Note, PairTable, Parameter, QueryError,
@@ -18,6 +17,7 @@ use super::{
 };
 use crate::source::NameError;
 use crate::types::{Origin, TypeId, is_exported, is_internal};
+use crate::workspace::index::Entry;
 
 /// How does the matrix differ from an earlier one?
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -167,8 +167,8 @@ impl<'a> QueryContext<'a> {
         let mut listing = self.listing(Changes { lost, gained, unloaded });
         listing.add_causes(not_loaded);
         listing.add_causes(needs_go.then_some(Cause::NeedsGo));
-        let homes = Home::all(self.analysis.program(), self.types)
-            .chain(packages.values().map(Package::home));
+        let homes =
+            Home::all(self.build.program(), self.types).chain(packages.values().map(Package::home));
         for pattern in self.filter.idle_patterns(homes) {
             listing.notes.retain(|note| *note != Note::IdlePattern(pattern.clone()));
             listing.add_causes([Cause::IdlePattern(pattern)]);
@@ -181,7 +181,7 @@ impl<'a> QueryContext<'a> {
     /// The pairs of the user's own that the baseline lacks, and which of its pairs today's matrix
     /// has.
     fn gains(&self, baseline: &PairTable) -> Result<(PairTable, Vec<bool>), QueryError> {
-        let index = self.analysis.index();
+        let index = self.build.index();
         let forms = |it: &Entry| [baseline.id(&it.name), baseline.id(&format!("*{}", it.name))];
         let ids: Vec<[Option<NameId>; 2]> = index.entries.iter().map(forms).collect();
         let mut holds = vec![false; baseline.pairs.len()];
@@ -201,8 +201,8 @@ impl<'a> QueryContext<'a> {
 
     /// Every package that is loaded, or that the baseline names.
     fn packages_of(&self, baseline: &'a PairTable) -> HashMap<&'a str, Package<'a>> {
-        let project = self.analysis.program().project();
-        let homes: HashMap<&str, Home<'_>> = Home::all(self.analysis.program(), self.types)
+        let project = self.build.program().project();
+        let homes: HashMap<&str, Home<'_>> = Home::all(self.build.program(), self.types)
             .map(|home| (home.import_path, home))
             .collect();
         let package = |path, origin: Option<Origin>| Package {
@@ -224,7 +224,7 @@ impl<'a> QueryContext<'a> {
     }
 
     fn side<'p>(&self, written: &str, package: &'p Package<'p>) -> Side<'p> {
-        let (program, name) = (self.analysis.program(), without_star(written));
+        let (program, name) = (self.build.program(), without_star(written));
         let is_private = !is_exported(name.identifier()) || is_internal(package.path);
         let fate = match package.loaded.then(|| program.resolve(self.types, &name.quoted())) {
             Some(Ok(ty)) => Fate::Exists(ty),
@@ -238,7 +238,7 @@ impl<'a> QueryContext<'a> {
         };
         let home = match fate {
             Fate::Exists(ty) if let Some(decl) = self.types.decl(ty) => {
-                Home::of(self.analysis.program(), self.types, decl)
+                Home::of(self.build.program(), self.types, decl)
             }
             _ => package.home(),
         };

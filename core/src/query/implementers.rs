@@ -5,9 +5,9 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::context::QueryContext;
-use super::index::{Entry, Rank, Role};
 use super::{Field, Listing, Pair, Parameter, QueryError, Question};
 use crate::types::{Basic, Interface, TypeId};
+use crate::workspace::index::{Entry, Rank, Role};
 
 /// Which types implement the interface?
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -65,7 +65,7 @@ impl QueryContext<'_> {
         interface: TypeId,
         wanted: &Interface,
     ) -> impl Iterator<Item = &Entry> {
-        let index = self.analysis.index();
+        let index = self.build.index();
         let namesakes = index.namesakes(wanted.methods());
         let mut ranks: Vec<Rank> = if wanted.methods().is_empty() {
             (0..).take(index.entries.len()).collect()

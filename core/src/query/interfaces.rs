@@ -98,7 +98,7 @@ impl QueryContext<'_> {
 
     /// Each interface that `ty` or its pointer implements, and which of the two it takes.
     fn implemented(&self, ty: TypeId) -> impl Iterator<Item = Instantiation> {
-        let (index, set) = (self.analysis.index(), self.types.method_set(ty));
+        let (index, set) = (self.build.index(), self.types.method_set(ty));
         self.certainly(set.doubt().map_or(Ok(true), Err));
         let names = set.on_either().iter().map(|selection| selection.method.name);
         let declared = index.interfaces_for(names).into_iter().map(|rank| index.entry(rank).ty);

@@ -2,10 +2,10 @@
 
 use super::context::QueryContext;
 use super::filter::Standing;
-use super::index::{Entry, Rank, Role};
 use super::pair_table::PairTableBuilder;
 use super::{Listing, PairTable, Parameter, QueryError, Question};
 use crate::types::TypeId;
+use crate::workspace::index::{Entry, Rank, Role};
 
 /// Which types implement which interfaces?
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -39,7 +39,7 @@ pub(super) struct Cell {
 impl QueryContext<'_> {
     /// The lines that the filter keeps, worked out one interface at a time.
     pub(super) fn cells(&self) -> impl Iterator<Item = Cell> {
-        let index = self.analysis.index();
+        let index = self.build.index();
         let standing = |entry: &Entry| self.filter.standing(self.types, entry.ty);
         let standings: Vec<Standing> = index.entries.iter().map(standing).collect();
         let entries = index.entries.iter().zip(0..);
@@ -48,7 +48,7 @@ impl QueryContext<'_> {
     }
 
     fn cells_of(&self, interface: Rank, standings: &[Standing]) -> Vec<Cell> {
-        let (types, index) = (self.types, self.analysis.index());
+        let (types, index) = (self.types, self.build.index());
         let id = index.entry(interface).ty;
         let (Ok(Some(shape)), Ok(wanted)) = (types.as_interface(id), types.requirements(id)) else {
             return Vec::new();
@@ -70,7 +70,7 @@ impl QueryContext<'_> {
         &self,
         cells: impl Iterator<Item = Cell>,
     ) -> Result<PairTable, QueryError> {
-        let (index, mut table) = (self.analysis.index(), PairTableBuilder::default());
+        let (index, mut table) = (self.build.index(), PairTableBuilder::default());
         let mut ids = vec![[None; 2]; index.entries.len()];
         let name = |rank| &*index.entry(rank).name;
         for Cell { interface, ty, pointer } in cells {
@@ -87,7 +87,7 @@ impl QueryContext<'_> {
 
     /// Every pair of the matrix as (type, interface), with `*T` wherever it implements too.
     pub(super) fn implementing_pairs(&self) -> Vec<(TypeId, TypeId)> {
-        let index = self.analysis.index();
+        let index = self.build.index();
         let forms = |cell: Cell| {
             let (entry, interface) = (index.entry(cell.ty), index.entry(cell.interface).ty);
             let pointer =

@@ -4,19 +4,19 @@
 //! renderings of those, and live elsewhere.
 //!
 //! ```
-//! use itab_core::query::{Analysis, Check, Reason};
+//! use itab_core::query::{Check, Reason};
 //! use itab_core::source::Program;
+//! use itab_core::workspace::Snapshot;
 //!
 //! let source = "package m; type File struct{}; func (*File) Error() string { return `` }";
-//! let analysis = Analysis::from(Program::from_sources(&[("example.com/m/m.go", source)]));
+//! let snapshot = Snapshot::from(Program::from_sources(&[("example.com/m/m.go", source)]));
 //!
-//! let check = analysis.ask(Check { ty: "m.File".into(), interface: "error".into() })?;
+//! let check = snapshot.ask(Check { ty: "m.File".into(), interface: "error".into() })?;
 //! assert_eq!(check.implements, Some(false));
 //! assert_eq!(check.problems[0].reason, Reason::PointerReceiver);
 //! # Ok::<(), itab_core::query::QueryError>(())
 //! ```
 
-mod analysis;
 mod answer;
 mod baseline;
 mod budget;
@@ -29,7 +29,6 @@ mod error;
 mod explain;
 mod filter;
 mod implementers;
-mod index;
 mod interfaces;
 mod matrix;
 mod methods;
@@ -39,7 +38,6 @@ mod parameter;
 mod question;
 mod remarks;
 
-pub use analysis::Analysis;
 pub use answer::{Answer, Listing, Mismatch, Pair, Problem, Reason, Rows};
 pub use baseline::BaselineReader;
 pub use budget::{Budget, BudgetError};

@@ -2,9 +2,9 @@
 
 use super::context::QueryContext;
 use super::explain::{Fault, as_method};
-use super::index::{Rank, Role};
 use super::{Field, Listing, Mismatch, Pair, Parameter, QueryError, Question, Reason};
 use crate::types::{Interface, MemberKind, Method, Origin, Type, TypeId};
+use crate::workspace::index::{Rank, Role};
 
 /// Which types almost implement the interface?
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -74,7 +74,7 @@ impl QueryContext<'_> {
     /// The types that have something under the names of at least half of the wanted methods, in
     /// any letter case.
     fn sharing_names(&self, wanted: &Interface) -> Vec<Rank> {
-        let (types, index) = (self.types, self.analysis.index());
+        let (types, index) = (self.types, self.build.index());
         let mut letters: Vec<String> =
             wanted.methods().iter().map(|want| types.name_text(want.name).to_lowercase()).collect();
         letters.sort_unstable();
@@ -96,7 +96,7 @@ impl QueryContext<'_> {
     }
 
     fn near_miss(&self, rank: Rank, interface: TypeId) -> Option<(Distance, Mismatch)> {
-        let (types, entry) = (self.types, self.analysis.index().entry(rank));
+        let (types, entry) = (self.types, self.build.index().entry(rank));
         if entry.ty == interface || !self.filter.keeps(types, entry.ty) {
             return None;
         }

@@ -4,8 +4,9 @@ use std::fmt::Debug;
 use std::path::PathBuf;
 
 use super::context::QueryContext;
-use super::{Analysis, Answer, Budget, Cause, Field, Filter, Parameter, QueryError};
+use super::{Answer, Budget, Cause, Field, Filter, Parameter, QueryError};
 use crate::types::TypeId;
+use crate::workspace::Snapshot;
 
 /// Something that can be asked about a program. [`each_question`](crate::each_question) lists
 /// them all.
@@ -77,7 +78,7 @@ impl<Q: Question> Query<Q> {
     }
 }
 
-impl Analysis {
+impl Snapshot {
     /// Answers a question, with no filter.
     pub fn ask<Q: Question>(&self, question: Q) -> Result<Q::Answer, QueryError> {
         self.answer(&question.into())
@@ -88,13 +89,14 @@ impl Analysis {
         self.answer_within(query, &Budget::default()).map_err(|error| self.with_suggestions(error))
     }
 
-    /// Like [`Analysis::answer`], but keeps to a budget, and suggests nothing for an unknown name.
+    /// Like [`Snapshot::answer`], but keeps to a budget, and suggests nothing for an unknown name.
     pub fn answer_within<Q: Question>(
         &self,
         query: &Query<Q>,
         budget: &Budget,
     ) -> Result<Q::Answer, QueryError> {
-        let context = QueryContext::new(self, query.folder.as_deref(), &query.filter, budget);
+        let context =
+            QueryContext::new(self.primary(), query.folder.as_deref(), &query.filter, budget);
         let answer = query.question.answer(&context);
         // A search that ran out of budget has stopped early, so its rows must not be seen.
         budget.check()?;
@@ -102,7 +104,7 @@ impl Analysis {
     }
 
     fn with_context<T>(&self, work: impl FnOnce(&QueryContext<'_>) -> T) -> T {
-        work(&QueryContext::new(self, None, &Filter::default(), &Budget::default()))
+        work(&QueryContext::new(self.primary(), None, &Filter::default(), &Budget::default()))
     }
 
     /// The program's diagnostics as people should see them: notes first, paths relative, and
@@ -116,7 +118,7 @@ impl Analysis {
         self.with_context(|context| context.resolve(expression))
     }
 
-    /// Adds similar names to an error from [`Analysis::resolve`]. This looks at every name of
+    /// Adds similar names to an error from [`Snapshot::resolve`]. This looks at every name of
     /// the program, which is why that method does not.
     pub fn with_suggestions(&self, mut error: QueryError) -> QueryError {
         if let QueryError::NoType { name, suggestions } = &mut error {

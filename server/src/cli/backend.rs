@@ -3,16 +3,18 @@
 use std::collections::HashMap;
 
 use itab_core::itab::Verdict;
-use itab_core::query::{Analysis, Budget, Check, CheckResult, Query, QueryError, Question};
+use itab_core::query::{Budget, Check, CheckResult, Query, QueryError, Question};
 use itab_core::types::TypeId;
+use itab_core::workspace::Snapshot;
 use serde::de::DeserializeOwned;
 
 use super::args::Common;
-use super::load::{self, Needs};
+use super::load;
 use super::outcome::Error;
 use super::output::Output;
 use crate::client::{Client, ClientError};
 use crate::wire::{self, ErrorCode};
+use itab_core::workspace::Needs;
 
 /// How many bytes of a batch's requests are on their way at once. They must fit in the sockets'
 /// buffers, since the service stops reading while its replies wait.
@@ -26,7 +28,7 @@ const SUGGESTED: usize = 20;
 pub type Outcome<T> = Result<Result<T, Refusal>, Error>;
 
 pub enum Backend {
-    Local(Box<Analysis>),
+    Local(Box<Snapshot>),
     Remote(Client),
 }
 
@@ -64,14 +66,14 @@ impl Backend {
         if let Some(address) = common.server {
             return Ok(Backend::Remote(Client::connect(address)?));
         }
-        let analysis = Analysis::from(load::load(common.source.into(), &needs)?);
-        output.warn(&analysis.warnings());
-        Ok(Backend::Local(Box::new(analysis)))
+        let snapshot = load::load(common.source.into(), &needs)?;
+        output.warn(&snapshot.warnings());
+        Ok(Backend::Local(Box::new(snapshot)))
     }
 
     pub fn answer<Q: Question>(&mut self, query: &Query<Q>) -> Result<Q::Answer, Error> {
         Ok(match self {
-            Backend::Local(analysis) => analysis.answer(query)?,
+            Backend::Local(snapshot) => snapshot.answer(query)?,
             Backend::Remote(client) => {
                 client.answer(&Query { folder: std::env::current_dir().ok(), ..query.clone() })?
             }
@@ -84,7 +86,7 @@ impl Backend {
         pairs: &[(&str, &str)],
     ) -> Result<Vec<Result<bool, Refusal>>, Error> {
         match self {
-            Backend::Local(analysis) => Ok(local_verdicts(analysis, pairs)),
+            Backend::Local(snapshot) => Ok(local_verdicts(snapshot, pairs)),
             Backend::Remote(client) => {
                 let requests = pairs.iter().map(|&(ty, interface)| ["IMPLEMENTS", ty, interface]);
                 pipeline(client, requests).map(|reply| Ok(reply?.map(|yes: u8| yes == 1))).collect()
@@ -101,12 +103,12 @@ impl Backend {
             Query::from(Check { ty: ty.into(), interface: interface.into() })
         };
         match self {
-            Backend::Local(analysis) => {
-                let analysis = &**analysis;
-                let mut refuse = refuser(analysis);
+            Backend::Local(snapshot) => {
+                let snapshot = &**snapshot;
+                let mut refuse = refuser(snapshot);
                 let answers = pairs
                     .iter()
-                    .map(move |pair| analysis.answer_within(&ask(pair), &Budget::default()));
+                    .map(move |pair| snapshot.answer_within(&ask(pair), &Budget::default()));
                 Box::new(answers.map(move |answer| Ok(answer.map_err(&mut refuse))))
             }
             Backend::Remote(client) => {
@@ -120,26 +122,26 @@ impl Backend {
 }
 
 /// Explains the errors of one batch, the first few with suggestions.
-fn refuser(analysis: &Analysis) -> impl FnMut(QueryError) -> Refusal {
+fn refuser(snapshot: &Snapshot) -> impl FnMut(QueryError) -> Refusal {
     let mut failures = 0;
     move |error| {
         failures += usize::from(matches!(error, QueryError::NoType { .. }));
-        Refusal::from(if failures > SUGGESTED { error } else { analysis.with_suggestions(error) })
+        Refusal::from(if failures > SUGGESTED { error } else { snapshot.with_suggestions(error) })
     }
 }
 
-fn local_verdicts(analysis: &Analysis, pairs: &[(&str, &str)]) -> Vec<Result<bool, Refusal>> {
-    let mut reader = analysis.universe().reader();
+fn local_verdicts(snapshot: &Snapshot, pairs: &[(&str, &str)]) -> Vec<Result<bool, Refusal>> {
+    let mut reader = snapshot.universe().reader();
     let mut names: HashMap<&str, Result<TypeId, Refusal>> = HashMap::new();
-    let mut refuse = refuser(analysis);
-    let mut look_up = |name| analysis.resolve(name).map_err(&mut refuse);
+    let mut refuse = refuser(snapshot);
+    let mut look_up = |name| snapshot.resolve(name).map_err(&mut refuse);
     let mut resolve = |name| names.entry(name).or_insert_with(|| look_up(name)).clone();
     let verdicts = pairs.iter().map(|&(ty, interface)| {
         let (ty, interface) = (resolve(ty)?, resolve(interface)?);
         match reader.implements(ty, interface) {
-            Ok(Verdict::Unknown) => Err(analysis.unknown(ty, interface).into()),
+            Ok(Verdict::Unknown) => Err(snapshot.unknown(ty, interface).into()),
             Ok(verdict) => Ok(verdict == Verdict::Yes),
-            Err(_) => Err(analysis.not_interface(ty, interface).into()),
+            Err(_) => Err(snapshot.not_interface(ty, interface).into()),
         }
     });
     verdicts.collect()

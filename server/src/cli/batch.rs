@@ -7,9 +7,9 @@ use serde_json::json;
 
 use super::args::Common;
 use super::backend::{Backend, Outcome, Refusal};
-use super::load::Needs;
 use super::outcome::{Error, Status};
 use super::output::{self, Output};
+use itab_core::workspace::Needs;
 
 /// A line of input that is not blank.
 struct Line<'a> {

@@ -8,11 +8,11 @@ use itab_core::query::{Answer, Check, Field, Parameter, Query, Question};
 
 use super::args::Common;
 use super::backend::Backend;
-use super::load::Needs;
 use super::outcome::{Error, Status};
 use super::output::Output;
 use super::{batch, input};
 use crate::render::Render;
+use itab_core::workspace::Needs;
 
 pub struct QuestionSubcommand {
     pub name: &'static str,

@@ -27,7 +27,7 @@ const SECTIONS: [&str; 6] = ["Server", "Clients", "Memory", "Stats", "Cache", "S
 pub(super) fn figures(state: &State) -> Vec<Figure> {
     let [server, clients, memory, stats, cache, source] = SECTIONS;
     let generation = state.generations.load();
-    let (universe, program) = (generation.analysis.universe(), generation.analysis.program());
+    let (universe, program) = (generation.snapshot.universe(), generation.snapshot.program());
     let (table, reloads) = (universe.stats(), state.reloads.status());
     let resident = memory_stats::memory_stats().map_or(0, |stats| stats.physical_mem);
     let total = |count| state.counters.total(count);

@@ -2,17 +2,16 @@
 
 use std::sync::Arc;
 
-use itab_core::itab::Universe;
-use itab_core::query::Analysis;
 use itab_core::source::Program;
 use itab_core::types::TypeId;
+use itab_core::workspace::Snapshot;
 
 use super::memo::Memo;
 use super::wakeup::Wakeup;
 
 pub(super) struct Generation {
     pub(super) number: u64,
-    pub(super) analysis: Analysis,
+    pub(super) snapshot: Snapshot,
     /// Every spelling of a type that a client has used.
     pub(super) names: Memo<TypeId>,
     /// Except those of types too large for a request thread to spell in an error.
@@ -26,11 +25,9 @@ pub(super) struct Generation {
 impl Generation {
     /// An empty cache, which wakes `growth_due` when its table should double.
     pub(super) fn new(program: Arc<Program>, max_memory: usize, growth_due: Wakeup) -> Generation {
-        let declarations = program.declarations().clone();
-        let universe = Universe::with_deferred_growth(declarations, move || growth_due.wake());
         Generation {
             number: 1,
-            analysis: Analysis::new(program, universe),
+            snapshot: Snapshot::from(program).with_deferred_growth(move || growth_due.wake()),
             names: Memo::with_root_bytes((max_memory / 64).min(512 << 10)),
             large_types: Memo::with_root_bytes(1 << 10),
             refusals: TextCache::new(max_memory / 16),
@@ -41,19 +38,19 @@ impl Generation {
     /// Does, for new source, the work that no request should wait for.
     pub(super) fn warmed(self, preload: bool) -> Generation {
         // The first short name has the program index them all.
-        let universe = self.analysis.universe();
+        let universe = self.snapshot.universe();
         if let Some(decl) = universe.decls().last() {
-            let _ = self.analysis.resolve(universe.text(decl.name));
+            let _ = self.snapshot.resolve(universe.text(decl.name));
         }
         if preload {
-            self.analysis.preload();
+            self.snapshot.preload();
         }
         self
     }
 
     pub(super) fn bytes(&self) -> usize {
         let texts = self.refusals.memo.bytes() + self.replies.memo.bytes();
-        self.analysis.bytes() + self.names.bytes() + self.large_types.bytes() + texts
+        self.snapshot.bytes() + self.names.bytes() + self.large_types.bytes() + texts
     }
 }
 

@@ -13,7 +13,7 @@ const LAST_RETRY: Duration = Duration::from_millis(250);
 pub(super) fn grow_when_due(state: &State, due: &Receiver<()>) {
     while due.recv().is_ok() && !state.is_stopping() {
         let generation = state.generations.load();
-        let universe = generation.analysis.universe();
+        let universe = generation.snapshot.universe();
         while let Some(extra) = universe.growth_due() {
             if state.enforce_memory_limit(&generation, extra).is_some() {
                 break;

@@ -32,10 +32,10 @@ impl State {
         if self.unfreed.load(Relaxed) > MAX_UNFREED {
             self.collect();
         }
-        let program = full.analysis.program();
+        let program = full.snapshot.program();
         let swapping = self.swapping.lock().unwrap_or_else(PoisonError::into_inner);
         let current = self.generations.load();
-        if !Arc::ptr_eq(current.analysis.program(), program) {
+        if !Arc::ptr_eq(current.snapshot.program(), program) {
             // The source was reloaded during the caller's request, which must not see that.
             return Arc::new(self.empty_generation(program.clone()));
         } else if !Arc::ptr_eq(&current, full) {
@@ -88,6 +88,6 @@ impl State {
     pub(super) fn collect(&self) -> usize {
         let generations = self.generations.collect();
         self.unfreed.store(generations, Relaxed);
-        generations + self.generations.load().analysis.universe().collect()
+        generations + self.generations.load().snapshot.universe().collect()
     }
 }

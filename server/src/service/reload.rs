@@ -113,7 +113,7 @@ impl Source {
         let loaded =
             catch_unwind(AssertUnwindSafe(|| self.load())).map_err(|_| "internal error")?;
         let program = loaded.map_err(|error| error.to_string())?;
-        if program.diagnostics() != state.generations.load().analysis.program().diagnostics() {
+        if program.diagnostics() != state.generations.load().snapshot.program().diagnostics() {
             log_diagnostics(&program);
         }
         let problems = program.diagnostics().len();

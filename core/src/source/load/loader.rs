@@ -105,6 +105,10 @@ impl Loader {
         with_workers(|| self.scope.watch(&self.config.dir, self.fs.clone()))
     }
 
+    pub(crate) fn config_mut(&mut self) -> &mut Config {
+        &mut self.config
+    }
+
     /// Forgets whatever `changes` have made stale, and says how much that is.
     pub(crate) fn refresh(&mut self, changes: &Changes) -> Staleness {
         let mut staleness = match &self.setup {

@@ -41,6 +41,7 @@ mod version;
 mod watch;
 
 pub use changes::Changes;
+pub(crate) use changes::Staleness;
 pub use config::Config;
 pub use error::LoadError;
 pub use files::Progress;

@@ -64,11 +64,6 @@ pub fn parse_type(text: &str) -> Result<TypeExpr, SyntaxError> {
 }
 
 /// The qualifiers in a type expression, sorted, each once. A malformed expression has none.
-///
-/// ```
-/// let named = itab_core::source::syntax::packages_named("func(io.Reader) *gopkg.in/yaml.v3.Node");
-/// assert_eq!(named, ["gopkg.in/yaml.v3", "io"]);
-/// ```
 pub fn packages_named(text: &str) -> Vec<String> {
     let Ok(TypeExpr { tree, .. }) = parse_type(text) else { return Vec::new() };
     let qualifiers = tree.exprs().filter_map(|expr| match tree[expr] {

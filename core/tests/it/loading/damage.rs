@@ -1,7 +1,8 @@
 //! A damaged file gives no verdict that a whole version of it might not give.
 
-use itab_core::query::{Analysis, Check};
+use itab_core::query::Check;
 use itab_core::source::Loader;
+use itab_core::workspace::Snapshot;
 
 use super::tree::{Tree, World};
 
@@ -20,9 +21,9 @@ fn tree() -> Tree {
 /// Whether `ty` has the method `A`, once `file` holds `text`.
 fn has_method(tree: &Tree, file: &str, text: &[u8], ty: &str) -> Option<bool> {
     std::fs::write(tree.root.join(file), text).unwrap();
-    let analysis = Analysis::from(Loader::new(tree.config("m", ". --tests")).load().unwrap());
+    let snapshot = Snapshot::from(Loader::new(tree.config("m", ". --tests")).load().unwrap());
     let question = Check { ty: ty.into(), interface: "interface{ A() }".into() };
-    match analysis.answer(&question.into()) {
+    match snapshot.answer(&question.into()) {
         Ok(check) => check.implements,
         other => panic!("{other:?}"),
     }

@@ -1,8 +1,9 @@
 //! Projects that are reached through symbolic links, or whose folders have unusual names.
 
-use itab_core::query::{Analysis, Diff};
+use itab_core::query::Diff;
 use itab_core::source::Loader;
 use itab_core::types::Origin;
+use itab_core::workspace::Snapshot;
 
 use super::tree::{Tree, World, go};
 
@@ -90,9 +91,9 @@ fn a_baseline_names_any_folder_of_a_gopath() {
             let source = format!("package p; type I interface{{ M() }}; type T int; {methods}");
             tree.write(&format!("gopath/src/{name}/p.go"), &source);
             let config = tree.config("gopath/src", "./... GO111MODULE=off");
-            let analysis = Analysis::from(Loader::new(config).load().unwrap());
+            let snapshot = Snapshot::from(Loader::new(config).load().unwrap());
             let question = Diff::new(format!("{name}.I\t{name}.T # why\n").parse().unwrap());
-            let listing = analysis.ask(question).unwrap();
+            let listing = snapshot.ask(question).unwrap();
             assert_eq!(listing.items.gained.iter().len(), 0);
             listing.items.lost.iter().map(|it| it.reason.problems().len()).collect::<Vec<_>>()
         };

@@ -5,13 +5,13 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use itab_core::query::Analysis;
 use itab_core::source::{Config, Loader, packages_named};
+use itab_core::workspace::Snapshot;
 
 use crate::compiler;
 
-fn verdict(analysis: &Analysis, ty: &str, interface: &str) -> String {
-    let answer = analysis.answer(&super::check(ty, interface).into());
+fn verdict(snapshot: &Snapshot, ty: &str, interface: &str) -> String {
+    let answer = snapshot.answer(&super::check(ty, interface).into());
     let Ok(check) = answer else { return format!("{answer:?}") };
     match (check.implements, &check.problems[..]) {
         (Some(true), []) => "yes\t-\t-".into(),
@@ -59,10 +59,10 @@ fn every_row_gives_its_verdict_reason_and_method() {
     let mut wrong = Vec::new();
     for (dir, table) in cases() {
         let rows = rows(&table);
-        let analysis = Analysis::from(Loader::new(config(&dir, &rows)).load().unwrap());
-        assert_eq!(analysis.program().diagnostics(), [], "in {}", dir.display());
+        let snapshot = Snapshot::from(Loader::new(config(&dir, &rows)).load().unwrap());
+        assert_eq!(snapshot.program().diagnostics(), [], "in {}", dir.display());
         for row in rows {
-            let got = verdict(&analysis, row[0], row[1]);
+            let got = verdict(&snapshot, row[0], row[1]);
             wrong.extend((got != row[2]).then(|| format!("{row:?} gave {got}")));
         }
     }

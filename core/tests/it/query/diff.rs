@@ -4,7 +4,7 @@ use expect_test::expect;
 
 use super::*;
 
-fn today() -> Analysis {
+fn today() -> Snapshot {
     program(
         "
         type Closer interface{ Close() }

@@ -4,7 +4,7 @@ use expect_test::expect;
 
 use super::*;
 
-fn shop() -> Analysis {
+fn shop() -> Snapshot {
     let api = "package api; type Reader interface{ Read() }; type Closer interface{ Close() }
         type ReadCloser interface{ Reader; Closer }; type Empty interface{}";
     let disk = "package disk; type File struct{}; func (File) Read() {}; func (*File) Close() {}";
@@ -199,20 +199,20 @@ fn external_tests_are_chosen_with_their_package() {
 fn a_listing_that_would_repeat_a_huge_name_is_refused() {
     let row = "\ntype T# int; func (T#) M() {}; type I# interface{ M() }; func (Box[T]) M#() {}";
     let many = String::from_iter((0..100).map(|n| row.replace('#', &n.to_string())));
-    let analysis = program(&format!("\ntype Box[T any] int; func (Box[T]) M() {{}}{many}"));
+    let snapshot = program(&format!("\ntype Box[T any] int; func (Box[T]) M() {{}}{many}"));
     let leaf = format!("struct{{ {} int }}", "X".repeat(32_000));
     let huge = ["struct{ A, B ".repeat(5), leaf, " }".repeat(5)].concat();
     let boxed = format!("m.Box[{huge}]");
     for answer in [
-        render(&analysis, methods(&boxed)),
-        render(&analysis, interfaces(&boxed)),
-        render(&analysis, lost(&huge, "m.T0")),
-        render(&analysis, near(format!("interface{{ M({huge}) }}"))),
-        render(&analysis, implementers(format!("interface{{ ~int | {huge} }}"))),
+        render(&snapshot, methods(&boxed)),
+        render(&snapshot, interfaces(&boxed)),
+        render(&snapshot, lost(&huge, "m.T0")),
+        render(&snapshot, near(format!("interface{{ M({huge}) }}"))),
+        render(&snapshot, implementers(format!("interface{{ ~int | {huge} }}"))),
     ] {
         assert!(answer.starts_with("ERR the rows would repeat a name of "), "{answer:.200}");
     }
-    assert!(analysis.answer(&describe(boxed).into()).is_ok());
+    assert!(snapshot.answer(&describe(boxed).into()).is_ok());
 }
 
 #[test]

@@ -13,11 +13,11 @@ use itab_core::query::*;
 use itab_core::source::Program;
 
 /// A program of one file, `m/m.go`, whose first line is taken by the package clause.
-fn program(declarations: &str) -> Analysis {
+fn program(declarations: &str) -> Snapshot {
     files(&[("m/m.go", &format!("package m{declarations}"))])
 }
 
-fn files(files: &[(&str, &str)]) -> Analysis {
+fn files(files: &[(&str, &str)]) -> Snapshot {
     Program::from_sources(files).into()
 }
 
@@ -62,18 +62,18 @@ impl<R: Lines> Lines for Listing<R> {
 }
 
 fn expect_answer<Q: Question<Answer: Lines>>(
-    analysis: &Analysis,
+    snapshot: &Snapshot,
     question: impl Into<Query<Q>>,
     expected: Expect,
 ) {
-    expected.assert_eq(&render(analysis, question));
+    expected.assert_eq(&render(snapshot, question));
 }
 
 fn render<Q: Question<Answer: Lines>>(
-    analysis: &Analysis,
+    snapshot: &Snapshot,
     question: impl Into<Query<Q>>,
 ) -> String {
-    let lines = analysis
+    let lines = snapshot
         .answer(&question.into())
         .map_or_else(|error| vec![refusal(&error)], |it| it.lines());
     lines.into_iter().map(|line| line + "\n").collect()

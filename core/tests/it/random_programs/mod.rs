@@ -10,8 +10,8 @@ mod shapes;
 use std::sync::Arc;
 
 use itab_core::itab::Universe;
-use itab_core::query::Analysis;
 use itab_core::source::{Config, Loader};
+use itab_core::workspace::Snapshot;
 
 /// The seeds to try. `ITAB_TEST_PROGRAMS` asks for a longer run.
 fn seeds(usual: u64) -> std::ops::Range<u64> {
@@ -19,11 +19,11 @@ fn seeds(usual: u64) -> std::ops::Range<u64> {
 }
 
 /// Loads a program that Go accepts.
-fn load(config: &Config) -> Analysis {
+fn load(config: &Config) -> Snapshot {
     let program = Loader::new(config.clone()).load().unwrap();
     assert_eq!(program.diagnostics(), [], "in {}", config.dir.display());
     let universe = Universe::new(program.declarations().clone());
-    Analysis::new(Arc::new(program), universe)
+    Snapshot::new(Arc::new(program), universe)
 }
 
 /// Compares two sets of lines, and shows the program if they differ.

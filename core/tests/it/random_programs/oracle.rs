@@ -5,8 +5,9 @@ use std::fs::File;
 use std::process::Command;
 
 use itab_core::itab::Verdict;
-use itab_core::query::{Analysis, Check, Matrix};
+use itab_core::query::{Check, Matrix};
 use itab_core::source::Config;
+use itab_core::workspace::Snapshot;
 
 use super::generator::{Decl, GoProgram, Kind, Language};
 use super::shapes::TERMS;
@@ -49,16 +50,16 @@ impl Oracle {
     }
 }
 
-fn matrix(analysis: &Analysis) -> String {
-    analysis.ask(Matrix).unwrap().items.to_string()
+fn matrix(snapshot: &Snapshot) -> String {
+    snapshot.ask(Matrix).unwrap().items.to_string()
 }
 
 /// Our version of the oracle's `layout` lines.
-fn layouts(analysis: &Analysis, theirs: &str) -> String {
-    let types = analysis.universe();
+fn layouts(snapshot: &Snapshot, theirs: &str) -> String {
+    let types = snapshot.universe();
     let line = |line: &str| {
         let name = line.split('\t').next().unwrap();
-        let ty = analysis.resolve(name).unwrap();
+        let ty = snapshot.resolve(name).unwrap();
         let (layout, comparable) = (types.layout(ty).unwrap(), types.is_comparable(ty).unwrap());
         format!("{name}\t{}\t{}\t{}\n", layout.size, layout.align, u8::from(comparable))
     };
@@ -89,13 +90,13 @@ fn pairs(program: &GoProgram, seed: u64) -> Vec<(String, String)> {
     types.iter().flat_map(|ty| interfaces.iter().map(|it| (ty.clone(), it.clone()))).collect()
 }
 
-fn verdicts(analysis: &Analysis, pairs: &[(String, String)]) -> String {
-    let mut reader = analysis.universe().reader();
+fn verdicts(snapshot: &Snapshot, pairs: &[(String, String)]) -> String {
+    let mut reader = snapshot.universe().reader();
     let mut ids = HashMap::new();
     let mut lines = String::new();
     for (ty, interface) in pairs {
         let [ty_id, interface_id] = [ty, interface]
-            .map(|name| *ids.entry(name).or_insert_with(|| analysis.resolve(name).unwrap()));
+            .map(|name| *ids.entry(name).or_insert_with(|| snapshot.resolve(name).unwrap()));
         let verdict = match reader.implements(ty_id, interface_id).unwrap() {
             Verdict::Yes => "yes",
             Verdict::No => "no",
@@ -107,9 +108,9 @@ fn verdicts(analysis: &Analysis, pairs: &[(String, String)]) -> String {
 }
 
 /// A sample of the pairs: each "no" must come with a reason, and no "yes" may.
-fn assert_explained(analysis: &Analysis, pairs: &[(String, String)]) {
+fn assert_explained(snapshot: &Snapshot, pairs: &[(String, String)]) {
     for (ty, interface) in pairs.iter().step_by(13).cloned() {
-        let check = analysis.ask(Check { ty, interface }).unwrap();
+        let check = snapshot.ask(Check { ty, interface }).unwrap();
         assert_eq!(check.implements, Some(check.problems.is_empty()), "{check:?}");
     }
 }
@@ -128,11 +129,11 @@ fn random_programs_agree_with_go_types() {
         let input: String = pairs.iter().map(|(ty, it)| format!("{ty}\t{it}\n")).collect();
         let their_verdicts = oracle.ask("check", &input, &program);
 
-        let analysis = load(&oracle.config);
-        assert_same_lines(&matrix(&analysis), &their_matrix, &program);
-        assert_same_lines(&layouts(&analysis, &their_layouts), &their_layouts, &program);
-        assert_same_lines(&verdicts(&analysis, &pairs), &their_verdicts, &program);
-        assert_explained(&analysis, &pairs);
+        let snapshot = load(&oracle.config);
+        assert_same_lines(&matrix(&snapshot), &their_matrix, &program);
+        assert_same_lines(&layouts(&snapshot, &their_layouts), &their_layouts, &program);
+        assert_same_lines(&verdicts(&snapshot, &pairs), &their_verdicts, &program);
+        assert_explained(&snapshot, &pairs);
         asked += pairs.len();
         implemented += their_verdicts.matches("\tyes\n").count();
     }

@@ -1,6 +1,6 @@
 //! Against the type descriptors that the compiler writes, which `go/types` knows nothing of.
 
-use itab_core::query::Analysis;
+use itab_core::workspace::Snapshot;
 
 use super::generator::{GoProgram, Kind, Language, PACKAGES};
 use super::{assert_same_lines, load, seeds};
@@ -81,8 +81,8 @@ fn samples(program: &GoProgram) -> Vec<String> {
     named.chain(EDGES.iter().map(|&edge| edge.into())).collect()
 }
 
-fn our_line(analysis: &Analysis, name: &str) -> String {
-    let (types, ty) = (analysis.universe(), analysis.resolve(name).unwrap());
+fn our_line(snapshot: &Snapshot, name: &str) -> String {
+    let (types, ty) = (snapshot.universe(), snapshot.resolve(name).unwrap());
     let (layout, ptrdata) = (types.layout(ty).unwrap(), types.ptrdata(ty).unwrap());
     let bits = Some(types.pointer_mask(ty, MASK_WORDS + 1).unwrap())
         .filter(|bits| bits.len() <= MASK_WORDS);
@@ -102,8 +102,8 @@ fn compare(language: Language, settings: &str) {
         program.write(&tree);
         tree.write("main.go", &main_package(&samples));
         let theirs = go(&config, &["run", "."]);
-        let analysis = load(&config);
-        let ours: String = samples.iter().map(|name| our_line(&analysis, name)).collect();
+        let snapshot = load(&config);
+        let ours: String = samples.iter().map(|name| our_line(&snapshot, name)).collect();
         assert_same_lines(&ours, &theirs, &program);
     }
 }

@@ -42,15 +42,15 @@ impl Session {
         }
         batch.answer_pairs();
         let own = batch.generation.clone();
-        let source = queued.source.get_or_insert_with(|| own.analysis.program().clone());
-        if !Arc::ptr_eq(source, own.analysis.program()) {
+        let source = queued.source.get_or_insert_with(|| own.snapshot.program().clone());
+        if !Arc::ptr_eq(source, own.snapshot.program()) {
             batch.generation = Cow::Owned(Arc::new(batch.state.empty_generation(source.clone())));
         }
         mem::swap(batch.output, &mut queued.replies);
         let outcome = self.run_slice(batch, &mut queued);
         batch.answer_pairs();
         mem::swap(batch.output, &mut queued.replies);
-        if !Arc::ptr_eq(batch.generation.analysis.program(), own.analysis.program()) {
+        if !Arc::ptr_eq(batch.generation.snapshot.program(), own.snapshot.program()) {
             batch.generation = own;
         }
         outcome?;

@@ -106,7 +106,7 @@ impl RequestBatch<'_> {
         let generation = &**self.generation;
         let mut reply = ReplyWriter::new(self.output, self.protocol);
         let mut pairs = self.pairs.iter();
-        let counts = self.reader.with(generation.analysis.universe(), |reader| {
+        let counts = self.reader.with(generation.snapshot.universe(), |reader| {
             reader.implements_batch(self.pairs, |answer| match (answer, pairs.next()) {
                 (Ok(verdict @ (Verdict::Yes | Verdict::No)), _) => {
                     reply.bit(verdict == Verdict::Yes)
@@ -135,7 +135,7 @@ impl RequestBatch<'_> {
         self.answer_pairs();
         let generation = &**self.generation;
         let mut reply = ReplyWriter::new(self.output, self.protocol);
-        let (outcome, counts) = self.reader.with(generation.analysis.universe(), |reader| {
+        let (outcome, counts) = self.reader.with(generation.snapshot.universe(), |reader| {
             (answer(generation, reader, &mut reply), reader.take_counts())
         });
         self.count(counts);
@@ -145,18 +145,18 @@ impl RequestBatch<'_> {
     pub(super) fn itab(&mut self, request: &Request) -> Result<(), CommandError> {
         let (ty, interface) =
             (self.resolve(request.argument(1))?, self.resolve(request.argument(2))?);
-        self.with_reader(|Generation { analysis, .. }, reader, reply| {
+        self.with_reader(|Generation { snapshot, .. }, reader, reply| {
             match reader.getitab(ty, interface) {
                 Ok(itab) => {
                     reply.array(itab.methods().count());
                     for selection in itab.methods() {
-                        reply.bulk(analysis.universe().name_text(selection.method.name).as_bytes());
+                        reply.bulk(snapshot.universe().name_text(selection.method.name).as_bytes());
                     }
                 }
                 Err(NoItab::Missing(_) | NoItab::NotInTypeSet) => reply.null(),
-                Err(NoItab::Unknown(_)) => return Err(analysis.unknown(ty, interface).into()),
+                Err(NoItab::Unknown(_)) => return Err(snapshot.unknown(ty, interface).into()),
                 Err(NoItab::NotInterface(_)) => {
-                    return Err(analysis.not_interface(ty, interface).into());
+                    return Err(snapshot.not_interface(ty, interface).into());
                 }
             }
             Ok(())
@@ -166,14 +166,14 @@ impl RequestBatch<'_> {
 
 #[cold]
 fn explain(
-    Generation { analysis, .. }: &Generation,
+    Generation { snapshot, .. }: &Generation,
     (ty, interface): (TypeId, TypeId),
     answer: Result<Verdict, NotInterface>,
     reply: &mut ReplyWriter,
 ) {
     let error = match answer {
-        Ok(_) => analysis.unknown(ty, interface),
-        Err(_) => analysis.not_interface(ty, interface),
+        Ok(_) => snapshot.unknown(ty, interface),
+        Err(_) => snapshot.not_interface(ty, interface),
     };
     reply.error(crate::wire::error_reply(&error));
 }

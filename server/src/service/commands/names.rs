@@ -37,16 +37,16 @@ impl RequestBatch<'_> {
         }
         let text = str::from_utf8(spelling)
             .map_err(|_| CommandError::reply("ERR a type must be UTF-8"))?;
-        let error = match generation.analysis.resolve(text) {
+        let error = match generation.snapshot.resolve(text) {
             Ok(ty) => {
-                let is_large = generation.analysis.universe().part_count(ty) > MAX_INLINE_PARTS;
+                let is_large = generation.snapshot.universe().part_count(ty) > MAX_INLINE_PARTS;
                 if is_large {
                     self.require(WorkClass::Short)?;
                 }
                 if self.class != WorkClass::Inline {
                     // Whoever first uses an expression pays for all that is costly about it.
-                    generation.analysis.universe().method_set(ty);
-                    let _ = generation.analysis.universe().requirements(ty);
+                    generation.snapshot.universe().method_set(ty);
+                    let _ = generation.snapshot.universe().requirements(ty);
                 }
                 let memo = if is_large { &generation.large_types } else { &generation.names };
                 memo.insert(spelling, ty, 0);
@@ -57,7 +57,7 @@ impl RequestBatch<'_> {
         };
         self.require(WorkClass::Short)?;
         let suggested =
-            self.state.if_suggesting(|| generation.analysis.with_suggestions(error.clone()));
+            self.state.if_suggesting(|| generation.snapshot.with_suggestions(error.clone()));
         let Some(suggested) = suggested else { return Err(error.into()) };
         let error = CommandError::from(suggested);
         if let CommandError::Reply(text) = &error {

@@ -51,11 +51,11 @@ impl RequestBatch<'_> {
         let unknown =
             || CommandError::reply(format_args!("ERR unknown command '{}'", Excerpt(command)));
         let question = QuestionCommand::named(command).ok_or_else(unknown)?;
-        let (analysis, start) = (&self.generation.analysis, self.output.len());
+        let (snapshot, start) = (&self.generation.snapshot, self.output.len());
         let budget = Budget::new(self.state.options.limits.client_buffer_bytes);
         let mut reply = ReplyWriter::new(self.output, self.protocol);
-        (question.answer)(&arguments, analysis, &budget, &mut reply).map_err(|error| {
-            self.state.if_suggesting(|| analysis.with_suggestions(error.clone())).unwrap_or(error)
+        (question.answer)(&arguments, snapshot, &budget, &mut reply).map_err(|error| {
+            self.state.if_suggesting(|| snapshot.with_suggestions(error.clone())).unwrap_or(error)
         })?;
         self.limit_reply(start)
     }

@@ -6,8 +6,9 @@ mod generator;
 use std::collections::BTreeMap;
 use std::process::Command;
 
-use itab_core::query::{Analysis, Implementers, Pair};
+use itab_core::query::{Implementers, Pair};
 use itab_core::types::{Argument, OpenType, Receiver};
+use itab_core::workspace::Snapshot;
 
 use self::generator::{DECLARATIONS, PARAM_PREFIX, generate};
 use super::{load, seeds};
@@ -22,10 +23,10 @@ fn declared_name(spelled: &str) -> String {
 }
 
 /// The rows of all interfaces about the types `T0..`, each under the line that the judge prints.
-fn rows(analysis: &Analysis) -> BTreeMap<String, Pair> {
+fn rows(snapshot: &Snapshot) -> BTreeMap<String, Pair> {
     let listings = (0..DECLARATIONS).flat_map(|at| {
         let listing =
-            analysis.ask(Implementers { interface: format!("{QUALIFIER}I{at}") }).unwrap();
+            snapshot.ask(Implementers { interface: format!("{QUALIFIER}I{at}") }).unwrap();
         assert_eq!(listing.causes, []);
         listing.items
     });
@@ -35,12 +36,12 @@ fn rows(analysis: &Analysis) -> BTreeMap<String, Pair> {
 }
 
 /// Go source that declares an argument for each parameter, and uses the row as it was listed.
-fn witness(analysis: &Analysis, row: &Pair, number: usize) -> String {
-    let types = analysis.universe();
+fn witness(snapshot: &Snapshot, row: &Pair, number: usize) -> String {
+    let types = snapshot.universe();
     let open = |spelled: &str| {
         let name = declared_name(spelled);
         let declared = format!("{QUALIFIER}{}", name.trim_start_matches('*'));
-        let open = types.open(analysis.program().resolve(types, &declared).unwrap());
+        let open = types.open(snapshot.program().resolve(types, &declared).unwrap());
         let ty = if name.starts_with('*') { types.pointer(open.ty).unwrap() } else { open.ty };
         OpenType { ty, ..open }
     };
@@ -85,8 +86,8 @@ fn a_generic_row_exists_exactly_when_some_instance_implements() {
         let judged = judge.arg(tree.root.join("g/g.go")).output().unwrap();
         assert!(judged.status.success(), "{source}{}", String::from_utf8_lossy(&judged.stderr));
 
-        let analysis = load(&config);
-        let rows = rows(&analysis);
+        let snapshot = load(&config);
+        let rows = rows(&snapshot);
         for line in String::from_utf8(judged.stdout).unwrap().lines() {
             // An argument from outside the pool may let the value do what the judge's pointer does.
             let has_row = rows.contains_key(line) || rows.contains_key(&line.replace('*', ""));
@@ -95,7 +96,7 @@ fn a_generic_row_exists_exactly_when_some_instance_implements() {
         }
         listed += rows.len();
 
-        let witnesses = rows.values().zip(0..).map(|(row, at)| witness(&analysis, row, at));
+        let witnesses = rows.values().zip(0..).map(|(row, at)| witness(&snapshot, row, at));
         let proof = source + &witnesses.collect::<String>();
         tree.write(&format!("seed{seed}/g.go"), &proof);
         go(&config, &["build", &format!("./seed{seed}")]);

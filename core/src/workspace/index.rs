@@ -8,7 +8,7 @@ use crate::types::{Decl, Doubt, Field, MemberKind, Method, Name, Origin, Type, T
 
 /// What a named type can be in a listing.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Role {
+pub(crate) enum Role {
     Concrete,
     Interface,
     Constraint,
@@ -16,21 +16,21 @@ pub(super) enum Role {
 
 /// A named type.
 #[derive(Debug)]
-pub(super) struct Entry {
-    pub(super) ty: TypeId,
-    pub(super) name: Arc<str>,
-    pub(super) origin: Origin,
-    pub(super) role: Role,
-    pub(super) generic: bool,
+pub(crate) struct Entry {
+    pub(crate) ty: TypeId,
+    pub(crate) name: Arc<str>,
+    pub(crate) origin: Origin,
+    pub(crate) role: Role,
+    pub(crate) generic: bool,
 }
 
 /// An entry's place in [`Index::entries`].
-pub(super) type Rank = u32;
+pub(crate) type Rank = u32;
 
 #[derive(Debug)]
-pub(super) struct Index {
+pub(crate) struct Index {
     /// In the order of listings: the user's own first, then by name.
-    pub(super) entries: Vec<Entry>,
+    pub(crate) entries: Vec<Entry>,
     /// Each method of each type or its pointer, sorted.
     postings: Vec<(Method, Rank)>,
     /// Each interface under its rarest method's name, sorted. Whatever implements it has that name.
@@ -40,7 +40,7 @@ pub(super) struct Index {
     /// See [`Index::lookalikes`].
     lookalikes: OnceLock<Box<[(Name, Rank)]>>,
     /// Why some types may have methods that are not listed here.
-    pub(super) doubts: HashSet<Doubt>,
+    pub(crate) doubts: HashSet<Doubt>,
     bytes: usize,
 }
 
@@ -68,7 +68,7 @@ fn run<T, K: Ord>(sorted: &[T], wanted: K, key: impl Fn(&T) -> K) -> &[T] {
 }
 
 impl Index {
-    pub(super) fn new(types: &Types) -> Index {
+    pub(crate) fn new(types: &Types) -> Index {
         let named = types.decls().filter(|decl| types.text(decl.name) != "_");
         let mut entries: Vec<Entry> = named.map(|decl| Entry::new(types, decl)).collect();
         entries.sort_unstable_by(|a, b| (a.origin, &a.name).cmp(&(b.origin, &b.name)));
@@ -113,27 +113,27 @@ impl Index {
         filed
     }
 
-    pub(super) fn bytes(&self) -> usize {
+    pub(crate) fn bytes(&self) -> usize {
         self.bytes + self.lookalikes.get().map_or(0, |list| size_of_val(&**list))
     }
 
-    pub(super) fn entry(&self, rank: Rank) -> &Entry {
+    pub(crate) fn entry(&self, rank: Rank) -> &Entry {
         &self.entries[rank as usize]
     }
 
     /// The methods called `name`, whatever their signature, and who has them.
-    pub(super) fn named(&self, name: Name) -> &[(Method, Rank)] {
+    pub(crate) fn named(&self, name: Name) -> &[(Method, Rank)] {
         run(&self.postings, name, |posting| posting.0.name)
     }
 
     /// Each distinct method name.
-    pub(super) fn names(&self) -> impl Iterator<Item = Name> {
+    pub(crate) fn names(&self) -> impl Iterator<Item = Name> {
         self.postings.chunk_by(|a, b| a.0.name == b.0.name).map(|run| run[0].0.name)
     }
 
     /// The members that are selected like methods but are none, sorted: ambiguous ones, and the
     /// fields of structs that embed something or hold a function. Listed on first use.
-    pub(super) fn lookalikes(&self, types: &Types) -> &[(Name, Rank)] {
+    pub(crate) fn lookalikes(&self, types: &Types) -> &[(Name, Rank)] {
         self.lookalikes.get_or_init(|| {
             let mut found = Vec::new();
             let entries = self.entries.iter().zip(0..);
@@ -151,7 +151,7 @@ impl Index {
 
     /// The types, in listing order, that may have all of `methods` without any binding of type
     /// parameters. With no methods to go by, that is none.
-    pub(super) fn candidates(&self, types: &Types, methods: &[Method]) -> Vec<Rank> {
+    pub(crate) fn candidates(&self, types: &Types, methods: &[Method]) -> Vec<Rank> {
         let by_name = |it: Method| types.has_opaque(it.signature) || self.opaque.contains(&it.name);
         let mut ranks: Vec<Rank> = rarest(methods.iter().map(|&method| match by_name(method) {
             true => self.named(method.name),
@@ -163,12 +163,12 @@ impl Index {
     }
 
     /// Like [`Index::candidates`], going by names alone and in no order.
-    pub(super) fn namesakes(&self, methods: &[Method]) -> impl Iterator<Item = Rank> {
+    pub(crate) fn namesakes(&self, methods: &[Method]) -> impl Iterator<Item = Rank> {
         rarest(methods.iter().map(|method| self.named(method.name)))
     }
 
     /// The interfaces, in listing order, that a type with methods of these names may implement.
-    pub(super) fn interfaces_for(&self, names: impl Iterator<Item = Name>) -> Vec<Rank> {
+    pub(crate) fn interfaces_for(&self, names: impl Iterator<Item = Name>) -> Vec<Rank> {
         let filed = names.flat_map(|name| run(&self.interfaces, name, |filed| filed.0));
         let mut ranks: Vec<Rank> = filed.map(|filed| filed.1).collect();
         ranks.sort_unstable();

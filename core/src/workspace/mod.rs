@@ -1,0 +1,27 @@
+//! A Go project that changes. A [`Workspace`] takes changes in, and hands out [`Snapshot`]s.
+//!
+//! ```no_run
+//! use itab_core::query::Implementers;
+//! use itab_core::source::{Changes, Config};
+//! use itab_core::workspace::Workspace;
+//!
+//! let mut workspace = Workspace::new(Config::default());
+//! let mut snapshot = workspace.load()?;
+//! // Files are saved.
+//! if let Some(newer) = workspace.update(&snapshot, &Changes::Editable)? {
+//!     snapshot = newer;
+//! }
+//! let readers = snapshot.ask(Implementers { interface: "io.Reader".into() })?;
+//! # Ok::<(), Box<dyn std::error::Error>>(())
+//! ```
+
+mod build;
+mod host;
+pub(crate) mod index;
+mod needs;
+mod snapshot;
+
+pub use build::Build;
+pub use host::Workspace;
+pub use needs::Needs;
+pub use snapshot::Snapshot;

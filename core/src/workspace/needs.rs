@@ -1,0 +1,38 @@
+//! How much source an answer depends on.
+
+use super::Snapshot;
+use crate::source::{NameError, has_bare_names, packages_named};
+
+/// What an answer depends on, so that a process that gives only that answer can load less.
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Needs<'a> {
+    /// The type expressions among the operands.
+    pub expressions: Vec<&'a str>,
+    /// Import paths to load besides theirs.
+    pub packages: Vec<String>,
+    /// Whether it searches all types.
+    pub searches: bool,
+}
+
+impl Needs<'_> {
+    /// The packages to load even if no pattern or import leads to them.
+    pub(super) fn import_paths(&self) -> Vec<String> {
+        let named = self.expressions.iter().flat_map(|text| packages_named(text));
+        let mut paths: Vec<String> = named.chain(self.packages.iter().cloned()).collect();
+        paths.sort_unstable();
+        paths.dedup();
+        paths
+    }
+
+    /// A short name is only known to be unique among all packages.
+    pub(super) fn may_be_met_by_named_packages(&self) -> bool {
+        !self.searches && !self.expressions.iter().any(|text| has_bare_names(text))
+    }
+
+    /// What looked like a full name may be a short one: `errors.Mine` is none of the standard
+    /// package's, but may be of another of that name.
+    pub(super) fn are_met_by(&self, snapshot: &Snapshot) -> bool {
+        let resolve = |text| snapshot.program().resolve(snapshot.universe(), text);
+        !self.expressions.iter().any(|text| matches!(resolve(text), Err(NameError::Unknown { .. })))
+    }
+}
