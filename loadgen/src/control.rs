@@ -3,11 +3,13 @@
 //! Each runs on a thread that is left behind if the service hangs, so none can delay the report.
 
 use std::path::PathBuf;
+use std::str::FromStr;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError, Sender, TryRecvError};
 use std::thread;
 use std::time::{Duration, Instant};
 
 use itab::client::Client;
+use serde::Serialize;
 use serde::de::DeserializeOwned;
 
 use crate::catalog::Catalog;
@@ -68,12 +70,14 @@ impl Control {
     }
 
     fn info(&mut self) -> Result<Info, Failure> {
-        let text: String = self.call("INFO", &[])?;
-        let field = |name: &str| {
-            text.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':')?.parse().ok())
-        };
-        let required = |name: &str| {
-            field(name).ok_or_else(|| Failure::Protocol(format!("its INFO has no {name}")))
+        Info::parse(&self.call::<String>("INFO", &[])?)
+    }
+}
+
+impl Info {
+    fn parse(text: &str) -> Result<Info, Failure> {
+        let required = |name| {
+            field(text, name).ok_or_else(|| Failure::Protocol(format!("its INFO has no {name}")))
         };
         Ok(Info {
             at: Instant::now(),
@@ -83,8 +87,31 @@ impl Control {
             slots: required("cache_slots")?,
             bytes: required("cache_bytes")?,
             generation: required("generation")?,
-            resident_bytes: field("used_memory_rss"),
+            resident_bytes: field(text, "used_memory_rss"),
         })
+    }
+}
+
+fn field<T: FromStr>(info: &str, name: &str) -> Option<T> {
+    info.lines().find_map(|line| line.strip_prefix(name)?.strip_prefix(':')?.parse().ok())
+}
+
+/// What is being loaded.
+#[derive(Serialize)]
+pub struct ServiceSetup {
+    pub version: String,
+    pub threads: u64,
+    pub source: Option<String>,
+}
+
+impl ServiceSetup {
+    fn parse(info: &str) -> ServiceSetup {
+        let shown = |name| field(info, name).map(|value: String| quote(value.as_bytes()));
+        ServiceSetup {
+            version: shown("itab_version").unwrap_or_default(),
+            threads: field(info, "threads").unwrap_or_default(),
+            source: shown("source"),
+        }
     }
 }
 
@@ -113,9 +140,11 @@ impl Sampler {
         mut control: Control,
         interval: Duration,
         interrupt: &Interrupt,
-    ) -> Result<Sampler, Failure> {
-        let (first, mut control) =
-            interrupt.wait_for(control.timeout, move || Ok((control.info()?, control)))?;
+    ) -> Result<(Sampler, ServiceSetup), Failure> {
+        let (text, mut control) = interrupt.wait_for(control.timeout, move || {
+            Ok((control.call::<String>("INFO", &[])?, control))
+        })?;
+        let first = Info::parse(&text)?;
         let (running, stopped) = mpsc::channel();
         let (sender, arriving) = mpsc::channel();
         thread::spawn(move || {
@@ -127,15 +156,15 @@ impl Sampler {
                 }
             }
         });
-        Ok(Sampler { samples: vec![first], arriving, running })
+        Ok((Sampler { samples: vec![first], arriving, running }, ServiceSetup::parse(&text)))
     }
 
-    /// All samples, of which there is at least one. Waits up to `patience` for the last.
-    pub fn finish(self, patience: Duration, interrupt: &Interrupt) -> Vec<Info> {
+    /// All samples, of which there is at least one. Waits up to `wait` for the last.
+    pub fn finish(self, wait: Duration, interrupt: &Interrupt) -> Vec<Info> {
         let Sampler { mut samples, arriving, running } = self;
         samples.extend(arriving.try_iter());
         drop(running);
-        let last = interrupt.wait_for(patience, move || Ok(Vec::from_iter(arriving)));
+        let last = interrupt.wait_for(wait, move || Ok(Vec::from_iter(arriving)));
         samples.extend(last.unwrap_or_default());
         samples
     }

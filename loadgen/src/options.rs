@@ -80,7 +80,7 @@ pub struct Options {
     #[arg(long, value_name = "SHARE", value_parser = real(1.0), help_heading = "Workload")]
     positive: Option<f64>,
     /// Commands and their weights, such as implements=8,mimplements=1,itab=1; there are also
-    /// assert, switch and check [default: implements, or mimplements with --batch]
+    /// assert, switch, check and implementers [default: implements, or mimplements with --batch]
     #[arg(long, value_name = "MIX", help_heading = "Workload")]
     mix: Option<Mix>,
     /// Interfaces in each MIMPLEMENTS and SWITCH [default: 16]

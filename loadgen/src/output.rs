@@ -75,7 +75,7 @@ pub fn print(text: &str) -> Result<(), Failure> {
     }
 }
 
-pub fn complain(problem: &impl Display) {
+pub fn print_error(problem: &impl Display) {
     // There is nowhere left to say that this failed.
     let _ = writeln!(io::stderr(), "{} {problem}", style("error:").for_stderr().red().bold());
 }

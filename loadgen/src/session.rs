@@ -7,42 +7,29 @@ use indicatif::{HumanCount, ProgressBar, ProgressStyle};
 use itab::client::password_from_environment;
 
 use crate::Options;
+use crate::built_in::BuiltInService;
 use crate::catalog::Catalog;
-use crate::control::{Control, Info, Reload, Reloader, Sampler};
-use crate::driver::{Connection, Driver, Ending, Measurement, Stage};
+use crate::control::{Control, Info, Reloader, Sampler};
+use crate::driver::{Connection, Driver, Ending, Measurement, Stage, per_second};
 use crate::failure::Failure;
+use crate::findings::{Findings, Load};
 use crate::interrupt::Interrupt;
-use crate::report::{self, Load, Report};
-use crate::served::Served;
+use crate::report::Report;
 use crate::sweep::Sweep;
-use crate::workload::{Keys, Verdicts, Workload};
+use crate::workload::{Keys, Workload};
 
 const FIRST_SWEEP_RATE: u64 = 10_000;
 /// Open files beside the connections: pollers, timers, reports, and the service's own reserve.
 const SPARE_FILES: u64 = 64;
 /// How long the last `INFO` is awaited when the run has failed.
-const SHORT_PATIENCE: Duration = Duration::from_millis(200);
+const SHORT_WAIT: Duration = Duration::from_millis(200);
 const BAR_STEPS: u64 = 1000;
-
-/// All that a run found out, however far it got.
-#[derive(Default)]
-pub struct Findings {
-    pub server: Option<String>,
-    pub load: Option<Load>,
-    pub warmup_requests: u64,
-    /// The faults of every stage but the one that is reported.
-    pub other_faults: Verdicts,
-    /// The stage that is reported, and `INFO` from before it to after it.
-    pub measured: Option<(Measurement, Vec<Info>)>,
-    pub reloads: Vec<Reload>,
-    pub sweep: Option<Sweep>,
-}
 
 pub fn run(options: &Options, interrupt: &Interrupt) -> Report {
     let style = ProgressStyle::with_template("{prefix:>12.bold} {bar:32.cyan/blue} {wide_msg}");
     let bar = ProgressBar::new(BAR_STEPS).with_style(style.expect("the template is valid"));
     let findings = Findings { server: options.server.clone(), ..Findings::default() };
-    let mut session = Session { options, interrupt, bar, findings, served: None, pairs: 0 };
+    let mut session = Session { options, interrupt, bar, findings, built_in: None, pairs: 0 };
     let outcome = session.run();
     session.bar.finish_and_clear();
     Report::new(options, session.findings, outcome.err())
@@ -53,7 +40,7 @@ struct Session<'a> {
     interrupt: &'a Interrupt,
     bar: ProgressBar,
     findings: Findings,
-    served: Option<Served>,
+    built_in: Option<BuiltInService>,
     pairs: usize,
 }
 
@@ -99,10 +86,10 @@ impl Session<'_> {
         let source =
             self.interrupt.wait_for(Duration::MAX, move || Ok(options.generate_source()))?;
         if self.options.server.is_none() {
-            let served = self.served.insert(Served::start(&source, self.interrupt)?);
-            self.findings.server = Some(served.address.clone());
+            let built_in = self.built_in.insert(BuiltInService::start(&source, self.interrupt)?);
+            self.findings.server = Some(built_in.address.clone());
             if self.options.reloads.is_none() {
-                served.remove_source();
+                built_in.remove_source();
             }
         }
         Ok(source.catalog)
@@ -127,8 +114,8 @@ impl Session<'_> {
         let rate = self.options.rate.filter(|_| self.options.sweep.is_none());
         let stage = self.stage(rate, self.options.warmup());
         let (measurement, outcome) = self.drive(driver, stage, &mut None);
-        self.findings.warmup_requests = measurement.tally.requests;
-        self.findings.other_faults.add_faults(&measurement.tally.verdicts);
+        self.findings.warmup_requests = measurement.totals.requests;
+        self.findings.other_faults.add_faults(&measurement.totals.verdicts);
         outcome
     }
 
@@ -136,18 +123,22 @@ impl Session<'_> {
     fn measure(&mut self, driver: &mut Driver<'_>, rate: Option<u64>) -> Result<(), Failure> {
         self.bar.set_prefix(rate.map_or("measuring".into(), |it| format!("{}/s", HumanCount(it))));
         let stage = self.stage(rate, self.options.duration());
-        let sampler = Sampler::start(self.control()?, stage.interval, self.interrupt)?;
+        let (sampler, mut setup) = Sampler::start(self.control()?, stage.interval, self.interrupt)?;
+        if self.options.server.is_none() || self.options.generated {
+            setup.source = Some(format!("generated Go, seed {}", self.options.seed));
+        }
+        self.findings.service = Some(setup);
         let mut reloader = self.start_reloads(stage.duration)?;
         let (measurement, outcome) = self.drive(driver, stage, &mut reloader);
-        let patience = if outcome.is_ok() { self.options.timeout } else { SHORT_PATIENCE };
+        let wait = if outcome.is_ok() { self.options.timeout } else { SHORT_WAIT };
         self.findings.reloads = reloader.map(|reloader| reloader.done).unwrap_or_default();
-        self.report_on(Some((measurement, sampler.finish(patience, self.interrupt))));
+        self.report_on(Some((measurement, sampler.finish(wait, self.interrupt))));
         outcome.and_then(|()| self.interrupt.check())
     }
 
     fn report_on(&mut self, measured: Option<(Measurement, Vec<Info>)>) {
         if let Some((replaced, _)) = std::mem::replace(&mut self.findings.measured, measured) {
-            self.findings.other_faults.add_faults(&replaced.tally.verdicts);
+            self.findings.other_faults.add_faults(&replaced.totals.verdicts);
         }
     }
 
@@ -160,7 +151,7 @@ impl Session<'_> {
             let Some((step, _)) = &self.findings.measured else { break };
             sweep.add(rate, step);
             self.findings.sweep = Some(sweep.clone());
-            if step.tally.verdicts.errors + step.tally.verdicts.wrong_answers > 0 {
+            if step.totals.verdicts.errors + step.totals.verdicts.wrong_answers > 0 {
                 return Ok(());
             }
             if sweep.highest_rate == Some(rate) {
@@ -176,14 +167,14 @@ impl Session<'_> {
 
     fn start_reloads(&self, span: Duration) -> Result<Option<Reloader>, Failure> {
         let Some(count) = self.options.reloads else { return Ok(None) };
-        let folder = self.served.as_ref().and_then(Served::folder).map(Into::into);
+        let folder = self.built_in.as_ref().and_then(BuiltInService::folder).map(Into::into);
         Ok(Some(Reloader::start(self.control()?, count, span, folder)))
     }
 
     /// A timeline has at most 600 intervals, and fine ones if the stage is soon over.
     fn stage(&self, rate: Option<u64>, duration: Duration) -> Stage {
-        let is_sprint = self.options.keys == Keys::Cold && rate.is_none();
-        let interval = match is_sprint || duration < Duration::from_secs(5) {
+        let ends_soon = self.options.keys == Keys::Cold && rate.is_none();
+        let interval = match ends_soon || duration < Duration::from_secs(5) {
             true => Duration::from_millis(20),
             false => Duration::from_millis(100) * duration.as_secs().div_ceil(60) as u32,
         };
@@ -207,11 +198,11 @@ impl Session<'_> {
     fn show_progress(&self, so_far: &Measurement) {
         let mut done = so_far.start.elapsed().div_duration_f64(so_far.stage.duration);
         if self.options.keys == Keys::Cold {
-            done = done.max(so_far.tally.requests as f64 / self.pairs as f64);
+            done = done.max(so_far.totals.requests as f64 / self.pairs as f64);
         }
         self.bar.set_position((done.min(1.0) * BAR_STEPS as f64) as u64);
         let covered = so_far.stage.interval * so_far.intervals.len() as u32;
-        let throughput = report::per_second(so_far.tally.verdicts.answers, covered);
+        let throughput = per_second(so_far.totals.verdicts.answers, covered);
         self.bar.set_message(format!("{} answers/s", HumanCount(throughput as u64)));
     }
 }

@@ -4,9 +4,8 @@ use std::time::Duration;
 
 use serde::Serialize;
 
-use crate::driver::Measurement;
+use crate::driver::{Measurement, Percentiles, generator_limit, per_second};
 use crate::options::HIGHEST_RATE;
-use crate::report::{self, Percentiles};
 
 const LOWEST_RATE: u64 = 100;
 /// The search ends when the best rate is within a fifteenth of one that fails.
@@ -37,17 +36,17 @@ impl Sweep {
 
     /// Adds a step that ran to its end.
     pub fn add(&mut self, offered_rate: u64, measurement: &Measurement) {
-        let tally = &measurement.tally;
+        let totals = &measurement.totals;
         let latency_us = Percentiles::of(&measurement.latency);
-        let faults = tally.unsent + tally.verdicts.errors + tally.verdicts.wrong_answers;
+        let faults = totals.unsent + totals.verdicts.errors + totals.verdicts.wrong_answers;
         let holds = faults == 0 && latency_us.p99 <= self.p99_target_us;
         self.highest_rate = self.highest_rate.max(holds.then_some(offered_rate));
         self.steps.push(Step {
             offered_rate,
-            achieved_rate: report::per_second(tally.requests, measurement.span()),
+            achieved_rate: per_second(totals.requests, measurement.span()),
             latency_us,
             holds,
-            generator_was_limit: report::generator_limit(measurement).is_some(),
+            generator_was_limit: generator_limit(measurement).is_some(),
         });
     }
 

@@ -22,7 +22,7 @@ pub fn run() -> Result {
     service.arg("--serve").arg(folder.path()).stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut service = service.spawn()?;
     let announcement = BufReader::new(service.stdout.take().ok_or("no pipe")?).lines().next();
-    let address = announcement.ok_or("the service did not start")??;
+    let address = announcement.ok_or("the service did not start")??.replace("listening on ", "");
     for (pipeline, requests) in [(1, 300_000), (128, 8_000_000)] {
         let [theirs, ours] =
             medians(|| Ok([valkey(&address, pipeline, requests)?, ours(&address, pipeline)?]))?;

@@ -8,21 +8,20 @@ use std::time::Duration;
 use itab::resp::{self, Token};
 use mio::net::TcpStream;
 
-use super::Nanos;
-use super::recorder::{Recorder, Volley};
+use super::recorder::{Pipeline, Recorder};
+use super::stage::Nanos;
 use crate::failure::{Failure, quote};
 use crate::workload::{Request, Workload};
 
-/// Far more than the reply to any request that a workload makes.
-const LONGEST_REPLY: usize = 4 << 20;
-
 pub struct Connection {
     pub socket: TcpStream,
-    /// Requests that await a reply, oldest first, and the volleys that they were sent in.
+    /// Requests that await a reply, oldest first, and the pipelines that they were sent in.
     pub requests: VecDeque<Request>,
-    pub volleys: VecDeque<Volley>,
+    pub pipelines: VecDeque<Pipeline>,
     unwritten: VecDeque<u8>,
     partial_reply: Vec<u8>,
+    /// How much of it is known to be whole tokens, and how many values are missing after those.
+    scanned: (usize, usize),
 }
 
 impl Connection {
@@ -47,9 +46,10 @@ impl Connection {
         Ok(Connection {
             socket: TcpStream::from_std(socket),
             requests: VecDeque::new(),
-            volleys: VecDeque::new(),
+            pipelines: VecDeque::new(),
             unwritten: VecDeque::new(),
             partial_reply: Vec::new(),
+            scanned: (0, 1),
         })
     }
 
@@ -83,7 +83,7 @@ impl Connection {
     }
 
     /// Judges and times the replies that `bytes`, read at `now`, complete.
-    pub fn digest(
+    pub fn receive(
         &mut self,
         bytes: &[u8],
         now: Nanos,
@@ -94,12 +94,16 @@ impl Connection {
         let mut rest = bytes;
         if !joined.is_empty() {
             joined.extend_from_slice(bytes);
+            if self.is_still_partial(&joined) {
+                self.partial_reply = joined;
+                return self.check_partial_reply().map_err(Failure::Protocol);
+            }
             rest = &joined;
         }
         let awaited = self.requests.len();
         let mut outcome = Ok(());
         while let Some(request) = self.requests.front() {
-            match workload.judge(request, rest, &mut recorder.tally.verdicts) {
+            match workload.judge(request, rest, &mut recorder.totals.verdicts) {
                 Ok(Some(length)) => rest = &rest[length..],
                 Ok(None) => break,
                 Err(error) => {
@@ -110,30 +114,48 @@ impl Connection {
             self.requests.pop_front();
         }
         self.time_replies((awaited - self.requests.len()) as u64, now, recorder);
-        outcome.and_then(|()| self.keep(rest)).map_err(Failure::Protocol)
+        self.partial_reply.extend_from_slice(rest);
+        self.scanned = (0, 1);
+        outcome.and_then(|()| self.check_partial_reply()).map_err(Failure::Protocol)
     }
 
     fn time_replies(&mut self, mut replies: u64, now: Nanos, recorder: &mut Recorder) {
-        while let (1.., Some(oldest)) = (replies, self.volleys.front_mut()) {
+        while let (1.., Some(oldest)) = (replies, self.pipelines.front_mut()) {
             let requests = replies.min(oldest.requests);
-            recorder.answered(Volley { requests, ..*oldest }, now);
+            recorder.answered(Pipeline { requests, ..*oldest }, now);
             replies -= requests;
             oldest.requests -= requests;
             if oldest.requests == 0 {
-                self.volleys.pop_front();
+                self.pipelines.pop_front();
             }
         }
     }
 
-    fn keep(&mut self, partial_reply: &[u8]) -> Result<(), String> {
-        if self.requests.is_empty() && !partial_reply.is_empty() {
-            return Err(format!("a reply to no request: {}", quote(partial_reply)));
+    /// Reads on from where it stopped, so that a long reply costs no more than its length.
+    fn is_still_partial(&mut self, reply: &[u8]) -> bool {
+        let (length, missing) = &mut self.scanned;
+        while *missing > 0 {
+            match resp::parse_token(&reply[*length..]) {
+                Ok(Some((token, used))) => {
+                    (*length, *missing) =
+                        (*length + used, (*missing - 1).saturating_add(token.children()));
+                }
+                Ok(None) => return true,
+                Err(_) => break,
+            }
         }
-        if partial_reply.len() > LONGEST_REPLY {
-            return Err(format!("a reply of more than {LONGEST_REPLY} bytes"));
+        false
+    }
+
+    fn check_partial_reply(&self) -> Result<(), String> {
+        match self.requests.front().map(Request::longest_reply) {
+            _ if self.partial_reply.is_empty() => Ok(()),
+            None => Err(format!("a reply to no request: {}", quote(&self.partial_reply))),
+            Some(most) if self.partial_reply.len() > most => {
+                Err(format!("a reply of more than {most} bytes"))
+            }
+            Some(_) => Ok(()),
         }
-        self.partial_reply.extend_from_slice(partial_reply);
-        Ok(())
     }
 }
 

@@ -4,7 +4,7 @@ use std::mem;
 use std::sync::mpsc::Sender;
 use std::time::Duration;
 
-use super::Nanos;
+use super::stage::Nanos;
 use crate::workload::Verdicts;
 
 /// Nanoseconds, to three significant digits.
@@ -18,14 +18,14 @@ pub fn histogram() -> Histogram {
 
 /// Requests that were sent together.
 #[derive(Clone, Copy)]
-pub struct Volley {
+pub struct Pipeline {
     pub due: Nanos,
     pub sent: Nanos,
     pub requests: u64,
 }
 
 /// What one thread saw in one interval.
-pub struct Slice {
+pub struct IntervalReport {
     pub interval: usize,
     pub requests: u64,
     pub answers: u64,
@@ -34,7 +34,7 @@ pub struct Slice {
 
 /// Totals of a thread, or of all of them.
 #[derive(Clone)]
-pub struct Tally {
+pub struct Totals {
     /// Requests that got a reply.
     pub requests: u64,
     /// Requests that were sent and got none.
@@ -52,9 +52,9 @@ pub struct Tally {
     pub busy: f64,
 }
 
-impl Default for Tally {
-    fn default() -> Tally {
-        Tally {
+impl Default for Totals {
+    fn default() -> Totals {
+        Totals {
             requests: 0,
             unanswered: 0,
             unsent: 0,
@@ -69,8 +69,8 @@ impl Default for Tally {
     }
 }
 
-impl Tally {
-    pub fn add(&mut self, other: &Tally) {
+impl Totals {
+    pub fn add(&mut self, other: &Totals) {
         self.requests += other.requests;
         self.unanswered += other.unanswered;
         self.unsent += other.unsent;
@@ -84,28 +84,28 @@ impl Tally {
     }
 }
 
-/// Fills a [`Tally`], and hands each interval's latencies to another thread to digest.
+/// Fills a [`Totals`], and hands each interval's latencies to another thread to merge.
 pub struct Recorder {
-    pub tally: Tally,
+    pub totals: Totals,
     interval: Nanos,
     current: usize,
     current_ends: Nanos,
     latency: Histogram,
-    handed_over: (u64, u64),
-    slices: Sender<Slice>,
+    already_sent: (u64, u64),
+    reports: Sender<IntervalReport>,
 }
 
 impl Recorder {
-    pub fn new(interval: Duration, slices: Sender<Slice>) -> Recorder {
+    pub fn new(interval: Duration, reports: Sender<IntervalReport>) -> Recorder {
         let interval = interval.as_nanos() as Nanos;
         Recorder {
-            tally: Tally::default(),
+            totals: Totals::default(),
             interval,
             current: 0,
             current_ends: interval,
             latency: histogram(),
-            handed_over: (0, 0),
-            slices,
+            already_sent: (0, 0),
+            reports,
         }
     }
 
@@ -113,55 +113,55 @@ impl Recorder {
     #[inline]
     pub fn advance(&mut self, now: Nanos) {
         if now >= self.current_ends {
-            self.hand_over();
+            self.send_interval();
             self.current = (now / self.interval) as usize;
             self.current_ends = (self.current as Nanos + 1) * self.interval;
         }
     }
 
     #[inline]
-    pub fn answered(&mut self, volley: Volley, now: Nanos) {
-        self.tally.requests += volley.requests;
-        self.waited(volley, now);
+    pub fn answered(&mut self, group: Pipeline, now: Nanos) {
+        self.totals.requests += group.requests;
+        self.waited(group, now);
     }
 
     /// Requests with no reply count as having taken until `now`, which is the least they took.
-    pub fn unanswered(&mut self, volley: Volley, now: Nanos) {
-        self.tally.unanswered += volley.requests;
-        self.waited(volley, now);
+    pub fn unanswered(&mut self, group: Pipeline, now: Nanos) {
+        self.totals.unanswered += group.requests;
+        self.waited(group, now);
     }
 
     /// So do those that were never sent: leaving them out would flatter the percentiles.
     pub fn unsent(&mut self, due: Nanos, requests: u64, now: Nanos) {
-        self.tally.unsent += requests;
+        self.totals.unsent += requests;
         self.latency.saturating_record_n(now.saturating_sub(due), requests);
     }
 
     #[inline]
-    fn waited(&mut self, volley: Volley, now: Nanos) {
-        self.latency.saturating_record_n(now - volley.due, volley.requests);
-        self.tally.service_time.saturating_record_n(now - volley.sent, volley.requests);
+    fn waited(&mut self, group: Pipeline, now: Nanos) {
+        self.latency.saturating_record_n(now - group.due, group.requests);
+        self.totals.service_time.saturating_record_n(now - group.sent, group.requests);
     }
 
-    pub fn finish(mut self) -> Tally {
-        self.hand_over();
-        self.tally
+    pub fn finish(mut self) -> Totals {
+        self.send_interval();
+        self.totals
     }
 
     #[cold]
-    fn hand_over(&mut self) {
+    fn send_interval(&mut self) {
         if self.latency.is_empty() {
             return;
         }
-        let totals = (self.tally.requests, self.tally.verdicts.answers);
-        let before = mem::replace(&mut self.handed_over, totals);
-        let slice = Slice {
+        let so_far = (self.totals.requests, self.totals.verdicts.answers);
+        let before = mem::replace(&mut self.already_sent, so_far);
+        let report = IntervalReport {
             interval: self.current,
-            requests: totals.0 - before.0,
-            answers: totals.1 - before.1,
+            requests: so_far.0 - before.0,
+            answers: so_far.1 - before.1,
             latency: mem::replace(&mut self.latency, histogram()),
         };
         // The receiver outlives every recorder, unless it panicked.
-        let _ = self.slices.send(slice);
+        let _ = self.reports.send(report);
     }
 }

@@ -1,11 +1,11 @@
-//! When each volley of a paced run is due.
+//! When each pipeline of a paced run is due.
 //!
-//! Invariant: a due time depends only on the volley's number, never on when others were sent or
+//! Invariant: a due time depends only on the pipeline's number, never on when others were sent or
 //! answered. Falling behind therefore shows as latency, not as a lower offered rate.
 
-use super::Nanos;
+use super::stage::Nanos;
 
-/// One thread's share of the schedule: every `step`-th volley.
+/// One thread's share of the schedule: every `step`-th pipeline.
 pub struct Schedule {
     period: f64,
     next: u64,
@@ -13,22 +13,22 @@ pub struct Schedule {
 }
 
 impl Schedule {
-    /// The share of thread `index` when `rate` requests a second go in volleys of `volley`.
-    pub fn new(rate: u64, volley: usize, index: usize, threads: usize) -> Schedule {
-        let period = 1e9 * volley as f64 / rate as f64;
+    /// The share of thread `index` when `rate` requests a second go in pipelines of `pipeline`.
+    pub fn new(rate: u64, group: usize, index: usize, threads: usize) -> Schedule {
+        let period = 1e9 * group as f64 / rate as f64;
         Schedule { period, next: index as u64, step: threads as u64 }
     }
 
-    /// When the next volley is due.
+    /// When the next pipeline is due.
     pub fn due(&self) -> Nanos {
         self.due_after(0)
     }
 
-    fn due_after(&self, volleys: u64) -> Nanos {
-        ((self.next + volleys * self.step) as f64 * self.period).round() as Nanos
+    fn due_after(&self, pipelines: u64) -> Nanos {
+        ((self.next + pipelines * self.step) as f64 * self.period).round() as Nanos
     }
 
-    /// How many volleys are due before `time`.
+    /// How many pipelines are due before `time`.
     pub fn due_before(&self, time: Nanos) -> u64 {
         let Some(behind) = time.checked_sub(self.due()) else { return 0 };
         let mut count = ((behind as f64 / self.period) as u64 / self.step).saturating_sub(1);
@@ -38,10 +38,10 @@ impl Schedule {
         count
     }
 
-    /// Moves past `volleys`, and returns when the last of them was due.
-    pub fn take(&mut self, volleys: u64) -> Nanos {
-        let last = self.due_after(volleys - 1);
-        self.next += volleys * self.step;
+    /// Moves past `pipelines`, and returns when the last of them was due.
+    pub fn take(&mut self, pipelines: u64) -> Nanos {
+        let last = self.due_after(pipelines - 1);
+        self.next += pipelines * self.step;
         last
     }
 }

@@ -1,5 +1,5 @@
 //! One thread's event loop. The same loop serves closed and open runs: they differ only in what
-//! makes a volley due, a connection falling idle or the schedule.
+//! makes a pipeline due, a connection falling idle or the schedule.
 
 use std::collections::VecDeque;
 use std::io::{self, ErrorKind};
@@ -10,20 +10,20 @@ use std::time::{Duration, Instant};
 use mio::{Events, Interest, Poll, Token};
 use rustix::time::{ClockId, clock_gettime};
 
-use super::alarm::Alarm;
 use super::connection::Connection;
-use super::recorder::{Recorder, Tally, Volley};
+use super::recorder::{Pipeline, Recorder, Totals};
 use super::schedule::Schedule;
-use super::{Nanos, Shape, Stage, Steering};
+use super::stage::{Nanos, Settings, Stage, StopFlags};
+use super::timer::Timer;
 use crate::failure::Failure;
 use crate::interrupt::TICK;
 use crate::workload::{Request, Stream, Workload};
 
-const ALARM: Token = Token(usize::MAX);
+const TIMER: Token = Token(usize::MAX);
 const READ_SIZE: usize = 64 << 10;
 
 /// Writes between two looks at the sockets, so that replies do not lie unread for long.
-const WRITES_PER_TURN: usize = 8;
+const WRITES_PER_POLL: usize = 8;
 /// The most requests in one write when a paced run catches up.
 const CATCH_UP_REQUESTS: usize = 128;
 /// Outstanding pairs at which a paced run stops queueing. What is due meanwhile takes no memory,
@@ -37,18 +37,18 @@ const LAST_CALL: Nanos = 500_000_000;
 /// What a thread keeps from one stage to the next.
 pub struct Worker<'w> {
     index: usize,
-    shape: Shape,
+    settings: Settings,
     workload: &'w Workload,
     stream: Stream<'w>,
     connections: Vec<Connection>,
     poll: Poll,
-    alarm: Alarm,
+    timer: Timer,
 }
 
 impl<'w> Worker<'w> {
     pub fn new(
         index: usize,
-        shape: Shape,
+        settings: Settings,
         workload: &'w Workload,
         mut connections: Vec<Connection>,
     ) -> io::Result<Worker<'w>> {
@@ -57,9 +57,9 @@ impl<'w> Worker<'w> {
             let both = Interest::READABLE | Interest::WRITABLE;
             poll.registry().register(&mut connection.socket, Token(number), both)?;
         }
-        let alarm = Alarm::new(poll.registry(), ALARM)?;
-        let stream = workload.stream(index, shape.threads);
-        Ok(Worker { index, shape, workload, stream, connections, poll, alarm })
+        let timer = Timer::new(poll.registry(), TIMER)?;
+        let stream = workload.stream(index, settings.threads);
+        Ok(Worker { index, settings, workload, stream, connections, poll, timer })
     }
 
     /// Sends the stage's load from `start` on, and awaits its replies.
@@ -67,77 +67,77 @@ impl<'w> Worker<'w> {
         &mut self,
         stage: Stage,
         start: Instant,
-        steering: &Steering,
+        flags: &StopFlags,
         recorder: Recorder,
-    ) -> (Tally, Result<(), Failure>) {
-        let volley = self.shape.pipeline * self.fan_out();
-        let mut shift = Shift {
+    ) -> (Totals, Result<(), Failure>) {
+        let group = self.settings.pipeline * self.fan_out();
+        let mut run = StageRun {
             schedule: stage
                 .rate
-                .map(|it| Schedule::new(it, volley, self.index, self.shape.threads)),
+                .map(|it| Schedule::new(it, group, self.index, self.settings.threads)),
             idle: (0..self.connections.len()).collect(),
             end: stage.duration.as_nanos() as Nanos,
-            called_off: None,
-            turn: 0,
+            aborted_at: None,
+            next_sender: 0,
             in_flight: 0,
             last_replies: vec![0; self.connections.len()],
             held: false,
             released: 0,
-            alarm_set_for: 0,
-            next_inspection: 0,
+            timer_set_for: 0,
+            next_timeout_check: 0,
             waited: 0,
             drawn: Vec::new(),
             wire: Vec::new(),
             due: Vec::new(),
             worker: self,
             start,
-            steering,
+            flags,
             recorder,
         };
         std::thread::sleep(start.saturating_duration_since(Instant::now()));
         let cpu_before = thread_cpu();
-        let outcome = shift.run();
+        let outcome = run.run();
         if outcome.is_err() {
-            steering.call_off.store(true, Relaxed);
+            flags.abort.store(true, Relaxed);
         }
-        (shift.finish(thread_cpu() - cpu_before), outcome)
+        (run.finish(thread_cpu() - cpu_before), outcome)
     }
 
     /// How many connections each request is sent on.
     fn fan_out(&self) -> usize {
-        if self.shape.stampede { self.connections.len() } else { 1 }
+        if self.settings.stampede { self.connections.len() } else { 1 }
     }
 }
 
 /// A worker during one stage. Times count from `start`.
-struct Shift<'s, 'w> {
+struct StageRun<'s, 'w> {
     worker: &'s mut Worker<'w>,
-    steering: &'s Steering,
+    flags: &'s StopFlags,
     recorder: Recorder,
     start: Instant,
     end: Nanos,
-    called_off: Option<Nanos>,
+    aborted_at: Option<Nanos>,
     schedule: Option<Schedule>,
     /// In a closed loop, the connections that await no reply.
     idle: VecDeque<usize>,
     /// In an open loop, the connection that sends next.
-    turn: usize,
+    next_sender: usize,
     in_flight: usize,
     /// When each connection last completed a reply.
     last_replies: Vec<Nanos>,
     /// Whether the backlog is full, and when it last stopped being so.
     held: bool,
     released: Nanos,
-    alarm_set_for: Nanos,
-    next_inspection: Nanos,
+    timer_set_for: Nanos,
+    next_timeout_check: Nanos,
     waited: Nanos,
-    /// What is being sent: the requests, their bytes, and in an open loop each volley's due time.
+    /// What is being sent: the requests, their bytes, and in an open loop each pipeline's due time.
     drawn: Vec<Request>,
     wire: Vec<u8>,
     due: Vec<Nanos>,
 }
 
-impl Shift<'_, '_> {
+impl StageRun<'_, '_> {
     fn now(&self) -> Nanos {
         self.start.elapsed().as_nanos() as Nanos
     }
@@ -147,16 +147,16 @@ impl Shift<'_, '_> {
         let mut buffer = vec![0; READ_SIZE];
         loop {
             let now = self.now();
-            self.obey_steering(now);
+            self.check_flags(now);
             let wake = match self.is_sending(now) {
                 true if self.schedule.is_some() => self.send_overdue(now)?,
                 true => self.send_on_idle()?,
                 false if self.in_flight == 0 => return Ok(()),
-                false if self.called_off.is_some_and(|at| now > at + LAST_CALL) => return Ok(()),
+                false if self.aborted_at.is_some_and(|at| now > at + LAST_CALL) => return Ok(()),
                 false => None,
             };
             self.wait(wake, &mut events).map_err(Failure::local("poll the connections"))?;
-            for event in events.iter().filter(|event| event.token() != ALARM) {
+            for event in events.iter().filter(|event| event.token() != TIMER) {
                 let closing = event.is_read_closed() || event.is_error();
                 if event.is_readable() || closing {
                     self.receive(event.token().0, closing, &mut buffer)?;
@@ -168,14 +168,14 @@ impl Shift<'_, '_> {
         }
     }
 
-    fn obey_steering(&mut self, now: Nanos) {
-        if self.called_off.is_some() {
+    fn check_flags(&mut self, now: Nanos) {
+        if self.aborted_at.is_some() {
             return;
         }
-        if self.steering.call_off.load(Relaxed) {
-            self.called_off = Some(now);
+        if self.flags.abort.load(Relaxed) {
+            self.aborted_at = Some(now);
             self.end = self.end.min(now);
-        } else if now >= self.end && self.steering.keep_going.load(Relaxed) {
+        } else if now >= self.end && self.flags.extend.load(Relaxed) {
             self.end = now + TICK.as_nanos() as Nanos;
         }
     }
@@ -184,59 +184,62 @@ impl Shift<'_, '_> {
         let owes_requests = match &self.schedule {
             Some(schedule) => schedule.due() < self.end && now < self.end + OVERTIME,
             // However short the run, it must not pass without having asked anything.
-            None => self.in_flight == 0 && self.recorder.tally.requests == 0,
+            None => self.in_flight == 0 && self.recorder.totals.requests == 0,
         };
         let in_time = now < self.end || owes_requests;
-        in_time && self.called_off.is_none() && self.worker.stream.remaining() != Some(0)
+        in_time && self.aborted_at.is_none() && self.worker.stream.remaining() != Some(0)
     }
 
     /// Sends a turn of a closed loop, and returns when to send again, unless a reply decides that.
     fn send_on_idle(&mut self) -> Result<Option<Nanos>, Failure> {
-        if self.worker.shape.stampede {
+        if self.worker.settings.stampede {
             if self.in_flight == 0 {
                 self.idle.clear();
-                self.fire(0..self.worker.connections.len(), 1)?;
+                self.send_next(0..self.worker.connections.len(), 1)?;
             }
             return Ok(None);
         }
-        for _ in 0..WRITES_PER_TURN {
+        for _ in 0..WRITES_PER_POLL {
             let Some(index) = self.idle.pop_front() else { break };
-            self.fire(index..index + 1, 1)?;
+            self.send_next(index..index + 1, 1)?;
         }
         Ok((!self.idle.is_empty()).then_some(0))
     }
 
     /// The same for an open loop. What is overdue is shared among the next few connections.
     fn send_overdue(&mut self, now: Nanos) -> Result<Option<Nanos>, Failure> {
-        let Shape { pipeline, batch, stampede, .. } = self.worker.shape;
+        let Settings { pipeline, batch, stampede, .. } = self.worker.settings;
         if self.in_flight * batch >= BACKLOG_PAIRS {
-            (self.held, self.recorder.tally.held_back) = (true, true);
+            (self.held, self.recorder.totals.held_back) = (true, true);
             return Ok(None);
         }
         if std::mem::take(&mut self.held) {
             self.released = now;
         }
         let count = self.worker.connections.len();
-        let mut overdue = self.volleys_due_before((now + 1).min(self.end)) as usize;
-        let writes = if stampede { 1 } else { WRITES_PER_TURN.min(count) };
+        let mut overdue = self.pipelines_due_before((now + 1).min(self.end)) as usize;
+        let writes = if stampede { 1 } else { WRITES_PER_POLL.min(count) };
         for writes_left in (1..=writes.min(overdue)).rev() {
-            let volleys = overdue.div_ceil(writes_left).min(CATCH_UP_REQUESTS.div_ceil(pipeline));
-            self.fire(if stampede { 0..count } else { self.turn..self.turn + 1 }, volleys)?;
-            self.turn = (self.turn + 1) % count;
-            overdue -= volleys;
+            let pipelines = overdue.div_ceil(writes_left).min(CATCH_UP_REQUESTS.div_ceil(pipeline));
+            self.send_next(
+                if stampede { 0..count } else { self.next_sender..self.next_sender + 1 },
+                pipelines,
+            )?;
+            self.next_sender = (self.next_sender + 1) % count;
+            overdue -= pipelines;
         }
         Ok(self.schedule.as_ref().map(|schedule| schedule.due().min(self.end)))
     }
 
-    fn volleys_due_before(&self, time: Nanos) -> u64 {
+    fn pipelines_due_before(&self, time: Nanos) -> u64 {
         self.schedule.as_ref().map_or(0, |schedule| schedule.due_before(time))
     }
 
-    /// Sends the same next `volleys` on each of `targets`.
-    fn fire(&mut self, targets: Range<usize>, volleys: usize) -> Result<(), Failure> {
-        let pipeline = self.worker.shape.pipeline;
+    /// Sends the same next `pipelines` on each of `targets`.
+    fn send_next(&mut self, targets: Range<usize>, pipelines: usize) -> Result<(), Failure> {
+        let pipeline = self.worker.settings.pipeline;
         self.drawn.clear();
-        self.drawn.extend(self.worker.stream.by_ref().take(volleys * pipeline));
+        self.drawn.extend(self.worker.stream.by_ref().take(pipelines * pipeline));
         self.wire.clear();
         self.drawn.iter().for_each(|request| self.worker.workload.encode(request, &mut self.wire));
 
@@ -247,13 +250,17 @@ impl Shift<'_, '_> {
         for index in targets {
             let sent = self.now();
             let connection = &mut self.worker.connections[index];
-            for (number, volley) in self.drawn.chunks(pipeline).enumerate() {
-                let (due, requests) = (self.due.get(number).copied(), volley.len() as u64);
+            for (number, group) in self.drawn.chunks(pipeline).enumerate() {
+                let (due, requests) = (self.due.get(number).copied(), group.len() as u64);
                 if let Some(due) = due {
                     let lag = sent - due.max(self.released);
-                    self.recorder.tally.lag.saturating_record_n(lag, requests);
+                    self.recorder.totals.lag.saturating_record_n(lag, requests);
                 }
-                connection.volleys.push_back(Volley { due: due.unwrap_or(sent), sent, requests });
+                connection.pipelines.push_back(Pipeline {
+                    due: due.unwrap_or(sent),
+                    sent,
+                    requests,
+                });
             }
             connection.requests.extend(&self.drawn);
             self.in_flight += self.drawn.len();
@@ -270,10 +277,10 @@ impl Shift<'_, '_> {
             Some(wake) if wake <= now => Duration::ZERO,
             Some(wake) => {
                 let delay = Duration::from_nanos(wake - now);
-                if std::mem::replace(&mut self.alarm_set_for, wake) != wake {
-                    self.worker.alarm.set(delay)?;
+                if std::mem::replace(&mut self.timer_set_for, wake) != wake {
+                    self.worker.timer.set(delay)?;
                 }
-                Alarm::poll_timeout(delay)
+                Timer::poll_timeout(delay)
             }
         };
         // A signal empties the events, which must not pass for the service's silence.
@@ -299,7 +306,7 @@ impl Shift<'_, '_> {
             self.recorder.advance(now);
             let connection = &mut self.worker.connections[index];
             let awaited = connection.requests.len();
-            connection.digest(&buffer[..count], now, self.worker.workload, &mut self.recorder)?;
+            connection.receive(&buffer[..count], now, self.worker.workload, &mut self.recorder)?;
             if connection.requests.len() < awaited {
                 self.in_flight -= awaited - connection.requests.len();
                 self.last_replies[index] = now;
@@ -315,15 +322,15 @@ impl Shift<'_, '_> {
 
     /// Once a tick, looks for a request that has waited too long.
     fn inspect(&mut self, now: Nanos) -> Result<(), Failure> {
-        if now < self.next_inspection {
+        if now < self.next_timeout_check {
             return Ok(());
         }
-        self.next_inspection = now + TICK.as_nanos() as Nanos;
+        self.next_timeout_check = now + TICK.as_nanos() as Nanos;
         self.recorder.advance(now);
-        let Shape { timeout, expects_overload, .. } = self.worker.shape;
+        let Settings { timeout, expects_overload, .. } = self.worker.settings;
         let connections = self.worker.connections.iter().zip(&self.last_replies);
         let mut waiting_since = connections.filter_map(|(connection, &last_reply)| {
-            let sent = connection.volleys.front()?.sent;
+            let sent = connection.pipelines.front()?.sent;
             Some(if expects_overload { sent.max(last_reply) } else { sent })
         });
         match waiting_since.any(|since| since + (timeout.as_nanos() as Nanos) < now) {
@@ -332,23 +339,23 @@ impl Shift<'_, '_> {
         }
     }
 
-    fn finish(mut self, cpu: Duration) -> Tally {
+    fn finish(mut self, cpu: Duration) -> Totals {
         let now = self.now();
         self.recorder.advance(now);
         for connection in &mut self.worker.connections {
-            connection.volleys.drain(..).for_each(|volley| self.recorder.unanswered(volley, now));
+            connection.pipelines.drain(..).for_each(|group| self.recorder.unanswered(group, now));
         }
         self.record_unsent(now);
         let elapsed = Duration::from_nanos(now);
         let working = cpu.max(Duration::from_nanos(now - self.waited));
         let busy = (working.as_secs_f64() / elapsed.as_secs_f64()).min(1.0);
-        Tally { elapsed, cpu, busy, ..self.recorder.finish() }
+        Totals { elapsed, cpu, busy, ..self.recorder.finish() }
     }
 
     /// Records what was due and never sent in a thousand lots, since it may be billions.
     fn record_unsent(&mut self, now: Nanos) {
-        let pipeline = self.worker.shape.pipeline as u64;
-        let due = self.volleys_due_before(self.end.min(now)) * pipeline;
+        let pipeline = self.worker.settings.pipeline as u64;
+        let due = self.pipelines_due_before(self.end.min(now)) * pipeline;
         let mut left = due.min(self.worker.stream.remaining().map_or(u64::MAX, |left| left as u64));
         let lot = left.div_ceil(pipeline * 1000);
         while let (1.., Some(schedule)) = (left, &mut self.schedule) {

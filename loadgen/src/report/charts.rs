@@ -2,10 +2,10 @@
 
 use std::io;
 
-use super::format::{compact, slots};
+use super::Report;
 use super::plot::{self, AMBER, AZURE, GREY, Line, Panel, Scale, TEAL};
-use super::{Percentiles, Report, per_second};
-use crate::driver::Histogram;
+use crate::driver::{Histogram, Percentiles, per_second};
+use crate::format::{compact, slots};
 use crate::sweep::Sweep;
 
 const MOST_NINES: u32 = 6;
@@ -23,8 +23,8 @@ pub fn percentiles(report: &Report) -> io::Result<String> {
     };
     let mut lines = Vec::new();
     if report.offered_rate.is_some() {
-        lines.push(curve("generator lag", TEAL, &measurement.tally.lag));
-        lines.push(curve("service time", AMBER, &measurement.tally.service_time));
+        lines.push(curve("generator lag", TEAL, &measurement.totals.lag));
+        lines.push(curve("service time", AMBER, &measurement.totals.service_time));
     }
     lines.push(curve("latency", AZURE, &measurement.latency));
     plot::svg(&[Panel {

@@ -4,9 +4,10 @@ use std::io;
 
 use html_escape::encode_text as escaped;
 
-use super::format::micros;
 use super::summary::{Fact, Table};
-use super::{Percentiles, Report, charts};
+use super::{Report, charts};
+use crate::driver::Percentiles;
+use crate::format::micros;
 
 const STYLE: &str = include_str!("page.css");
 

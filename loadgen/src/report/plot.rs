@@ -7,7 +7,7 @@ use std::ops::Range;
 use plotters::coord::Shift;
 use plotters::prelude::*;
 
-use super::format::{compact, micros};
+use crate::format::{compact, micros};
 
 const WIDTH: u32 = 920;
 const HEADING_HEIGHT: u32 = 34;

@@ -4,8 +4,10 @@ use clap::ValueEnum;
 use indicatif::BinaryBytes;
 
 use super::cache::Cache;
-use super::format::{count, counted, micros, percent, rate};
-use super::{Judge, Load, Percentiles, Reloads, Report};
+use super::{Reloads, Report};
+use crate::driver::Percentiles;
+use crate::findings::{Judge, Load};
+use crate::format::{count, counted, micros, percent, rate};
 use crate::sweep::Sweep;
 
 /// A labelled figure, and what belongs with it.
@@ -21,7 +23,16 @@ pub type Table = Vec<Vec<String>>;
 impl Report {
     /// What was run.
     pub(super) fn setting(&self) -> Vec<(&'static str, String)> {
-        let (Some(load), Some(server)) = (&self.load, &self.server) else { return Vec::new() };
+        let (Some(load), Some(server), Some(setup)) = (&self.load, &self.server, &self.service)
+        else {
+            return Vec::new();
+        };
+        let (place, whose) = match load.built_in_service {
+            true => ("built in", "generator and service"),
+            false => (server.as_str(), "generator"),
+        };
+        let service =
+            format!("{place}: itab {}, {}", setup.version, counted(setup.threads, "thread"));
         let pace = match self.offered_rate {
             Some(offered) => format!("open loop at {} requests/s", count(offered)),
             None => "closed loop".into(),
@@ -32,7 +43,12 @@ impl Report {
         };
         let connections = counted(load.connections, "connection");
         vec![
-            ("Service", load.describe_service(server)),
+            ("Service", service),
+            ("Source", load.describe_source(setup.source.as_deref())),
+            (
+                "Hardware",
+                self.hardware.as_ref().map_or("unknown".into(), |it| format!("{it} ({whose})")),
+            ),
             ("Workload", load.describe_workload()),
             ("Load", format!("{connections}, pipeline {}, {pace}, {warmup}", load.pipeline)),
         ]
@@ -105,8 +121,8 @@ impl Report {
 }
 
 impl Load {
-    fn describe_service(&self, server: &str) -> String {
-        let origin = if self.built_in_service { "built in, on generated Go" } else { server };
+    fn describe_source(&self, name: Option<&str>) -> String {
+        let origin = name.unwrap_or("not named");
         let types = counted(self.types as u64, "type");
         format!("{origin}: {types}, {}", counted(self.interfaces as u64, "interface"))
     }

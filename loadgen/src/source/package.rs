@@ -6,13 +6,16 @@ use std::collections::btree_map::Entry;
 use rand::RngExt;
 
 use super::vocabulary::{
-    BASE_DECLARATIONS, DOMAINS, FIELDS, HABITS, INTERFACE_SUFFIXES, LAYERS, NOUNS, ROLES, Role,
+    BASE_DECLARATIONS, COMMON_METHODS, DOMAINS, FIELDS, INTERFACE_SUFFIXES, LAYERS, NOUNS, ROLES,
+    Role,
 };
-use super::{BASE, MODULE};
 use crate::Random;
 
+pub const MODULE: &str = "example.com/shop";
+pub const BASE: &str = "base";
+
 const TYPES_PER_PACKAGE: usize = 24;
-const HABIT_INTERFACES: usize = 3;
+const COMMON_INTERFACES: usize = 3;
 const ROLE_INTERFACES: usize = 5;
 
 /// A method, up to identity.
@@ -104,20 +107,21 @@ impl Package {
         let index = earlier.len();
         let base = earlier.first().map_or(&[][..], |base| &base.declared);
         let entity = *pick(NOUNS, random);
-        let mut author = Author { index, base, random, declared: vec![], body: String::new() };
-        (0..HABIT_INTERFACES).for_each(|_| author.habit_interface());
-        (0..ROLE_INTERFACES).for_each(|_| author.role_interface());
-        (0..TYPES_PER_PACKAGE).for_each(|_| author.concrete_type());
+        let mut writer =
+            PackageWriter { index, base, random, declared: vec![], body: String::new() };
+        (0..COMMON_INTERFACES).for_each(|_| writer.common_interface());
+        (0..ROLE_INTERFACES).for_each(|_| writer.role_interface());
+        (0..TYPES_PER_PACKAGE).for_each(|_| writer.concrete_type());
 
         let folder = folder_of(index);
         let name = folder.rsplit('/').next().unwrap_or_default();
         let record = "type Entity struct {\n\tID      base.ID\n\tVersion int\n}\n";
-        let body = format!("{record}{}", author.body).replace("Entity", entity);
+        let body = format!("{record}{}", writer.body).replace("Entity", entity);
         let text = match index {
             0 => format!("package {name}\n\n{BASE_DECLARATIONS}\n{}", body.replace("base.", "")),
             _ => format!("package {name}\n\nimport \"{MODULE}/{BASE}\"\n\n{body}"),
         };
-        Package { folder, declared: author.declared, text }
+        Package { folder, declared: writer.declared, text }
     }
 }
 
@@ -134,7 +138,7 @@ fn pick<'a, T>(items: &'a [T], random: &mut Random) -> &'a T {
     &items[random.random_range(0..items.len())]
 }
 
-struct Author<'a> {
+struct PackageWriter<'a> {
     index: usize,
     base: &'a [Declared],
     random: &'a mut Random,
@@ -142,7 +146,7 @@ struct Author<'a> {
     body: String,
 }
 
-impl Author<'_> {
+impl PackageWriter<'_> {
     fn method(&self, signature: &'static str) -> Method {
         let local = signature.starts_with(char::is_lowercase) || signature.contains("Entity");
         Method { signature, owner: local.then_some(self.index) }
@@ -162,8 +166,8 @@ impl Author<'_> {
     }
 
     /// A one-method interface, of the sort that many packages declare for themselves.
-    fn habit_interface(&mut self) {
-        let free: Vec<_> = HABITS.iter().filter(|(name, _)| !self.is_taken(name)).collect();
+    fn common_interface(&mut self) {
+        let free: Vec<_> = COMMON_METHODS.iter().filter(|(name, _)| !self.is_taken(name)).collect();
         let &&(name, signature) = pick(&free, self.random);
         let mut interface = Declared::new(name.into(), true);
         interface.declare(self.method(signature), false);
@@ -178,7 +182,7 @@ impl Author<'_> {
         let mut interface = Declared::new(self.fresh_name(suffix), true);
         self.body += &format!("\ntype {} interface {{\n", interface.name);
         if self.random.random_bool(0.4) {
-            let embedded = pick(&self.declared[..HABIT_INTERFACES], self.random);
+            let embedded = pick(&self.declared[..COMMON_INTERFACES], self.random);
             interface.selectors.clone_from(&embedded.selectors);
             self.body += &format!("\t{}\n", embedded.name);
         }
@@ -230,8 +234,8 @@ impl Author<'_> {
     fn methods(&mut self, ty: &mut Declared, role: &Role) {
         let usually_pointer = role.underlying.is_none() && self.random.random_bool(0.7);
         let typical = role.methods.iter().map(|&signature| (signature, 0.85));
-        let habits = HABITS.iter().map(|&(_, signature)| (signature, 0.25));
-        for (signature, likelihood) in typical.chain(habits) {
+        let common = COMMON_METHODS.iter().map(|&(_, signature)| (signature, 0.25));
+        for (signature, likelihood) in typical.chain(common) {
             let pointer = usually_pointer != self.random.random_bool(0.05);
             if self.random.random_bool(likelihood) && ty.declare(self.method(signature), pointer) {
                 let star = if pointer { "*" } else { "" };

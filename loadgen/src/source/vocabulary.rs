@@ -96,7 +96,7 @@ pub const ROLES: &[Role] = &[
 ];
 
 /// Methods that any type may have, each with the name of the interface that asks for it alone.
-pub const HABITS: &[(&str, &str)] = &[
+pub const COMMON_METHODS: &[(&str, &str)] = &[
     ("Closer", "Close() error"),
     ("Stringer", "String() string"),
     ("Validator", "Validate() error"),

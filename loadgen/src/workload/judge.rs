@@ -3,7 +3,9 @@
 use itab::resp::{self, MalformedReply, Token};
 use serde::Serialize;
 
-use super::{Command, Pair, Request, Workload};
+use super::mix::Command;
+use super::pairs::Pair;
+use super::requests::{Request, Workload};
 use crate::failure::quote;
 
 /// What the replies so far were worth.
@@ -66,11 +68,14 @@ impl<'a> Reply<'a> {
     }
 
     /// The value of `key`, in a map that RESP 2 has flattened.
-    fn field(&self, key: &[u8]) -> Option<Token<'a>> {
+    fn field(&self, key: &[u8]) -> Option<Reply<'a>> {
         let mut elements = self.elements();
-        let mut entries =
-            std::iter::from_fn(|| Some((elements.next()?.head, elements.next()?.head)));
+        let mut entries = std::iter::from_fn(|| Some((elements.next()?.head, elements.next()?)));
         entries.find(|(name, _)| *name == Token::Bulk(key)).map(|(_, value)| value)
+    }
+
+    fn has(&self, key: &[u8], value: Token) -> bool {
+        self.field(key).is_some_and(|field| field.head == value)
     }
 }
 
@@ -90,13 +95,13 @@ impl Workload {
                 for (pair, element) in self.pairs_of(request).zip(reply.elements()) {
                     match element.head == Token::Integer(pair.implements.into()) {
                         true => verdicts.answers += 1,
-                        false => self.blame(request, pair, &element, verdicts),
+                        false => self.record_fault(request, pair, &element, verdicts),
                     }
                 }
             }
             _ => match self.answers_if_right(request, &reply) {
                 Some(answers) => verdicts.answers += answers,
-                None => self.blame(request, request.first, &reply, verdicts),
+                None => self.record_fault(request, request.first, &reply, verdicts),
             },
         }
         Ok(Some(reply.bytes.len()))
@@ -118,7 +123,10 @@ impl Workload {
             (Command::Assert, Token::Error(text)) => {
                 !implements && text.starts_with(FAILED_ASSERTION)
             }
-            (Command::Check, Token::Array(_)) => reply.field(b"implements") == Some(bit),
+            (Command::Check, Token::Array(_)) => self.is_right_check(request.first, reply),
+            (Command::Implementers, Token::Array(_)) => {
+                self.listing_fault(interface, reply).is_none()
+            }
             (Command::Switch, Token::Integer(chosen)) => {
                 let case = self.matching_case(request);
                 let tried = case.map_or(self.batch, |index| index + 1) as u64;
@@ -129,15 +137,54 @@ impl Workload {
         right.then_some(1)
     }
 
+    /// It is about this pair, has the right verdict, and gives a reason exactly when that is no.
+    fn is_right_check(&self, pair: Pair, reply: &Reply<'_>) -> bool {
+        let interface = &self.catalog.interfaces[pair.interface as usize].name;
+        reply.has(b"type", Token::Bulk(self.catalog.types[pair.ty as usize].as_bytes()))
+            && reply.has(b"interface", Token::Bulk(interface.as_bytes()))
+            && reply.has(b"implements", Token::Integer(pair.implements.into()))
+            && reply
+                .field(b"problems")
+                .is_some_and(|it| (it.head.children() == 0) == pair.implements)
+    }
+
+    /// What is wrong with a reply to `IMPLEMENTERS`. Of the catalog's types it must list each `T`
+    /// that implements, or else `*T` if that does, once, and no other.
+    fn listing_fault(&self, interface: u32, reply: &Reply<'_>) -> Option<String> {
+        let Some(items) = reply.field(b"items") else { return Some("a map with items".into()) };
+        let index = |row: Reply| match row.field(b"type")?.head {
+            Token::Bulk(name) => self.type_index.get(name).copied(),
+            _ => None,
+        };
+        let mut listed = Vec::from_iter(items.elements().filter_map(index));
+        listed.sort_unstable();
+        let mut expected = self.catalog.interfaces[interface as usize].implementers.clone();
+        expected.dedup_by_key(|ty| *ty / 2);
+        let same = listed.iter().zip(&expected).take_while(|(a, b)| a == b).count();
+        let name = |ty: &u32| quote(self.catalog.types[*ty as usize].as_bytes());
+        match (listed.get(same), expected.get(same)) {
+            (extra, Some(missing)) if extra.is_none_or(|extra| missing < extra) => {
+                Some(format!("a row for {}", name(missing)))
+            }
+            (extra, _) => extra.map(|extra| format!("one row fewer for {}", name(extra))),
+        }
+    }
+
     fn matching_case(&self, request: &Request) -> Option<usize> {
         self.pairs_of(request).position(|pair| pair.implements)
     }
 
     #[cold]
-    fn blame(&self, request: &Request, pair: Pair, reply: &Reply<'_>, verdicts: &mut Verdicts) {
+    fn record_fault(
+        &self,
+        request: &Request,
+        pair: Pair,
+        reply: &Reply<'_>,
+        verdicts: &mut Verdicts,
+    ) {
         let (is_error, is_unknown) = match reply.head {
             Token::Error(text) => (!text.starts_with(b"PANIC "), text.starts_with(b"UNKNOWN ")),
-            _ => (false, reply.field(b"implements") == Some(Token::Null)),
+            _ => (false, reply.has(b"implements", Token::Null)),
         };
         let (count, example) = if is_unknown && self.catalog.incomplete && !pair.implements {
             return verdicts.unknown += 1;
@@ -154,17 +201,21 @@ impl Workload {
     fn describe(&self, request: &Request, pair: Pair, reply: &Reply<'_>) -> String {
         let command = request.command.words().join(" ");
         let ty = quote(self.catalog.types[pair.ty as usize].as_bytes());
+        let asked = if request.command.takes_type() { format!("{command} {ty}") } else { command };
         let interface = &self.catalog.interfaces[pair.interface as usize];
         let expected = match (request.command, pair.implements) {
             (Command::Switch, _) => match self.matching_case(request) {
                 Some(case) => format!("case {case} of those that start so"),
                 None => "no case of those that start so".into(),
             },
+            (Command::Implementers, _) => {
+                self.listing_fault(pair.interface, reply).unwrap_or_default()
+            }
             (Command::Itab, true) => quote(interface.methods.join(" ").as_bytes()),
             (_, true) => "yes".into(),
             (_, false) => "no".into(),
         };
         let (interface, reply) = (quote(interface.name.as_bytes()), quote(reply.bytes));
-        format!("{command} {ty} {interface}: expected {expected}, got {reply}")
+        format!("{asked} {interface}: expected {expected}, got {reply}")
     }
 }

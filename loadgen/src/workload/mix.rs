@@ -17,10 +17,11 @@ pub enum Command {
     Assert,
     Switch,
     Check,
+    Implementers,
 }
 
 impl Command {
-    /// The words before the type.
+    /// The words before the operands.
     pub fn words(self) -> &'static [&'static str] {
         match self {
             Command::Implements => &["IMPLEMENTS"],
@@ -29,7 +30,12 @@ impl Command {
             Command::Assert => &["ASSERT", "any"],
             Command::Switch => &["SWITCH"],
             Command::Check => &["CHECK"],
+            Command::Implementers => &["IMPLEMENTERS"],
         }
+    }
+
+    pub fn takes_type(self) -> bool {
+        self != Command::Implementers
     }
 
     pub fn is_batch(self) -> bool {
@@ -55,7 +61,11 @@ impl Mix {
     }
 
     pub fn needs_method_names(&self) -> bool {
-        self.weights.iter().any(|&(command, _)| command == Command::Itab)
+        self.has(Command::Itab)
+    }
+
+    pub fn has(&self, wanted: Command) -> bool {
+        self.weights.iter().any(|&(command, _)| command == wanted)
     }
 
     #[inline]
@@ -78,7 +88,8 @@ impl FromStr for Mix {
         for part in text.split(',') {
             let (name, weight) = part.split_once('=').unwrap_or((part, "1"));
             let command = Command::from_str(name.trim(), true).map_err(|_| {
-                format!("{name:?} is not implements, mimplements, itab, assert, switch or check")
+                let names = "implements, mimplements, itab, assert, switch, check or implementers";
+                format!("{name:?} is not {names}")
             })?;
             let Ok(weight @ 1..) = weight.trim().parse::<u16>() else {
                 return Err(format!("the weight of {name} must be from 1 to {}", u16::MAX));

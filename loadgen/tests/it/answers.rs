@@ -7,7 +7,7 @@ use crate::support::proxy::Proxy;
 use crate::support::service::Service;
 use crate::support::{Outcome, loadgen_at, run};
 
-const EVERY_COMMAND: &str = "--mix implements,mimplements,itab,assert,switch,check";
+const EVERY_COMMAND: &str = "--mix implements,mimplements,itab,assert,switch,check,implementers";
 
 /// Runs 200 requests, past a proxy that alters only the first reply that `lie` has a use for.
 fn with_one_lie(arguments: &str, lie: fn(&str) -> Option<String>) -> Outcome {
@@ -23,10 +23,29 @@ fn replace(reply: &str, from: &str, to: &str) -> Option<String> {
     reply.contains(from).then(|| reply.replacen(from, to, 1))
 }
 
+/// The same listing with each row twice, if it has one that is surely of a concrete type.
+fn repeat_rows(reply: &str) -> Option<String> {
+    let (head, rest) = reply.split_once("items\r\n*").filter(|_| reply.contains("\n*example"))?;
+    let (count, rest) = rest.split_once("\r\n")?;
+    let (rows, tail) = rest.split_at(rest.rfind("$10\r\nincomplete")?);
+    Some(format!("{head}items\r\n*{}\r\n{rows}{rows}{tail}", count.parse::<usize>().ok()? * 2))
+}
+
+#[test]
+fn a_listing_of_many_megabytes_is_judged() {
+    let long = "x".repeat(2000);
+    let types = (0..3000).map(|n| format!("type T{n}{long} struct{{ Closer }}\n"));
+    let source =
+        format!("package m\ntype Closer interface{{ Close() }}\n{}", String::from_iter(types));
+    let service = Service::on_file(&source);
+    let arguments = "--mix implementers --connections 1 --pipeline 2 --duration 100ms";
+    assert!(run(loadgen_at(&service.address, arguments)).passed().count("answers") >= 2);
+}
+
 #[test]
 fn a_service_that_lies_once_fails_the_run() {
     type Lie = fn(&str) -> Option<String>;
-    let lies: [(&str, Lie); 13] = [
+    let lies: [(&str, Lie); 19] = [
         ("implements", |reply| replace(reply, ":1", ":0")),
         ("implements", |reply| replace(reply, ":0", ":1")),
         ("implements", |reply| replace(reply, ":1", "+1")),
@@ -40,6 +59,14 @@ fn a_service_that_lies_once_fails_the_run() {
         ("switch", |reply| replace(reply, ":0", ":1")),
         ("switch", |reply| replace(reply, ":0", ":-1")),
         ("check", |reply| replace(reply, "implements\r\n:1", "implements\r\n:0")),
+        ("check", |reply| replace(reply, "example.com", "example.org")),
+        ("check", |reply| replace(reply, "problems\r\n*0", "problems\r\n*1\r\n:1")),
+        ("implementers", |reply| {
+            reply.contains("\n*example").then(|| "*2\r\n$5\r\nitems\r\n*0\r\n".into())
+        }),
+        ("implementers", |reply| replace(reply, "\n*example.com", "\n*example.org")),
+        ("implementers", |reply| replace(reply, "items", "stems")),
+        ("implementers", repeat_rows),
     ];
     for (command, lie) in lies {
         let named = format!("wrong answer (1 in all): {}", command.to_uppercase());

@@ -25,6 +25,19 @@ fn it_serves_itself_without_go_and_leaves_nothing_behind() {
 }
 
 #[test]
+fn the_report_names_the_source_and_the_hardware() {
+    let service = Service::start();
+    let listed = run(loadgen_at(&service.address, "--duration 50ms")).passed();
+    let source = listed.report["service"]["source"].as_str().unwrap();
+    assert!(source.starts_with('/') && source.ends_with(" ./..."), "{source}");
+    assert!(listed.count("hardware/cores") >= 1 && listed.count("hardware/memory_bytes") > 1 << 20);
+
+    let built_in = run(loadgen("--pairs 500 --seed 7 --duration 50ms")).passed().stdout;
+    let cpu = listed.report["hardware"]["cpu"].as_str().unwrap();
+    assert!(built_in.contains("generated Go, seed 7") && built_in.contains(cpu), "{built_in}");
+}
+
+#[test]
 fn the_files_agree_with_the_json() {
     let folder = TempDir::new().unwrap();
     let mut command = loadgen(

@@ -6,8 +6,8 @@ use crate::support::proxy::{Exchange, Proxy};
 use crate::support::service::Service;
 use crate::support::{loadgen, loadgen_at, run};
 
-/// One volley of 2000 requests, however slow the machine.
-const ONE_VOLLEY: &str = "--connections 1 --pipeline 2000 --rate 20k --duration 100ms";
+/// One pipeline of 2000 requests, however slow the machine.
+const ONE_PIPELINE: &str = "--connections 1 --pipeline 2000 --rate 20k --duration 100ms";
 
 fn load_of(arguments: &str) -> Vec<Exchange> {
     let proxy = Proxy::faithful();
@@ -27,7 +27,7 @@ fn words(exchange: &Exchange) -> Vec<String> {
 
 #[test]
 fn uniform_keys_cover_the_pairs_with_the_share_asked() {
-    let load = load_of(&format!("{ONE_VOLLEY} --pairs 50 --positive 0.2"));
+    let load = load_of(&format!("{ONE_PIPELINE} --pairs 50 --positive 0.2"));
     let counts = frequencies(&load, |exchange| (exchange.reply.clone(), words(exchange)));
     assert_eq!(counts.len(), 50);
     assert_eq!(counts.keys().filter(|(reply, _)| reply == ":1\r\n").count(), 10);
@@ -36,7 +36,7 @@ fn uniform_keys_cover_the_pairs_with_the_share_asked() {
 
 #[test]
 fn zipf_keys_follow_the_law() {
-    let load = load_of(&format!("{ONE_VOLLEY} --pairs 100 --keys zipf --skew 1"));
+    let load = load_of(&format!("{ONE_PIPELINE} --pairs 100 --keys zipf --skew 1"));
     let mut counts: Vec<_> = frequencies(&load, words).into_values().collect();
     counts.sort_by(|a, b| b.cmp(a));
     // The 100th harmonic number is 5.19, so rank 1 expects 386 and rank 2 half of that.
@@ -46,7 +46,7 @@ fn zipf_keys_follow_the_law() {
 #[test]
 fn the_seed_decides_the_requests() {
     let requests = |seed: u64| -> Vec<_> {
-        load_of(&format!("{ONE_VOLLEY} --pairs 500 --seed {seed}")).iter().map(words).collect()
+        load_of(&format!("{ONE_PIPELINE} --pairs 500 --seed {seed}")).iter().map(words).collect()
     };
     let first = requests(7);
     assert_eq!(first, requests(7));
@@ -55,7 +55,7 @@ fn the_seed_decides_the_requests() {
 
 #[test]
 fn the_mix_and_the_batch_size_hold() {
-    let load = load_of(&format!("{ONE_VOLLEY} --pairs 500 --mix implements=3,switch --batch 5"));
+    let load = load_of(&format!("{ONE_PIPELINE} --pairs 500 --mix implements=3,switch --batch 5"));
     let counts = frequencies(&load, |exchange| (exchange.words[0].clone(), exchange.words.len()));
     assert_eq!(counts.len(), 2);
     assert!((1420..1580).contains(&counts[&("IMPLEMENTS".into(), 3)]), "{counts:?}");

@@ -1,6 +1,5 @@
 //! The command line.
 
-mod allocator;
 mod args;
 mod backend;
 mod batch;
@@ -41,7 +40,6 @@ fn run() -> Result<Status, Error> {
     }
     match OtherCommand::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()) {
         OtherCommand::Serve { options, source } => {
-            allocator::tune_for_service();
             service::run(options, source.into())?;
         }
         OtherCommand::Completions { shell } => {

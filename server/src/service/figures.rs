@@ -21,11 +21,12 @@ pub(super) struct Figure {
     pub(super) value: u64,
 }
 
-const SECTIONS: [&str; 6] = ["Server", "Clients", "Memory", "Stats", "Cache", "Source"];
+const SECTIONS: [&str; 7] =
+    ["Server", "Clients", "Memory", "Stats", "Replication", "Cache", "Source"];
 
 #[rustfmt::skip]
 pub(super) fn figures(state: &State) -> Vec<Figure> {
-    let [server, clients, memory, stats, cache, source] = SECTIONS;
+    let [server, clients, memory, stats, _, cache, source] = SECTIONS;
     let generation = state.generations.load();
     let (universe, program) = (generation.snapshot.universe(), generation.snapshot.program());
     let (table, reloads) = (universe.stats(), state.reloads.status());
@@ -81,10 +82,9 @@ pub(super) fn info(state: &State, wanted: &[&[u8]]) -> String {
     let asked = |name: &str| wanted.iter().any(|word| word.eq_ignore_ascii_case(name.as_bytes()));
     let all = wanted.is_empty() || ["all", "default", "everything"].into_iter().any(asked);
     let (figures, mut text) = (figures(state), String::new());
-    let failure = state.reloads.status().failure;
     for section in SECTIONS.into_iter().filter(|section| all || asked(section)) {
         let _ = write!(text, "# {section}\r\n");
-        for (name, value) in text_fields(section, failure.as_deref()) {
+        for (name, value) in text_fields(state, section) {
             let _ = write!(text, "{name}:{}\r\n", value.replace(char::is_control, " "));
         }
         for Figure { name, value, .. } in figures.iter().filter(|it| it.section == section) {
@@ -96,15 +96,21 @@ pub(super) fn info(state: &State, wanted: &[&[u8]]) -> String {
 }
 
 /// The fields of `INFO` that are not numbers to plot.
-fn text_fields(section: &str, failure: Option<&str>) -> Vec<(&'static str, String)> {
-    match (section, failure) {
-        ("Server", _) => vec![
+fn text_fields(state: &State, section: &str) -> Vec<(&'static str, String)> {
+    match section {
+        "Server" => vec![
             ("itab_version", env!("CARGO_PKG_VERSION").into()),
             ("process_id", std::process::id().to_string()),
         ],
-        ("Source", None) => vec![("last_reload_status", "ok".into())],
-        ("Source", Some(why)) => {
-            vec![("last_reload_status", "failed".into()), ("last_reload_error", why.to_string())]
+        // Some clients will talk only to a primary.
+        "Replication" => vec![("role", "master".into()), ("connected_slaves", "0".into())],
+        "Source" => {
+            let failure = state.reloads.status().failure;
+            let status = if failure.is_some() { "failed" } else { "ok" };
+            let mut fields =
+                vec![("source", state.source_name.clone()), ("last_reload_status", status.into())];
+            fields.extend(failure.map(|why| ("last_reload_error", why.to_string())));
+            fields
         }
         _ => Vec::new(),
     }

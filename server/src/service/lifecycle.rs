@@ -42,12 +42,19 @@ impl Service {
 
         let [(reload, reload_woken), (growth, growth_woken), (garbage, garbage_woken)] =
             std::array::from_fn(|_| Wakeup::new());
+        let source_name = name_source(&config)?;
         let mut source = Source::new(config, !options.no_watch, reload.clone());
         let program = source.load()?;
         reload::log_diagnostics(&program);
         let reloads = ReloadQueue::new(reload.clone(), source.status(None));
-        let state =
-            Arc::new(State::new(options, program, reloads, growth.clone(), garbage.clone()));
+        let state = Arc::new(State::new(
+            options,
+            source_name,
+            program,
+            reloads,
+            growth.clone(),
+            garbage.clone(),
+        ));
         state.drop_oversized_preload(&state.generations.load());
 
         let mut service =
@@ -151,6 +158,11 @@ impl fmt::Debug for Service {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         f.debug_struct("Service").field("address", &self.address).finish_non_exhaustive()
     }
+}
+
+fn name_source(config: &Config) -> io::Result<String> {
+    let folder = std::path::absolute(std::path::Path::new(".").join(&config.dir))?;
+    Ok([&[folder.display().to_string()], &config.patterns[..]].concat().join(" "))
 }
 
 fn descriptors_for_clients(options: &Options) -> io::Result<usize> {

@@ -15,6 +15,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod allocator;
 mod commands;
 mod counters;
 mod error;
@@ -38,8 +39,10 @@ mod wakeup;
 mod watcher;
 mod work_class;
 
+pub use allocator::Allocator;
 pub use error::ServeError;
 pub use lifecycle::Service;
 pub use options::{DEFAULT_ADDRESS, Limits, Options};
 pub use password::Password;
 pub use process::run;
+pub use tracing::level_filters::LevelFilter;

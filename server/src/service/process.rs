@@ -1,4 +1,4 @@
-//! A service that has the process to itself: logging, signals and limits.
+//! A service that has the process to itself: logging, signals, limits and the allocator.
 
 use std::io::{self, Write};
 
@@ -11,7 +11,9 @@ use super::{Options, ServeError, Service};
 /// Serves until SIGTERM or SIGINT, and reloads on SIGHUP. This is `itab serve`.
 ///
 /// It logs to standard error, and prints `listening on ADDR` on standard output once it answers.
+/// Make [`Allocator`](super::Allocator) the global one, which this tunes for a long life.
 pub fn run(options: Options, config: Config) -> Result<(), ServeError> {
+    super::allocator::tune();
     let log = tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).with_ansi(false);
     // Without this, a closed standard error would make every line that is logged a panic.
     let _ = log.log_internal_errors(false).with_max_level(options.log_level).try_init();

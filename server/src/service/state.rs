@@ -31,6 +31,8 @@ const SUGGESTION_CREDIT: Duration = Duration::from_secs(10);
 
 pub(super) struct State {
     pub(super) options: Options,
+    /// The folder and the patterns that are served.
+    pub(super) source_name: String,
     pub(super) generations: Generations<Generation>,
     /// Held while the current generation is replaced.
     pub(super) swapping: Mutex<()>,
@@ -52,6 +54,7 @@ pub(super) struct State {
 impl State {
     pub(super) fn new(
         options: Options,
+        source_name: String,
         program: Program,
         reloads: ReloadQueue,
         growth_due: Wakeup,
@@ -68,6 +71,7 @@ impl State {
             growth_due,
             garbage,
             options,
+            source_name,
             counters: Counters::new(threads),
             work_queues: WorkQueues::new(threads),
             reloads,

@@ -42,7 +42,8 @@ impl Service {
         let mut command = Command::new(PROGRAM);
         command.arg("--serve").arg(folder.path()).env("ITAB_PASSWORD", password);
         let mut child = command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn().unwrap();
-        let address = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let line = BufReader::new(child.stdout.take().unwrap()).lines().next().unwrap().unwrap();
+        let address = line.strip_prefix("listening on ").unwrap().to_owned();
         Service { address, child, _folder: folder }
     }
 

@@ -123,6 +123,32 @@ fn endless_expressions_leave_the_process_flat() {
 }
 
 #[test]
+#[cfg(target_os = "linux")]
+fn the_table_may_have_huge_pages_and_the_heap_may_not() {
+    let module = Module::new().with_grid(500);
+    let process = Process::start(&mut Process::command(&module.path("")));
+    let mut client = process.client();
+    eventually(|| {
+        (0..500).for_each(|ty| ask_row(&mut client, ty, 500));
+        client.figure("cache_slots") >= 1 << 19
+    });
+    let read =
+        |file| std::fs::read_to_string(format!("/proc/{}/{file}", process.child.id())).unwrap();
+    let (mut size, mut advised) = (0, 0);
+    for line in read("smaps").lines() {
+        match Vec::from_iter(line.split_whitespace())[..] {
+            ["Size:", kib, _] => size = kib.parse::<usize>().unwrap() << 10,
+            ["VmFlags:", ref flags @ ..] if flags.contains(&"hg") => advised += size,
+            _ => {}
+        }
+    }
+    if std::path::Path::new("/sys/kernel/mm/transparent_hugepage").exists() {
+        assert!(read("status").contains("THP_enabled:\t1"));
+        assert!((2 * MIB..64 * MIB).contains(&advised), "{advised} bytes ask for huge pages");
+    }
+}
+
+#[test]
 #[ignore = "needs 10,000 file descriptors"]
 fn ten_thousand_idle_connections_take_two_kibibytes_each_at_most() {
     const COUNT: usize = 10_000;

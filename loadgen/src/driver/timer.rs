@@ -1,7 +1,7 @@
 //! Wakes a poller at a precise time. On Linux `epoll_wait` counts in milliseconds, so a timerfd
 //! does it; elsewhere kqueue's own timeout counts in nanoseconds.
 
-pub use platform::Alarm;
+pub use platform::Timer;
 
 #[cfg(target_os = "linux")]
 mod platform {
@@ -16,16 +16,16 @@ mod platform {
         timerfd_settime,
     };
 
-    pub struct Alarm(OwnedFd);
+    pub struct Timer(OwnedFd);
 
-    impl Alarm {
-        pub fn new(registry: &Registry, token: Token) -> io::Result<Alarm> {
+    impl Timer {
+        pub fn new(registry: &Registry, token: Token) -> io::Result<Timer> {
             let timer = timerfd_create(TimerfdClockId::Monotonic, TimerfdFlags::CLOEXEC)?;
             registry.register(&mut SourceFd(&timer.as_raw_fd()), token, Interest::READABLE)?;
-            Ok(Alarm(timer))
+            Ok(Timer(timer))
         }
 
-        /// Rings once, after `delay`, which is not zero. Each ring is a new edge, so the timer
+        /// Expires once, after `delay`, which is not zero. Each expiry is a new edge, so the timer
         /// need never be read.
         pub fn set(&self, delay: Duration) -> io::Result<()> {
             let it_value = Timespec::try_from(delay).map_err(io::Error::other)?;
@@ -34,7 +34,7 @@ mod platform {
             Ok(())
         }
 
-        /// The timeout for a poll that should end in `delay`, when the alarm is set for then.
+        /// The timeout for a poll that should end in `delay`, when the timer is set for then.
         /// A far one spares the kernel a second timer close to the first.
         pub fn poll_timeout(_delay: Duration) -> Duration {
             crate::interrupt::TICK
@@ -49,11 +49,11 @@ mod platform {
 
     use mio::{Registry, Token};
 
-    pub struct Alarm;
+    pub struct Timer;
 
-    impl Alarm {
-        pub fn new(_registry: &Registry, _token: Token) -> io::Result<Alarm> {
-            Ok(Alarm)
+    impl Timer {
+        pub fn new(_registry: &Registry, _token: Token) -> io::Result<Timer> {
+            Ok(Timer)
         }
 
         pub fn set(&self, _delay: Duration) -> io::Result<()> {

@@ -8,36 +8,42 @@ use std::path::Path;
 use std::process::{Child, Command, Stdio};
 use std::time::Duration;
 
-use itab::service::{self, Service};
+use itab::service::{self, LevelFilter};
 use itab_core::source::Config;
 use tempfile::TempDir;
 
 use crate::failure::Failure;
 use crate::interrupt::Interrupt;
-use crate::output;
 use crate::source::GeneratedSource;
 
 const LONGEST_START: Duration = Duration::from_secs(120);
 
 /// A service on loopback, on generated source in a temporary folder. Both go when this does.
-pub struct Served {
+pub struct BuiltInService {
     pub address: String,
     child: Child,
     folder: Option<TempDir>,
 }
 
-impl Served {
-    pub fn start(source: &GeneratedSource, interrupt: &Interrupt) -> Result<Served, Failure> {
+impl BuiltInService {
+    pub fn start(
+        source: &GeneratedSource,
+        interrupt: &Interrupt,
+    ) -> Result<BuiltInService, Failure> {
         let folder = TempDir::with_prefix("itab-loadgen-")
             .and_then(|folder| source.write(folder.path()).map(|()| folder))
             .map_err(Failure::local("write the generated source"))?;
         let mut child = spawn(folder.path()).map_err(Failure::local("start the service"))?;
         let announcement = child.stdout.take().map(BufReader::new);
-        let mut served = Served { address: String::new(), child, folder: Some(folder) };
-        served.address = interrupt.wait_for(LONGEST_START, move || {
-            announcement.and_then(|it| it.lines().next()?.ok()).ok_or(Failure::Start)
+        let mut built_in = BuiltInService { address: String::new(), child, folder: Some(folder) };
+        built_in.address = interrupt.wait_for(LONGEST_START, move || {
+            announcement
+                .and_then(|it| {
+                    Some(it.lines().next()?.ok()?.strip_prefix("listening on ")?.to_owned())
+                })
+                .ok_or(Failure::Start)
         })?;
-        Ok(served)
+        Ok(built_in)
     }
 
     /// Removes the source, which only a reload reads again, so that a killed run leaves nothing.
@@ -50,7 +56,7 @@ impl Served {
     }
 }
 
-impl Drop for Served {
+impl Drop for BuiltInService {
     fn drop(&mut self) {
         // It holds nothing worth a graceful end, and it may be the thing that hangs.
         let _ = self.child.kill();
@@ -69,11 +75,16 @@ fn spawn(folder: &Path) -> io::Result<Child> {
         .spawn()
 }
 
-/// The child's side. Its input ends when the generator does, even if that is killed.
+/// The child's side, which is `itab serve`. Its input ends when the generator does, even if that is killed.
 pub fn serve_until_input_ends(folder: &Path) -> Result<(), Failure> {
+    std::thread::spawn(|| {
+        let _ = io::copy(&mut io::stdin(), &mut io::sink());
+        std::process::exit(0)
+    });
     let options = service::Options {
         listen: (Ipv4Addr::LOCALHOST, 0).into(),
         no_watch: true,
+        log_level: LevelFilter::OFF,
         ..Default::default()
     };
     // The user's Go settings are about their code, not about this module.
@@ -84,9 +95,6 @@ pub fn serve_until_input_ends(folder: &Path) -> Result<(), Failure> {
         env: neutral.map(|(name, value)| (name.into(), value.into())).into(),
         ..Default::default()
     };
-    let service = Service::start(options, config)
-        .map_err(|error| Failure::local("serve")(io::Error::other(error.to_string())))?;
-    output::print(&format!("{}\n", service.address()))?;
-    io::copy(&mut io::stdin(), &mut io::sink()).map_err(Failure::local("read input"))?;
-    Ok(())
+    service::run(options, config)
+        .map_err(|error| Failure::local("serve")(io::Error::other(error.to_string())))
 }
