@@ -136,6 +136,10 @@ impl Manifest {
         if let Some(module) = must_be_required.find(|it| !required.contains(it)) {
             return Err(format!("{module} is vendored, but go.mod does not require it"));
         }
+        let mut excluded = self.providers.iter().filter(|it| mains.excludes(it));
+        if let Some(module) = excluded.next().filter(|_| all_required) {
+            return Err(format!("{module} is vendored, but go.mod excludes it"));
+        }
         self.check_replacements(mains, complete)
     }
 

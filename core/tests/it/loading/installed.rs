@@ -94,3 +94,29 @@ fn what_go_refuses_is_an_error_in_its_words() {
     let error = Loader::new(Config { env, ..Config::default() }).list().unwrap_err();
     assert!(error.to_string().contains("unknown GOEXPERIMENT"), "{error}");
 }
+
+/// The built-in lists would hide a failure to read the real ones, so names in them are changed.
+#[test]
+#[ignore = "needs Go, and Go 1.19 in OLD_GOROOT"]
+fn platforms_and_directives_are_read_from_real_releases() {
+    let current = go(&Tree::new(World::WithGo, "").config("", ""), &["env", "GOROOT"]);
+    for goroot in [current.trim(), &variable("OLD_GOROOT")] {
+        let tree = Tree::new(
+            World::WithoutGo,
+            "m/go.mod: module example.com/m | novelty x
+            m/a_newos_new32.go: //go:build unix | | package p
+            m/b_linux.go",
+        );
+        for file in [
+            "internal/syslist/syslist.go",
+            "go/build/syslist.go",
+            "go/types/sizes.go",
+            "cmd/vendor/golang.org/x/mod/modfile/rule.go",
+        ] {
+            let text = std::fs::read_to_string(format!("{goroot}/src/{file}")).unwrap_or_default();
+            let text = text.replace("aix", "newos").replace("mipsle", "new32");
+            tree.write(&format!("go/src/{file}"), &text.replace("retract", "novelty"));
+        }
+        tree.check("m", ". GOROOT=$ROOT/go GOOS=newos GOARCH=new32", "m/a_newos_new32.go");
+    }
+}

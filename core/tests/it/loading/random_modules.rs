@@ -157,10 +157,11 @@ fn compare(seed: u64) -> &'static str {
     }
 }
 
+/// `ITAB_TEST_PROJECTS` asks for a longer run.
 #[test]
 #[ignore = "needs Go"]
 fn random_module_graphs_list_as_in_go() {
-    let seeds = std::env::var("ITAB_MODULE_SEEDS").map_or(120, |count| count.parse().unwrap());
+    let seeds = std::env::var("ITAB_TEST_PROJECTS").map_or(120, |count| count.parse().unwrap());
     let mut outcomes = BTreeMap::new();
     for seed in 0..seeds {
         let outcome = std::panic::catch_unwind(|| compare(seed));

@@ -54,6 +54,7 @@ scenarios! {
             ("go 1.21", replaced, "x.io/d is vendored from a replacement that is gone"),
             ("go 1.21 | require x.io/e v1.0.0", plain, "x.io/e@v1.0.0, but that is not recorded"),
             ("go 1.21", &more, "x.io/e@v1.0.0 is vendored, but go.mod does not require it"),
+            ("go 1.21 | exclude x.io/d v1.0.0", plain, "go.mod excludes it"),
             ("go 1.16", &more, ""),
             ("go 1.21", "", "x.io/d@v1.0.0, but that is not recorded"),
         ] {
