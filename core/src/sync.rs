@@ -8,7 +8,7 @@
 mod pages;
 
 use std::hash::BuildHasher;
-pub(crate) use std::sync::atomic::AtomicU64;
+pub(crate) use std::sync::atomic::{AtomicPtr, AtomicU64};
 pub(crate) use std::sync::{Arc, Mutex, MutexGuard};
 
 pub(crate) use arc_swap::{ArcSwap, Cache};
@@ -16,6 +16,11 @@ pub(crate) use pages::Pages;
 
 /// The size at which a table starts, as in Go. Models shrink it, so that a few inserts force growth.
 pub(crate) const FIRST_SLOTS: usize = 512;
+
+/// How many bits a packed slot has for each id, and for its code. Models shrink them, so that
+/// some of their few entries do not fit.
+pub(crate) const ID_BITS: u32 = 22;
+pub(crate) const CODE_BITS: u32 = 20;
 
 /// A seed for a table's hash. Models fix it, since loom replays each execution.
 pub(crate) fn random_seed() -> u64 {
@@ -30,11 +35,6 @@ pub(crate) type Array<T> = Box<[T]>;
 pub(crate) struct UnsafeCell<T>(std::cell::UnsafeCell<T>);
 
 impl<T> UnsafeCell<T> {
-    #[inline]
-    pub(crate) fn new(value: T) -> Self {
-        UnsafeCell(std::cell::UnsafeCell::new(value))
-    }
-
     #[inline]
     pub(crate) fn with<R>(&self, read: impl FnOnce(*const T) -> R) -> R {
         read(self.0.get())

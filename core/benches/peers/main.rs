@@ -2,20 +2,27 @@
 //!
 //! Arguments select sections by name.
 
-mod assertions;
+mod contest;
 mod go;
 mod row;
 #[path = "../support/mod.rs"]
 mod support;
 mod table;
+mod values;
 
 use support::process::measure_if_asked;
 use support::{Result, is_selected};
 
 type Section = (&'static str, fn() -> Result);
 
-const SECTIONS: &[Section] =
-    &[("hits", table::hits), ("misses", table::misses), ("assertions", assertions::cached)];
+const SECTIONS: &[Section] = &[
+    ("hits", table::hits),
+    ("threads", table::threads),
+    ("misses", table::misses),
+    ("runtime", values::without_sites),
+    ("calls", values::calls),
+    ("assertions", values::at_a_site),
+];
 
 fn main() -> Result {
     if measure_if_asked()? {

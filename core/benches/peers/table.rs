@@ -1,50 +1,35 @@
-//! The table beside Go's `runtime.getitab` and `dashmap`.
+//! The table beside Go's `runtime.getitab`, and beside having no cache.
 
-use crate::go;
+use crate::contest::{Contest, SIZES};
 use crate::row::Row;
 use crate::support::Result;
-use crate::support::process::{Figures, in_turn, own, with_case};
+use crate::support::process::{in_turn, own, with_case};
 
-const SIZES: [(usize, &str); 3] = [(1_000, "1k"), (100_000, "100k"), (1_000_000, "1M")];
+const PEER: &str = "Go's getitab";
 
-/// Each kind of hit, and its target against Go at each size. Go has only the first kind.
-const HITS: [(&str, &str, [f64; 3]); 3] = [
-    ("hit", "hit, with the method table", [1.5, 2.0, 2.5]),
-    ("verdict", "hit, yes or no", [1.5, 2.3, 4.0]),
-    ("batch", "hits in batches", [2.5, 4.0, 8.0]),
+/// Each kind of hit, and its target against Go at each size. Go has only the first two kinds.
+const HITS: [(&str, &str, [f64; 3]); 4] = [
+    ("hit", "hit that reads a method", [1.9, 2.4, 4.0]),
+    ("hit_no_reader", "the same without a reader", [1.5; 3]),
+    ("verdict", "hit, yes or no", [5.5, 5.0, 6.0]),
+    ("batch", "hits in batches, yes or no", [4.5, 7.0, 13.0]),
 ];
 
-struct Contest {
-    go: Figures,
-    dashmap: Figures,
-    ours: Figures,
-}
-
-impl Contest {
-    fn run(case: &str, pairs: usize) -> Result<Contest> {
-        let commands = [go::command(), own("dashmap")?, own("itab")?];
-        let [go, dashmap, ours] = in_turn(commands.map(|it| with_case(it, case, pairs, 1)))?;
-        Ok(Contest { go, dashmap, ours })
-    }
-
-    fn print(&self, work: &str, (go_name, name): (&str, &str), unit: &str, target: f64) {
-        let (theirs, ours) = (self.go[go_name], self.ours[name]);
-        let row = Row { work, peer: "Go's getitab", theirs, ours, unit, target };
-        println!("{row}");
-        println!("{}", Row { peer: "dashmap", theirs: self.dashmap[name], target: 1.0, ..row });
-    }
-}
-
 pub fn hits() -> Result {
-    go::build()?;
-    for (index, (pairs, size)) in SIZES.into_iter().enumerate() {
-        let contest = Contest::run("hit", pairs)?;
+    Contest::on_every_input("hit", |contest, size| {
         for (name, work, targets) in HITS {
-            contest.print(&format!("{work}, {size} pairs"), ("hit", name), "ns", targets[index]);
+            contest.print(work, name, (PEER, contest.go("hit")), targets[size]);
         }
-        let on = |threads| own("itab").map(|command| with_case(command, "hit", pairs, threads));
+        let (name, work, _) = HITS[0];
+        contest.print(work, name, ("no cache", contest.ours("no_cache")), 1.0);
+    })
+}
+
+pub fn threads() -> Result {
+    for (pairs, size) in SIZES {
+        let on = |threads| own().map(|command| with_case(command, "hit", pairs, threads));
         let [theirs, ours] = in_turn([on(1)?, on(2)?])?.map(|figures| figures["hit_wall"]);
-        let work = &format!("hits on two threads, {size} pairs");
+        let work = &format!("hits on two threads, {size} dense pairs");
         println!(
             "{}",
             Row { work, peer: "one thread", theirs, ours, unit: "wall ns", target: 1.9 }
@@ -54,19 +39,12 @@ pub fn hits() -> Result {
 }
 
 pub fn misses() -> Result {
-    go::build()?;
-    for (pairs, size) in SIZES {
-        let contest = Contest::run("miss", pairs)?;
-        contest.print(&format!("miss, growth included, {size} pairs"), ("miss", "miss"), "ns", 2.0);
-        if pairs == 1_000_000 {
+    Contest::on_every_input("miss", |contest, size| {
+        let target = [2.5, 3.5, 4.0][size];
+        contest.print("miss, growth included", "miss", (PEER, contest.go("miss")), target);
+        if size == SIZES.len() - 1 {
             let name = "bytes_per_pair";
-            contest.print(
-                &format!("bytes a pair, {size} pairs"),
-                (name, name),
-                "bytes",
-                1.0 / 0.85,
-            );
+            contest.print("bytes a pair", name, (PEER, contest.go(name)), 1.0 / 0.55);
         }
-    }
-    Ok(())
+    })
 }

@@ -1,9 +1,10 @@
 //! What the benchmarks share: the workload of `peers/go-getitab`, and how it is run and timed.
 
 pub mod cases;
+pub mod lookups;
 pub mod process;
-pub mod subjects;
 pub mod timing;
+pub mod values;
 pub mod workload;
 
 use std::error::Error;

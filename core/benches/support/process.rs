@@ -5,13 +5,8 @@ use std::collections::BTreeMap;
 use std::env;
 use std::process::{Command, Stdio};
 
-use itab_core::itab::Universe;
-use itab_core::types::Types;
-
 use super::Result;
 use super::cases::Trial;
-use super::subjects::Sharded;
-use super::workload::{GRIDS, Program};
 
 /// Processes for each figure, of which the lowest counts.
 const REPEAT: usize = 3;
@@ -19,31 +14,17 @@ const REPEAT: usize = 3;
 /// A figure for each row that a case prints.
 pub type Figures = BTreeMap<String, f64>;
 
-/// The command that measures `subject`, which is `itab` or `dashmap`, in a copy of this program.
-pub fn own(subject: &str) -> Result<Command> {
-    let mut command = Command::new(env::current_exe()?);
-    command.args(["-subject", subject]);
-    Ok(command)
+/// A copy of this program, to take the arguments of [`with_case`].
+pub fn own() -> Result<Command> {
+    Ok(Command::new(env::current_exe()?))
 }
 
 /// If this process was started by [`own`], measures what was asked and returns true.
 pub fn measure_if_asked() -> Result<bool> {
     let args: Vec<String> = env::args().skip(1).collect();
     let args: Vec<&str> = args.iter().map(String::as_str).collect();
-    let ["-subject", subject, "-case", case, "-pairs", pairs, "-threads", threads] = args[..]
-    else {
-        return Ok(false);
-    };
-    let pairs: usize = pairs.parse()?;
-    let grid = GRIDS.into_iter().find(|grid| grid.size() == pairs).ok_or("no grid of that size")?;
-    let program = Program::declare()?;
-    let declarations = program.declarations.clone();
-    let trial = Trial { program: &program, grid, threads: threads.parse()? };
-    match subject {
-        "itab" => trial.run(case, &Universe::new(declarations))?,
-        "dashmap" => trial.run(case, &Sharded::new(&Types::new(declarations)))?,
-        _ => return Err(format!("unknown subject {subject}").into()),
-    }
+    let ["-case", case, "-pairs", pairs, "-threads", threads] = args[..] else { return Ok(false) };
+    Trial::run(case, pairs.parse()?, threads.parse()?)?;
     Ok(true)
 }
 

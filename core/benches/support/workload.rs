@@ -17,6 +17,8 @@ const BY_PARITY: [[&str; 2]; 2] = [["Marshal", "Size"], ["Scan", "Value"]];
 /// Pointer types with eight methods, and interfaces with three.
 pub struct Program {
     pub declarations: Arc<Declarations>,
+    /// The signature of every method.
+    pub signature: TypeId,
     pub types: [TypeId; TYPES],
     pub interfaces: [TypeId; INTERFACES],
 }
@@ -44,7 +46,7 @@ impl Program {
             let methods = methods_of_interface(i).map(|name| method(&builder, name));
             builder.define(*named, builder.interface(methods)?)?;
         }
-        Ok(Program { declarations: builder.finish()?, types, interfaces })
+        Ok(Program { declarations: builder.finish()?, signature, types, interfaces })
     }
 
     #[inline]
@@ -66,9 +68,15 @@ pub struct Pair {
     pub interface: u16,
 }
 
+impl Pair {
+    pub fn has_itab(self) -> bool {
+        self.ty % 2 == self.interface % 2
+    }
+}
+
 /// How many pairs of `stream` have an itab.
 pub fn count_positive(stream: &[Pair]) -> usize {
-    stream.iter().filter(|pair| pair.ty % 2 == pair.interface % 2).count()
+    stream.iter().filter(|pair| pair.has_itab()).count()
 }
 
 /// The first types crossed with the first interfaces.
@@ -104,12 +112,23 @@ impl Grid {
         }
         pairs
     }
+}
 
-    /// One thread's stream, drawn uniformly with replacement.
-    pub fn sample(self, thread: usize) -> Vec<Pair> {
-        let mut random = SplitMix64(thread as u64 + 1);
-        (0..STREAM_LEN).map(|_| self.at(random.below(self.size()))).collect()
-    }
+/// `count` distinct pairs, drawn from all types and all interfaces.
+pub fn sparse(count: usize) -> Vec<Pair> {
+    Grid { types: TYPES, interfaces: INTERFACES }.shuffled()[..count].to_vec()
+}
+
+/// The first interface with `count` types, taking every `stride`th: half of them implement it with
+/// a stride of 1, and all of them with a stride of 2.
+pub fn dynamic_types(count: usize, stride: usize) -> Vec<Pair> {
+    (0..count).map(|k| Pair { ty: (k * stride) as u16, interface: 0 }).collect()
+}
+
+/// One thread's stream, drawn uniformly with replacement.
+pub fn sample(from: &[Pair], thread: usize) -> Vec<Pair> {
+    let mut random = SplitMix64(thread as u64 + 1);
+    (0..STREAM_LEN).map(|_| from[random.below(from.len())]).collect()
 }
 
 /// The generator that the Go program uses, so that both see the same streams.

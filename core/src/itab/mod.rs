@@ -31,27 +31,24 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod answer;
-mod arena;
 mod generation;
+mod itabs;
+pub(crate) mod lock;
 mod merge;
+mod pointers;
 mod reader;
+pub(crate) mod retained;
 mod retired;
-mod slots;
+pub(crate) mod slots;
 mod table;
 mod universe;
+mod verdict;
 
-pub use answer::Verdict;
-pub use arena::Itab;
 pub use generation::{GenerationCache, Generations};
+pub use itabs::Itab;
 pub use reader::{Counts, Reader, ReaderState};
 pub use table::Stats;
 pub use universe::Universe;
+pub use verdict::Verdict;
 
-use crate::sync::{Mutex, MutexGuard};
 pub use crate::types::NoItab;
-
-/// Every update made under these locks leaves their data whole, so a panic poisons nothing.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(std::sync::PoisonError::into_inner)
-}

@@ -3,13 +3,15 @@
 use std::hint::cold_path;
 use std::{fmt, mem};
 
+use super::itabs::Itab;
 use super::slots::Key;
-use super::table::{Cursor, Snapshot};
-use super::{Itab, NoItab, Universe, Verdict};
-use crate::types::{NotInterface, TypeId};
+use super::table::{Cursor, Snapshot, verdict_of_code};
+use super::universe::Universe;
+use super::verdict::Verdict;
+use crate::types::{NoItab, NotInterface, TypeId};
 
 /// How many pairs of a batch are prefetched before the first of them is probed.
-const PREFETCHED: usize = 32;
+const PREFETCHED: usize = 64;
 
 /// How a reader's lookups went.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
@@ -29,35 +31,25 @@ pub struct Reader<'u> {
     cursor: Cursor<'u>,
     lookups: u64,
     misses: u64,
-    /// Room for a merge to note the slots of an itab.
-    room: Vec<u32>,
-    /// Why the last search found no itab. Returning it would make hits return through memory too.
-    failure: NoItab,
+}
+
+impl Universe {
+    /// A way for one thread to look pairs up. Making one writes to shared memory, so keep it.
+    pub fn reader(&self) -> Reader<'_> {
+        Reader::resume(self, ReaderState::default())
+    }
 }
 
 impl<'u> Reader<'u> {
-    pub(super) fn new(universe: &'u Universe) -> Reader<'u> {
-        Reader::resume(universe, ReaderState::default())
-    }
-
     #[inline]
     fn resume(universe: &'u Universe, state: ReaderState) -> Reader<'u> {
-        let ReaderState { snapshot, counts: Counts { hits, misses }, room } = state;
-        let cursor = universe.table.cursor(snapshot);
-        Reader {
-            universe,
-            cursor,
-            lookups: hits + misses,
-            misses,
-            room,
-            failure: NoItab::NotInTypeSet,
-        }
+        let ReaderState { snapshot, counts: Counts { hits, misses } } = state;
+        Reader { universe, cursor: universe.table.cursor(snapshot), lookups: hits + misses, misses }
     }
 
     #[inline]
     fn suspend(self) -> ReaderState {
-        let counts = self.counts();
-        ReaderState { snapshot: Some(self.cursor.into_snapshot()), counts, room: self.room }
+        ReaderState { counts: self.counts(), snapshot: Some(self.cursor.into_snapshot()) }
     }
 
     /// The universe that it reads.
@@ -71,22 +63,18 @@ impl<'u> Reader<'u> {
     pub fn implements(&mut self, ty: TypeId, interface: TypeId) -> Result<Verdict, NotInterface> {
         self.lookups += 1;
         let key = Key::new(ty, interface);
-        self.implements_hashed(key, self.cursor.slots().hash(key))
+        match self.cursor.groups().peek(key) {
+            Some(code) => Ok(verdict_of_code(code)),
+            None => self.search_for_verdict(key),
+        }
     }
 
     /// The itab of `ty` for `interface`, or why there is none. Every call for a pair, from any
-    /// thread, returns the same itab.
+    /// thread, returns an equal itab.
     #[inline(always)]
     pub fn getitab(&mut self, ty: TypeId, interface: TypeId) -> Result<Itab<'u>, NoItab> {
         self.lookups += 1;
-        let key = Key::new(ty, interface);
-        match self.cursor.get(|slots| slots.peek(key, slots.hash(key))) {
-            Some(answer) => answer,
-            None => {
-                cold_path();
-                self.search_for_itab(key).ok_or(self.failure)
-            }
-        }
+        self.cursor.getitab(Key::new(ty, interface), &mut self.misses)
     }
 
     /// Passes `each` what [`implements`](Self::implements) says of every pair, in order. It is
@@ -97,16 +85,20 @@ impl<'u> Reader<'u> {
         pairs: &[(TypeId, TypeId)],
         mut each: impl FnMut(Result<Verdict, NotInterface>),
     ) {
-        let mut hashes = [0; PREFETCHED];
         for run in pairs.chunks(PREFETCHED) {
             self.lookups += run.len() as u64;
-            let slots = self.cursor.slots();
-            for (hash, &(ty, interface)) in hashes.iter_mut().zip(run) {
-                *hash = slots.hash(Key::new(ty, interface));
-                slots.prefetch(*hash);
-            }
-            for (&hash, &(ty, interface)) in hashes.iter().zip(run) {
-                each(self.implements_hashed(Key::new(ty, interface), hash));
+            let keys = run.iter().map(|&(ty, interface)| Key::new(ty, interface));
+            let mut groups = self.cursor.groups();
+            groups.prefetch(keys.clone());
+            for key in keys {
+                each(match groups.peek(key) {
+                    Some(code) => Ok(verdict_of_code(code)),
+                    None => {
+                        let verdict = self.search_for_verdict(key);
+                        groups = self.cursor.groups();
+                        verdict
+                    }
+                });
             }
         }
     }
@@ -126,34 +118,13 @@ impl<'u> Reader<'u> {
     }
 
     #[inline(always)]
-    fn implements_hashed(&mut self, key: Key, hash: u64) -> Result<Verdict, NotInterface> {
-        match self.cursor.slots().peek(key, hash) {
-            Some(hit) => Ok(hit.verdict()),
-            None => {
-                cold_path();
-                self.search_for_verdict(key).ok_or_else(|| NotInterface(key.pair().1))
-            }
-        }
-    }
-
-    /// The rest of a lookup, out of line so that callers inline only the first group's probe.
-    #[inline(never)]
-    fn search_for_verdict(&mut self, key: Key) -> Option<Verdict> {
-        if let Some(hit) = self.cursor.refresh().find(key) {
-            return Some(hit.verdict());
-        }
-        self.misses += 1;
-        self.universe.table.settle_verdict(key.pair(), &mut self.room).ok()
-    }
-
-    #[inline(never)]
-    fn search_for_itab(&mut self, key: Key) -> Option<Itab<'u>> {
-        self.cursor.refresh();
-        let answer = self.cursor.get(|slots| slots.find(key)).unwrap_or_else(|| {
-            self.misses += 1;
-            self.universe.table.settle_itab(key.pair(), &mut self.room)
-        });
-        answer.map_err(|failure| self.failure = failure).ok()
+    fn search_for_verdict(&mut self, key: Key) -> Result<Verdict, NotInterface> {
+        cold_path();
+        let Some(verdict) = self.cursor.search_for_verdict(key, &mut self.misses) else {
+            cold_path();
+            return Err(NotInterface(key.interface));
+        };
+        Ok(verdict)
     }
 }
 
@@ -170,7 +141,6 @@ impl fmt::Debug for Reader<'_> {
 pub struct ReaderState {
     snapshot: Option<Snapshot>,
     counts: Counts,
-    room: Vec<u32>,
 }
 
 impl ReaderState {

@@ -1,6 +1,6 @@
 //! Keeps what was replaced, so that a reader's reference to it is never the last.
 
-use super::lock;
+use super::lock::lock;
 use crate::sync::{Arc, Mutex};
 
 /// Values that readers may still hold, but can no longer obtain.

@@ -3,41 +3,45 @@
 //! Readers probe the published array without a lock. A writer locks, probes again, and inserts in
 //! place. Only growth copies, and one swap publishes the copy.
 //!
-//! Invariants: a pair gets at most one itab, which lives as long as the table. Nothing is
+//! Invariants: a pair gets at most one entry, and its itab lives as long as the table. Nothing is
 //! inserted into an array once its copy has begun. A reader of an old array may miss, but never
-//! gets a wrong answer, and its miss is settled under the lock.
+//! gets a wrong answer, and its miss is checked again under the lock.
 
 #![allow(unsafe_code)]
 
-use std::collections::BTreeMap;
 use std::mem;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crossbeam_utils::CachePadded;
 
-use super::arena::{Arena, RawItab};
-use super::merge::Merged;
+use super::itabs::{Itab, ItabBuilder, ItabIndex, RawItab};
+use super::lock::lock;
+use super::merge::{Merged, Row};
+use super::retained::Retained;
 use super::retired::Retired;
-use super::slots::{Entry, Hit, Key, Slots, SlotsWriter};
-use super::{Itab, NoItab, Verdict, lock};
-use crate::sync::{Arc, ArcSwap, Cache, FIRST_SLOTS, Mutex, random_seed};
-use crate::types::{NotInterface, Selection, TypeId, Types};
+use super::slots::{self, Entry, Groups, Key};
+use super::verdict::Verdict;
+use crate::sync::{Arc, ArcSwap, Cache, Mutex};
+use crate::types::{NoItab, NotInterface, TypeId, Types};
 
-/// In eighths of the slots: when deferred growth falls due, and when an array takes no more.
+/// In eighths of the slots, when deferred growth falls due.
 const DUE: usize = 5;
-const FULL: usize = 6;
-
-/// The arena's largest chunk. A huge page speeds up the reading of itabs, but the miss that maps
-/// one may wait for the kernel to assemble it, so a table that defers growth does without.
-const INLINE_CHUNK: usize = 2 << 20;
-const DEFERRED_CHUNK: usize = 64 << 10;
-
-/// What an entry of [`Writer::spilled`] takes, with its node half full.
-const SPILLED_BYTES: usize = 2 * size_of::<(Key, RawItab)>();
 
 /// How many uncached pairs a deferred growth catches up on, and what each takes until then.
 const BACKLOG: usize = 1 << 16;
 const BACKLOG_BYTES: usize = 2 * size_of::<Key>();
+
+/// A packed slot's code is a row's number with this bit, or a missing method's index without it.
+const HAS_ITAB: u32 = 1;
+
+type Answer = Result<RawItab, NoItab>;
+type Slots = slots::Slots<Answer>;
+type SlotsWriter = slots::SlotsWriter<Answer>;
+
+#[inline(always)]
+pub(super) fn verdict_of_code(code: u32) -> Verdict {
+    if code & HAS_ITAB == 0 { Verdict::No } else { Verdict::Yes }
+}
 
 /// Who copies the table when it fills.
 pub(super) enum Growth {
@@ -54,7 +58,7 @@ pub struct Stats {
     pub entries: usize,
     /// How many slots the table has.
     pub slots: usize,
-    /// The memory of the slots and the itabs, and of old slots that await collection.
+    /// The memory of the slots and the itabs, and of old slots that the table still holds.
     pub bytes: usize,
     /// How many times the table has doubled.
     pub growths: usize,
@@ -63,14 +67,11 @@ pub struct Stats {
 /// What the lock guards.
 struct Writer {
     current: SlotsWriter,
-    arena: Arena,
+    builder: ItabBuilder,
     /// Whether [`Table::grow`] is copying `current`.
     copying: bool,
     /// Pairs that missed while no slot could be had, for [`Table::grow`] to add.
     backlog: Vec<Key>,
-    /// The itabs that were needed meanwhile, each until its pair gets a slot. It is a tree, since
-    /// a hash map would make a lookup wait for a rehash.
-    spilled: BTreeMap<Key, RawItab>,
     growths: usize,
 }
 
@@ -78,6 +79,9 @@ pub(super) struct Table {
     /// Itabs point into its method sets.
     types: Types,
     published: Arc<ArcSwap<Slots>>,
+    /// The arrays that [`Table::getitab`] has read. Only the holder of `writer` adds to them.
+    retained: Retained<Answer>,
+    itabs: ItabIndex,
     /// Padded, so that misses write no cache line that readers load.
     writer: CachePadded<Mutex<Writer>>,
     growth: Growth,
@@ -90,23 +94,15 @@ pub(super) struct Table {
 
 impl Table {
     pub(super) fn new(types: Types, growth: Growth) -> Table {
-        let current = SlotsWriter::new(FIRST_SLOTS, random_seed());
-        let arena = Arena::new(match growth {
-            Growth::Inline => INLINE_CHUNK,
-            Growth::Deferred(_) => DEFERRED_CHUNK,
-        });
+        let current = SlotsWriter::new();
         let first = Arc::clone(current.slots());
-        let writer = Writer {
-            current,
-            arena,
-            copying: false,
-            backlog: Vec::new(),
-            spilled: BTreeMap::new(),
-            growths: 0,
-        };
+        let builder = ItabBuilder::new();
+        let writer = Writer { current, builder, copying: false, backlog: Vec::new(), growths: 0 };
         Table {
-            bytes: AtomicUsize::new(first.bytes()),
+            bytes: AtomicUsize::new(first.bytes() + ItabIndex::EMPTY_BYTES),
             published: Arc::new(ArcSwap::new(first)),
+            retained: Retained::new(),
+            itabs: ItabIndex::new(),
             writer: CachePadded::new(Mutex::new(writer)),
             growth,
             grower: Mutex::new(()),
@@ -133,14 +129,76 @@ impl Table {
         cursor
     }
 
-    /// Answers a miss, and caches it if a slot can be had without waiting for a deferred growth.
-    #[inline]
-    pub(super) fn settle_verdict(
+    /// A lookup without a [`Cursor`].
+    #[inline(always)]
+    pub(super) fn getitab(&self, key: Key) -> Result<Itab<'_>, NoItab> {
+        self.complete(key, self.retained.peek(key), |failure| {
+            self.search_without_cursor(key, failure)
+        })
+    }
+
+    /// The answer of a lookup whose first probe, in an array of this table, found `code`.
+    ///
+    /// `search` does the rest out of line, and writes its failure rather than returning it. Its
+    /// result then fits in registers, and so hits do not go through memory either.
+    #[inline(always)]
+    fn complete(
         &self,
-        pair: (TypeId, TypeId),
-        room: &mut Vec<u32>,
-    ) -> Result<Verdict, NotInterface> {
-        match Merged::new(&self.types, pair, room) {
+        key: Key,
+        code: Option<u32>,
+        search: impl FnOnce(&mut NoItab) -> Option<RawItab>,
+    ) -> Result<Itab<'_>, NoItab> {
+        let itab = match code {
+            Some(code) => self.unpack(key, Entry::Packed(code))?,
+            None => {
+                std::hint::cold_path();
+                let mut failure = NoItab::NotInTypeSet;
+                search(&mut failure).ok_or(failure)?
+            }
+        };
+        // SAFETY: the itab was built by this table's builder from its `types`, which free nothing
+        // until the table is dropped.
+        Ok(unsafe { itab.bind(key) })
+    }
+
+    /// Callers pass only what an array of this table holds for `key`.
+    #[inline(always)]
+    fn unpack(&self, key: Key, entry: Entry<Answer>) -> Answer {
+        match entry {
+            Entry::Packed(code) if code & HAS_ITAB == 0 => Err(NoItab::Missing(code >> 1)),
+            // SAFETY: `insert` builds the itab before it fills the slot, with a Release store that
+            // the probe's Acquire load has seen.
+            Entry::Packed(code) => Ok(unsafe { self.itabs.get(key.ty, code as usize >> 1) }),
+            Entry::Record(answer) => answer,
+        }
+    }
+
+    #[inline(never)]
+    fn search_without_cursor(&self, key: Key, failure: &mut NoItab) -> Option<RawItab> {
+        let retained = self.retained.newest().and_then(|slots| slots.find(key));
+        let answer = match retained.or_else(|| self.find_and_retain(key)) {
+            Some(entry) => self.unpack(key, entry),
+            None => self.itab_on_miss(key),
+        };
+        answer.map_err(|why| *failure = why).ok()
+    }
+
+    /// Searches the published array, and retains it for later lookups unless that means waiting.
+    /// A table that defers growth promises to free its old arrays, so it retains none.
+    fn find_and_retain(&self, key: Key) -> Option<Entry<Answer>> {
+        let published = self.published.load();
+        if matches!(self.growth, Growth::Inline)
+            && !self.retained.is_newest(&published)
+            && let Ok(writer) = self.writer.try_lock()
+        {
+            self.retained.push(writer.current.slots());
+        }
+        published.find(key)
+    }
+
+    /// Answers a miss, and caches it if a slot can be had without waiting for a deferred growth.
+    fn verdict_on_miss(&self, key: Key) -> Result<Verdict, NotInterface> {
+        match Merged::new(&self.types, key, &mut Row::new()) {
             Ok(merged) => {
                 self.add_or(&merged, |_| (), |_| ());
                 Ok(Verdict::of(&merged.methods))
@@ -150,64 +208,55 @@ impl Table {
         }
     }
 
-    /// Like [`Table::settle_verdict`], but gives the pair's one itab, even if it gets no slot.
-    #[inline]
-    pub(super) fn settle_itab(
-        &self,
-        pair: (TypeId, TypeId),
-        room: &mut Vec<u32>,
-    ) -> Result<Itab<'_>, NoItab> {
-        let merged = Merged::new(&self.types, pair, room)?;
-        self.bind(self.add_or(&merged, |entry| entry, |writer| self.spill(writer, &merged)))
-    }
-
-    /// Probes without a [`Cursor`].
-    pub(super) fn get(&self, key: Key) -> Option<Result<Itab<'_>, NoItab>> {
-        self.published.load().find(key).map(|hit| self.bind(hit.entry()))
+    /// Like [`Table::verdict_on_miss`], but gives the pair's itab, even if it gets no slot.
+    fn itab_on_miss(&self, key: Key) -> Answer {
+        let mut row = Row::new();
+        let merged = Merged::new(&self.types, key, &mut row)?;
+        self.add_or(&merged, |answer| answer, |writer| self.build(writer, &merged).0)
     }
 
     #[inline]
     fn add_or<R>(
         &self,
         merged: &Merged<'_>,
-        cached: impl FnOnce(Entry) -> R,
+        cached: impl FnOnce(Answer) -> R,
         uncached: impl FnOnce(&mut Writer) -> R,
     ) -> R {
         let mut writer = lock(&self.writer);
-        if let Some(raced) = writer.current.slots().find(merged.key()) {
-            return cached(raced.entry());
+        if let Some(raced) = writer.current.slots().find(merged.key) {
+            return cached(self.unpack(merged.key, raced));
         }
         let Growth::Deferred(signal) = &self.growth else {
             return cached(self.insert(&mut writer, merged));
         };
-        if writer.copying || writer.current.has_filled(FULL) {
+        if writer.copying || writer.current.is_full() {
             if writer.backlog.len() < BACKLOG {
-                writer.backlog.push(merged.key());
+                writer.backlog.push(merged.key);
                 self.bytes.fetch_add(BACKLOG_BYTES, Relaxed);
             }
             return uncached(&mut writer);
         }
         let was_due = writer.current.has_filled(DUE);
-        let entry = self.insert(&mut writer, merged);
+        let answer = self.insert(&mut writer, merged);
         if !was_due && writer.current.has_filled(DUE) {
             drop(writer);
             signal();
         }
-        cached(entry)
+        cached(answer)
     }
 
     /// Adds pairs under one lock, and returns how many were new. It leaves no growth due, since
     /// it sends no signal.
     pub(super) fn preload(
         &self,
-        mut pairs: impl Iterator<Item = (TypeId, TypeId)>,
+        pairs: impl Iterator<Item = (TypeId, TypeId)>,
     ) -> Result<usize, NotInterface> {
         let _grower = lock(&self.grower);
         let mut writer = lock(&self.writer);
-        let (before, mut room) = (writer.current.count(), Vec::new());
-        let result = pairs.try_for_each(|pair| {
-            if writer.current.slots().find(Key::new(pair.0, pair.1)).is_none() {
-                match Merged::new(&self.types, pair, &mut room) {
+        let before = writer.current.count();
+        let result = pairs.map(|(ty, interface)| Key::new(ty, interface)).try_for_each(|key| {
+            if writer.current.slots().find(key).is_none() {
+                match Merged::new(&self.types, key, &mut Row::new()) {
                     Ok(merged) => _ = self.insert(&mut writer, &merged),
                     Err(NoItab::NotInterface(error)) => return Err(error),
                     Err(_) => {}
@@ -222,46 +271,33 @@ impl Table {
     }
 
     #[inline]
-    fn insert(&self, writer: &mut Writer, merged: &Merged<'_>) -> Entry {
-        if writer.current.has_filled(FULL) {
+    fn insert(&self, writer: &mut Writer, merged: &Merged<'_>) -> Answer {
+        if writer.current.is_full() {
             self.grow_locked(writer);
         }
-        let entry = merged.methods.map(|methods| match writer.spilled.remove(&merged.key()) {
-            Some(itab) => {
-                self.bytes.fetch_sub(SPILLED_BYTES, Relaxed);
-                itab
-            }
-            None => self.build(&mut writer.arena, merged, methods),
-        });
-        writer.current.insert(merged.key(), entry);
-        entry
-    }
-
-    #[cold]
-    fn spill(&self, writer: &mut Writer, merged: &Merged<'_>) -> Entry {
-        let methods = merged.methods?;
-        Ok(*writer.spilled.entry(merged.key()).or_insert_with(|| {
-            self.bytes.fetch_add(SPILLED_BYTES, Relaxed);
-            self.build(&mut writer.arena, merged, methods)
-        }))
-    }
-
-    #[inline]
-    fn build(&self, arena: &mut Arena, merged: &Merged<'_>, methods: &[Selection]) -> RawItab {
-        let before = arena.bytes();
-        let itab = arena.build(merged.pair, methods, merged.slots);
-        if arena.bytes() != before {
-            self.bytes.fetch_add(arena.bytes() - before, Relaxed);
+        let (answer, code) = self.build(writer, merged);
+        if let Entry::Record(_) = writer.current.insert(merged.key, code, answer) {
+            self.bytes.fetch_add(SlotsWriter::RECORD_BYTES, Relaxed);
         }
-        itab
+        answer
     }
 
-    /// Callers pass only this table's entries.
+    /// The answer for a pair, and its code if it has one.
     #[inline]
-    fn bind(&self, entry: Entry) -> Result<Itab<'_>, NoItab> {
-        // SAFETY: the itab was built from this table's arena and `types`, which free nothing
-        // until the table is dropped.
-        entry.map(|itab| unsafe { itab.bind() })
+    fn build(&self, writer: &mut Writer, merged: &Merged<'_>) -> (Answer, Option<u64>) {
+        let methods = match merged.methods {
+            Ok(methods) => methods,
+            Err(failure @ NoItab::Missing(index)) => {
+                return (Err(failure), Some(u64::from(index) << 1));
+            }
+            Err(failure) => return (Err(failure), None),
+        };
+        // SAFETY: the table has one builder, and `types` never changes a method set.
+        let built = unsafe { writer.builder.build(&self.itabs, merged.key, methods, merged.row) };
+        if built.bytes > 0 {
+            self.bytes.fetch_add(built.bytes, Relaxed);
+        }
+        (Ok(built.itab), built.row_number.map(|row| (row as u64) << 1 | u64::from(HAS_ITAB)))
     }
 
     fn is_due(&self, writer: &Writer) -> bool {
@@ -292,9 +328,8 @@ impl Table {
 
     /// Adds the backlog a pair at a time, until growth is due again.
     fn catch_up(&self) {
-        let mut room = Vec::new();
         while let Some(key) = self.next_in_backlog() {
-            let _ = self.settle_verdict(key.pair(), &mut room);
+            let _ = self.verdict_on_miss(key);
         }
     }
 
@@ -320,7 +355,7 @@ impl Table {
 
     fn allocate_after(&self, old: &Slots) -> SlotsWriter {
         self.bytes.fetch_add(2 * old.bytes(), Relaxed);
-        SlotsWriter::succeeding(old)
+        SlotsWriter::doubling(old)
     }
 
     fn publish(&self, writer: &mut Writer, new: SlotsWriter) {
@@ -330,6 +365,7 @@ impl Table {
         writer.copying = false;
         writer.growths += 1;
         match self.growth {
+            Growth::Inline if self.retained.is_newest(&old) => {}
             Growth::Inline => self.release(old),
             Growth::Deferred(_) => self.retired.push(old),
         }
@@ -363,7 +399,7 @@ pub(super) struct Snapshot {
     cache: Cache<Arc<ArcSwap<Slots>>, Arc<Slots>>,
 }
 
-/// A [`Snapshot`] that is known to be of this table.
+/// A [`Snapshot`] that is known to be of this table, and the lookups through it.
 pub(super) struct Cursor<'t> {
     table: &'t Table,
     snapshot: Snapshot,
@@ -371,13 +407,13 @@ pub(super) struct Cursor<'t> {
 
 impl<'t> Cursor<'t> {
     #[inline(always)]
-    pub(super) fn slots(&self) -> &Slots {
-        &self.snapshot.slots
+    pub(super) fn groups(&self) -> Groups<'_> {
+        self.snapshot.slots.groups()
     }
 
     /// Moves on to the published array, or to one that was a moment ago.
     #[inline]
-    pub(super) fn refresh(&mut self) -> &Slots {
+    fn refresh(&mut self) -> &Slots {
         let Snapshot { slots, cache } = &mut self.snapshot;
         let published = cache.load();
         if !Arc::ptr_eq(published, slots) {
@@ -386,13 +422,41 @@ impl<'t> Cursor<'t> {
         slots
     }
 
-    /// The itab or the failure that `probe` finds in this cursor's array.
     #[inline(always)]
-    pub(super) fn get(
-        &self,
-        probe: impl for<'s> FnOnce(&'s Slots) -> Option<Hit<'s>>,
-    ) -> Option<Result<Itab<'t>, NoItab>> {
-        Some(self.table.bind(probe(self.slots())?.entry()))
+    pub(super) fn getitab(&mut self, key: Key, misses: &mut u64) -> Result<Itab<'t>, NoItab> {
+        let code = self.groups().peek(key);
+        self.table.complete(key, code, |failure| self.search_for_itab(key, misses, failure))
+    }
+
+    #[inline(never)]
+    fn search_for_itab(
+        &mut self,
+        key: Key,
+        misses: &mut u64,
+        failure: &mut NoItab,
+    ) -> Option<RawItab> {
+        let answer = match self.refresh().find(key) {
+            Some(entry) => self.table.unpack(key, entry),
+            None => {
+                *misses += 1;
+                self.table.itab_on_miss(key)
+            }
+        };
+        answer.map_err(|why| *failure = why).ok()
+    }
+
+    /// The rest of a lookup that [`Groups::peek`] did not answer, out of line so that callers inline
+    /// only that. It is `None` if the key's interface is none.
+    #[inline(never)]
+    pub(super) fn search_for_verdict(&mut self, key: Key, misses: &mut u64) -> Option<Verdict> {
+        match self.refresh().find(key) {
+            Some(Entry::Packed(code)) => Some(verdict_of_code(code)),
+            Some(Entry::Record(answer)) => Some(Verdict::of(&answer)),
+            None => {
+                *misses += 1;
+                self.table.verdict_on_miss(key).ok()
+            }
+        }
     }
 
     pub(super) fn into_snapshot(self) -> Snapshot {

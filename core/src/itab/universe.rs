@@ -4,10 +4,10 @@ use std::fmt;
 use std::ops::Deref;
 use std::sync::Arc;
 
+use super::itabs::Itab;
 use super::slots::Key;
-use super::table::{Growth, Table};
-use super::{Itab, NoItab, Reader, Stats};
-use crate::types::{Declarations, NotInterface, TypeId, Types};
+use super::table::{Growth, Stats, Table};
+use crate::types::{Declarations, NoItab, NotInterface, TypeId, Types};
 
 /// [`Types`], to which it dereferences, and the itab table over them. Threads share it freely.
 ///
@@ -64,16 +64,14 @@ impl Universe {
         &self.declarations
     }
 
-    /// A way for one thread to look pairs up. Making one writes to shared memory, so keep it.
-    pub fn reader(&self) -> Reader<'_> {
-        Reader::new(self)
-    }
-
-    /// [`Reader::getitab`] for an occasional lookup. It counts nothing, and a hit takes no lock but
-    /// costs two atomic writes more.
+    /// [`Reader::getitab`](super::Reader::getitab) with no reader, and no counts.
+    ///
+    /// A hit is about as fast, because each table that this has read is kept until the universe is
+    /// dropped, which at most doubles the memory of the slots. With deferred growth none is kept,
+    /// and a hit costs two atomic writes.
+    #[inline(always)]
     pub fn getitab(&self, ty: TypeId, interface: TypeId) -> Result<Itab<'_>, NoItab> {
-        let cached = self.table.get(Key::new(ty, interface));
-        cached.unwrap_or_else(|| self.table.settle_itab((ty, interface), &mut Vec::new()))
+        self.table.getitab(Key::new(ty, interface))
     }
 
     /// Caches many pairs under one lock, as Go's `itabsinit` does, and returns how many were new.

@@ -4,7 +4,6 @@
 //! spare a random probe its TLB miss and a growth most of its page faults.
 
 use std::alloc::{Layout, handle_alloc_error};
-use std::cell::Cell;
 use std::mem::MaybeUninit;
 use std::ops::Deref;
 use std::ptr::NonNull;
@@ -28,10 +27,6 @@ pub(crate) unsafe trait Zeroable {}
 unsafe impl Zeroable for AtomicU64 {}
 // SAFETY: the cell is transparent, and `MaybeUninit` allows any bytes.
 unsafe impl<T> Zeroable for UnsafeCell<MaybeUninit<T>> {}
-// SAFETY: as above.
-unsafe impl<T> Zeroable for Cell<MaybeUninit<T>> {}
-// SAFETY: a pair is its elements and nothing else.
-unsafe impl<A: Zeroable, B: Zeroable> Zeroable for (A, B) {}
 // SAFETY: an array is its elements and nothing else.
 unsafe impl<T: Zeroable, const N: usize> Zeroable for [T; N] {}
 

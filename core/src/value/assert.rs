@@ -1,8 +1,9 @@
 //! Assertions and type switches on values, through the itab table.
 
-use super::rules::{Test, interface_of};
+use super::rules::{Test, first_match, interface_of};
 use super::word::{Head, RuntimeId};
 use super::{Borrowed, Error, Result, Runtime, Value};
+use crate::itab::slots::Key;
 use crate::types::TypeId;
 
 /// What a type switch chose.
@@ -100,28 +101,29 @@ impl Runtime {
     }
 
     /// The head that a value of type `dynamic` gets as a `target`, or nil's if it is none.
-    #[inline]
+    #[inline(always)]
     pub(super) fn test(&self, dynamic: Option<TypeId>, target: TypeId) -> Result<Head> {
-        match dynamic.and_then(|ty| self.known_head(ty, target)) {
+        match dynamic.and_then(|ty| self.heads.peek(Key::new(ty, target))) {
             Some(head) => Ok(head),
-            None => self.test_by_rules(dynamic, target),
+            None => self.finish_test(dynamic, target),
         }
     }
 
-    /// The same for a test that is known to pass, with no lookup in the table.
-    #[inline]
-    pub(super) fn known_head(&self, ty: TypeId, target: TypeId) -> Option<Head> {
-        if ty == target {
-            return Some(Head::of_type(ty));
+    #[cold]
+    #[inline(never)]
+    fn finish_test(&self, dynamic: Option<TypeId>, target: TypeId) -> Result<Head> {
+        let Some(ty) = dynamic else { return interface_of(self, target).map(|_| Head::NIL) };
+        let key = Key::new(ty, target);
+        if let Some(head) = self.heads.get(key) {
+            return Ok(head);
         }
-        self.descriptors.get(ty)?.heads.get(target)
-    }
-
-    fn test_by_rules(&self, dynamic: Option<TypeId>, target: TypeId) -> Result<Head> {
-        match (dynamic, self.rules().test(dynamic, target)?) {
-            (Some(ty), Test::Passed(itab)) => self.admit(ty, target, itab),
-            _ => Ok(Head::NIL),
-        }
+        let head = match self.rules().test(dynamic, target)? {
+            Test::Passed(Some(itab)) => return self.head_of_itab(itab),
+            Test::Passed(None) => Head::of_type(ty),
+            Test::Failed(_) => Head::NIL,
+        };
+        self.heads.get_or_insert_with(key, || Some(head));
+        Ok(head)
     }
 
     pub(super) fn check_clauses(&self, clauses: &[impl AsRef<[Option<TypeId>]>]) -> Result<()> {
@@ -135,7 +137,8 @@ impl Runtime {
         clauses: &[impl AsRef<[Option<TypeId>]>],
     ) -> Result<Option<usize>> {
         for (index, clause) in clauses.iter().enumerate() {
-            if self.rules().first_match(dynamic, clause.as_ref())?.is_some() {
+            let passes = |case| Ok(self.test(dynamic, case)? != Head::NIL);
+            if first_match(dynamic, clause.as_ref(), passes)?.is_some() {
                 return Ok(Some(index));
             }
         }

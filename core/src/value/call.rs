@@ -4,7 +4,7 @@ use std::any::{Any, type_name};
 use std::fmt;
 
 use super::descriptor::Class;
-use super::message::nil_receiver;
+use super::error::nil_receiver;
 use super::method::{Code, End, Route};
 use super::word::{Form, Head};
 use super::{Error, Handle, Panic, Result, Results, Runtime, Slot, Value};
@@ -58,22 +58,28 @@ struct Callee<'r> {
 }
 
 impl<'r> Callee<'r> {
+    /// The usual case is inline, since each function that results are returned through copies them.
+    #[inline(always)]
     fn call(self, receiver: &Value, arguments: &[Value]) -> Result<Results> {
-        let Code::Native(function) = self.code()? else {
-            return Err(Error::WrongCode("Rust function"));
+        let (Some(Code::Native(function)), Some(signature)) = (self.route.code(), &self.route.func)
+        else {
+            return Err(self.not_callable());
         };
-        let Some(signature) = &self.route.func else { return Err(self.not_callable()) };
-        let run = |arguments: &[Value]| function(self.runtime, receiver, arguments);
-        let results = match self.have_types(arguments, signature.params()) {
-            true => run(arguments),
-            false => run(&self.assign_all(arguments, signature.params())?),
-        };
-        match &results {
-            Ok(values) if !self.have_types(values, signature.results()) => {
-                self.assign_all(values, signature.results())
+        let assigned;
+        let arguments = match self.have_types(arguments, signature.params()) {
+            true => arguments,
+            false => {
+                assigned = self.assign_all(arguments, signature.params())?;
+                &assigned
             }
-            _ => results,
+        };
+        let mut results = function(self.runtime, receiver, arguments);
+        if let Ok(values) = &results
+            && !self.have_types(values, signature.results())
+        {
+            results = self.assign_all(values, signature.results());
         }
+        results
     }
 
     #[inline]
@@ -98,9 +104,11 @@ impl<'r> Callee<'r> {
 
     #[cold]
     fn not_callable(self) -> Error {
-        match self.runtime.unknown_cause(self.route.signature) {
-            Some(cause) => Error::unknown(self.runtime, Doubt::Unreadable(cause)),
-            None => Error::Generic(self.describe()),
+        match (self.code(), self.runtime.unknown_cause(self.route.signature)) {
+            (Err(error), _) => error,
+            (Ok(Code::Custom(_)), _) => Error::WrongCode("Rust function"),
+            (_, Some(cause)) => Error::unknown(self.runtime, Doubt::Unreadable(cause)),
+            (_, None) => Error::Generic(self.describe()),
         }
     }
 

@@ -6,6 +6,7 @@ use super::descriptor::Class;
 use super::rules::expect_interface;
 use super::word::{Form, Head};
 use super::{Error, Result, Results, Runtime, Value};
+use crate::itab::slots::Key;
 use crate::types::{ChanDir, Type, TypeId};
 
 macro_rules! interface_values {
@@ -73,16 +74,25 @@ impl Runtime {
     }
 
     /// `interface(value)`, Go's `convT2I` and `convI2I`. It allocates nothing once the pair has an
-    /// itab, and nil stays nil. A value that has that interface already needs no lookup.
+    /// itab, and nil stays nil.
     ///
     /// As in Go, an interface with no methods has no itabs: its values keep their type instead.
-    #[inline]
+    #[inline(always)]
     pub fn to_iface(&self, value: &Value, interface: TypeId) -> Result<Iface> {
+        // The cache also has a concrete type as its own target, which is no conversion.
         let have = self.type_of(value)?.filter(|&have| have != interface);
-        if let Some(head) = have.and_then(|have| self.known_head(have, interface)) {
-            return Ok(Iface(value.clone().with_head(self.id, head)));
+        match have.and_then(|have| self.heads.peek(Key::new(have, interface))) {
+            Some(head) if head != Head::NIL => Ok(Iface(value.clone().with_head(self.id, head))),
+            _ => self.finish_to_iface(value, interface),
         }
-        expect_interface(self, interface)?;
+    }
+
+    #[cold]
+    #[inline(never)]
+    fn finish_to_iface(&self, value: &Value, interface: TypeId) -> Result<Iface> {
+        if !self.descriptors.get(interface).is_some_and(|it| matches!(it.class, Class::Interface)) {
+            expect_interface(self, interface)?;
+        }
         self.assign(value, interface).map(Iface)
     }
 
@@ -119,12 +129,11 @@ impl Runtime {
         let have = self.type_of(value)?;
         match (have, &self.descriptor(want)?.class) {
             (None, Class::Interface | Class::Pointer(_) | Class::Reference) => self.zero(want),
-            (Some(_), Class::Interface) if self.has_interface(value, want) => Ok(value.clone()),
             (Some(have), Class::Interface) => {
-                let head = match self.known_head(have, want) {
-                    Some(head) => head,
-                    None => self.admit(have, want, self.rules().implement(have, want)?)?,
-                };
+                let head = self.test(Some(have), want)?;
+                if head == Head::NIL {
+                    self.rules().check_assignable(have, want)?;
+                }
                 Ok(value.clone().with_head(self.id, head))
             }
             (Some(have), _) if have == want || allowed(self, have, want) => {
@@ -137,11 +146,6 @@ impl Runtime {
     #[inline]
     pub(super) fn has_type(&self, value: &Value, ty: TypeId) -> bool {
         value.belongs_to(self.id) && value.head() == Head::of_type(ty)
-    }
-
-    fn has_interface(&self, value: &Value, interface: TypeId) -> bool {
-        let Form::Itab(index) = value.head().form() else { return false };
-        self.dispatch(index).is_ok_and(|dispatch| dispatch.interface == interface)
     }
 
     /// For two concrete types that are not identical.

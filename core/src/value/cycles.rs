@@ -1,60 +1,12 @@
 //! Frees variables that only point to each other, which counting references cannot.
-//!
-//! A value can refer only to older ones, so every cycle passes through a variable that a boxed
-//! value was later stored in. Those are the only variables listed here.
 
-use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, Mutex, PoisonError, Weak};
+use std::sync::Arc;
 
 use foldhash::HashMap;
 
+use super::cycle_roots::empty;
 use super::node::Node;
 use super::{Runtime, Value};
-
-/// The variables that may close a cycle. Dropping the list empties them all.
-#[derive(Default)]
-pub(super) struct Watched(Mutex<Vec<Weak<Node>>>);
-
-impl Watched {
-    pub(super) fn add(&self, pointer: &Value) {
-        let Some(Node::Variable(variable)) = pointer.node() else { return };
-        if variable.watched.load(Relaxed) || variable.watched.swap(true, Relaxed) {
-            return;
-        }
-        let mut list = self.0.lock().unwrap_or_else(PoisonError::into_inner);
-        if list.len() == list.capacity() {
-            list.retain(|variable| variable.strong_count() > 0);
-            // Room for as many again keeps the cost of pruning constant for each addition.
-            let live = list.len();
-            list.reserve(live);
-        }
-        list.extend(pointer.share().as_ref().map(Arc::downgrade));
-    }
-
-    fn live(&mut self) -> Vec<Arc<Node>> {
-        let list = self.0.get_mut().unwrap_or_else(PoisonError::into_inner);
-        list.retain(|variable| variable.strong_count() > 0);
-        list.iter().filter_map(Weak::upgrade).collect()
-    }
-}
-
-impl Drop for Watched {
-    fn drop(&mut self) {
-        empty(self.live());
-    }
-}
-
-/// Empties the variables among `nodes` and counts them. Contents are dropped last, as values,
-/// so that nothing here recurses along a chain.
-fn empty(nodes: Vec<Arc<Node>>) -> usize {
-    let contents = nodes.iter().filter_map(|node| match &**node {
-        Node::Variable(variable) => Some(variable.take()),
-        _ => None,
-    });
-    let contents: Vec<Value> = contents.collect();
-    drop(nodes);
-    contents.len()
-}
 
 /// The embedder's Rust values are opaque, so the values inside them count as held from outside.
 fn children(node: &Node) -> Vec<Arc<Node>> {
@@ -90,7 +42,7 @@ impl Runtime {
     /// [holds](Runtime::make_object_holding), but not into the Rust value: a cycle through that is
     /// broken when the runtime is dropped, as are all others.
     pub fn collect_cycles(&mut self) -> usize {
-        let mut graph = reach(self.watched.live());
+        let mut graph = reach(self.cycle_roots.live());
         // The graph itself holds one count on each node.
         let held = graph.values().filter(|(node, inner)| Arc::strong_count(node) > inner + 1);
         let mut reachable: Vec<_> = held.map(|(node, _)| Arc::clone(node)).collect();

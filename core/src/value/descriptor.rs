@@ -2,10 +2,11 @@
 
 use std::sync::OnceLock;
 
+use super::limits::MAX_PARTS;
 use super::node::{Node, Step};
 use super::rules::interface_of;
-use super::word::{Head, ZERO};
-use super::{Error, Result, Runtime, Value};
+use super::word::ZERO;
+use super::{Error, Result, Value};
 use crate::types::{Basic, Doubt, Field, Type, TypeId, Types};
 
 /// What operations on values need to know of a type.
@@ -16,25 +17,6 @@ pub(super) struct Descriptor {
     pub(super) empty: bool,
     /// The type of pointers to it.
     pub(super) pointer: OnceLock<TypeId>,
-    pub(super) heads: Heads,
-}
-
-/// The heads that a type's values get in the first few interfaces that they are put in. Few types
-/// meet more, and reading these is much cheaper than asking the table without a `Reader`.
-#[derive(Default)]
-pub(super) struct Heads([OnceLock<(TypeId, Head)>; 8]);
-
-impl Heads {
-    #[inline]
-    pub(super) fn get(&self, interface: TypeId) -> Option<Head> {
-        let mut kept = self.0.iter().map_while(OnceLock::get);
-        kept.find(|(known, _)| *known == interface).map(|&(_, head)| head)
-    }
-
-    /// Keeps `head`, if there is room.
-    pub(super) fn offer(&self, interface: TypeId, head: Head) {
-        self.0.iter().find(|cell| cell.get_or_init(|| (interface, head)).0 == interface);
-    }
 }
 
 pub(super) enum Class {
@@ -119,7 +101,7 @@ impl Descriptor {
         interface_of(types, ty)?;
         let descriptor = describe(types, ty).map_err(|doubt| Error::unknown(types, doubt))?;
         match &descriptor.class {
-            Class::Composite(composite) if composite.len > Runtime::MAX_PARTS => {
+            Class::Composite(composite) if composite.len > MAX_PARTS => {
                 Err(Error::TooLarge(types.spell(ty)))
             }
             _ => Ok(descriptor),
@@ -138,7 +120,7 @@ fn describe(types: &Types, ty: TypeId) -> Result<Descriptor, Doubt> {
         _ => Class::Reference,
     };
     let comparable = types.is_comparable(ty)?;
-    Ok(Descriptor { class, comparable, empty, pointer: OnceLock::new(), heads: Heads::default() })
+    Ok(Descriptor { class, comparable, empty, pointer: OnceLock::new() })
 }
 
 fn part(types: &Types, ty: TypeId, blank: bool) -> Result<Part, Doubt> {

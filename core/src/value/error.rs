@@ -1,7 +1,8 @@
 //! Go's run-time panics, and the mistakes that Go's compiler would have caught.
 
-use super::{Runtime, TypeAssertionError, Value};
-use crate::types::{Doubt, TypeError, Types};
+use super::limits::{MAX_FORWARDS, MAX_PARTS};
+use super::{TypeAssertionError, Value};
+use crate::types::{Dialect, Doubt, Name, Type, TypeError, TypeId, Types};
 
 /// The result of an operation on values.
 pub type Result<T, E = Error> = std::result::Result<T, E>;
@@ -71,7 +72,7 @@ pub enum Error {
         /// The same in words.
         message: String,
     },
-    /// A value, slot or call site was made by another [`Runtime`].
+    /// A value, slot or call site was made by another [`Runtime`](super::Runtime).
     #[error("the {0} belongs to another runtime")]
     Foreign(Handle),
     /// A type cannot play this part.
@@ -144,19 +145,19 @@ pub enum Error {
     /// A method's code is not of the Rust type that was asked for.
     #[error("the method's code is not a {0}")]
     WrongCode(&'static str),
-    /// This struct or array has more than [`Runtime::MAX_PARTS`] parts.
-    #[error("{0} has more than {max} parts", max = Runtime::MAX_PARTS)]
+    /// This struct or array has more than [`Runtime::MAX_PARTS`](super::Runtime::MAX_PARTS) parts.
+    #[error("{0} has more than {MAX_PARTS} parts")]
     TooLarge(String),
     /// The runtime has more itabs than the first word of a value can number.
-    #[error("there are more than 2^{} itabs", crate::types::TypeId::BITS)]
+    #[error("there are more than 2^{} itabs", TypeId::BITS)]
     TooManyItabs,
-    /// A call passed through more than [`Runtime::MAX_FORWARDS`] embedded interfaces, as it does
-    /// when a value is embedded in itself.
-    #[error("a call was forwarded by more than {} embedded interfaces", Runtime::MAX_FORWARDS)]
+    /// A call passed through more than [`Runtime::MAX_FORWARDS`](super::Runtime::MAX_FORWARDS)
+    /// embedded interfaces, as it does when a value is embedded in itself.
+    #[error("a call was forwarded by more than {MAX_FORWARDS} embedded interfaces")]
     EndlessForwarding,
 }
 
-/// The things that only one [`Runtime`] understands.
+/// The things that only one [`Runtime`](super::Runtime) understands.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub enum Handle {
     /// A [`Value`].
@@ -187,9 +188,32 @@ pub enum Wanted {
     Composite,
 }
 
+impl From<TypeAssertionError> for Error {
+    fn from(error: TypeAssertionError) -> Error {
+        Panic::TypeAssertion(Box::new(error)).into()
+    }
+}
+
 impl Error {
     #[cold]
     pub(super) fn unknown(types: &Types, doubt: Doubt) -> Error {
         Error::Unknown { doubt, message: types.describe_doubt(doubt) }
+    }
+}
+
+/// The panic of `ty`'s value method `method`, called on a nil `*ty`.
+#[cold]
+pub(super) fn nil_receiver(types: &Types, ty: TypeId, method: Name) -> Panic {
+    let (origin, arguments) = match types.get(ty) {
+        Type::Instance { origin, .. } => (*origin, "[...]"),
+        _ => (ty, ""),
+    };
+    // Go cuts the text out of the wrapper's symbol, where the path is escaped.
+    let symbol = types.display(origin).dialect(Dialect::RuntimeArgument).to_string();
+    let (package, name) = symbol.rsplit_once('.').unwrap_or(("", &symbol));
+    Panic::NilReceiver {
+        package: package.into(),
+        ty: format!("{name}{arguments}").into(),
+        method: types.name_text(method).into(),
     }
 }

@@ -1,6 +1,5 @@
 //! The text of a failed assertion, to the letter as Go's runtime has it.
 
-use super::{Error, Panic};
 use crate::types::{Dialect, Name, Type, TypeId, Types};
 
 /// Go's `*runtime.TypeAssertionError`: why `x.(T)` failed.
@@ -47,12 +46,6 @@ impl TypeAssertionError {
     }
 }
 
-impl From<TypeAssertionError> for Error {
-    fn from(error: TypeAssertionError) -> Error {
-        Panic::TypeAssertion(Box::new(error)).into()
-    }
-}
-
 /// The type as `%T` prints it.
 pub(super) fn runtime_name(types: &Types, ty: TypeId) -> String {
     types.display(ty).dialect(Dialect::Runtime).to_string()
@@ -75,21 +68,4 @@ fn recorded_path(types: &Types, ty: TypeId) -> Option<&str> {
         _ => types.decl(ty)?.package,
     };
     Some(&types.package(package?).path)
-}
-
-/// The panic of `ty`'s value method `method`, called on a nil `*ty`.
-#[cold]
-pub(super) fn nil_receiver(types: &Types, ty: TypeId, method: Name) -> Panic {
-    let (origin, arguments) = match types.get(ty) {
-        Type::Instance { origin, .. } => (*origin, "[...]"),
-        _ => (ty, ""),
-    };
-    // Go cuts the text out of the wrapper's symbol, where the path is escaped.
-    let symbol = types.display(origin).dialect(Dialect::RuntimeArgument).to_string();
-    let (package, name) = symbol.rsplit_once('.').unwrap_or(("", &symbol));
-    Panic::NilReceiver {
-        package: package.into(),
-        ty: format!("{name}{arguments}").into(),
-        method: types.name_text(method).into(),
-    }
 }

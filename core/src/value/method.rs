@@ -9,6 +9,7 @@ use super::rules::expect_interface;
 use super::word::{Head, RuntimeId};
 use super::{Error, Handle, Result, Runtime, Value};
 use crate::itab::Itab;
+use crate::itab::slots::Key;
 use crate::types::{
     IdMap, Member, MemberKind, Name, Receiver, Selectors, Signature, Type, TypeError, TypeId,
 };
@@ -124,14 +125,8 @@ pub(super) struct Methods {
     code: IdMap<Box<[Arc<OnceLock<Code>>]>>,
     /// By type, for it and its pointer, sorted by name.
     routes: IdMap<Box<[Arc<Route>]>>,
-    /// By [`itab_key`].
-    dispatches: IdMap<Dispatch>,
-}
-
-/// Itabs are numbered as densely as types are, so the same kind of map holds both.
-#[inline]
-fn itab_key(index: usize) -> TypeId {
-    TypeId::from_index(index)
+    /// By the number that a value's head has for it.
+    dispatches: boxcar::Vec<Dispatch>,
 }
 
 impl Runtime {
@@ -194,24 +189,17 @@ impl Runtime {
         }
     }
 
-    /// The head of a value of type `ty` that has passed for `target` with `itab`.
-    pub(super) fn admit(&self, ty: TypeId, target: TypeId, itab: Option<Itab<'_>>) -> Result<Head> {
-        let head = itab.map_or(Ok(Head::of_type(ty)), |itab| self.head_of(itab))?;
-        if let Ok(descriptor) = self.descriptor(ty) {
-            descriptor.heads.offer(target, head);
-        }
-        Ok(head)
-    }
-
-    fn head_of(&self, itab: Itab<'_>) -> Result<Head> {
-        let head = Head::of_itab(itab.index()).ok_or(Error::TooManyItabs)?;
-        self.methods.dispatches.get_or_insert_with(itab_key(itab.index()), || self.link(itab));
-        Ok(head)
+    /// The head that values of the pair get, which numbers `itab` the first time.
+    pub(super) fn head_of_itab(&self, itab: Itab<'_>) -> Result<Head> {
+        let dispatch = self.link(itab);
+        let number = || Head::of_itab(self.methods.dispatches.push(dispatch));
+        let key = Key::new(itab.ty(), itab.interface());
+        self.heads.get_or_insert_with(key, number).ok_or(Error::TooManyItabs)
     }
 
     #[inline]
     pub(super) fn dispatch(&self, itab: usize) -> Result<&Dispatch> {
-        match self.methods.dispatches.get(itab_key(itab)) {
+        match self.methods.dispatches.get(itab) {
             Some(dispatch) => Ok(dispatch),
             None => Err(Error::Foreign(Handle::Value)),
         }
@@ -229,12 +217,15 @@ impl Runtime {
         let routes = self.methods.routes.get_or_insert_with(ty, || {
             let selectors = self.selectors(ty);
             let members = selectors.members().iter().filter(|member| !member.ambiguous);
-            members.filter_map(|member| self.trace(&selectors, member)).map(Arc::new).collect()
+            members
+                .filter_map(|member| self.build_route(&selectors, member))
+                .map(Arc::new)
+                .collect()
         });
         routes.get(routes.binary_search_by_key(&name, |route| route.name).ok()?)
     }
 
-    fn trace(&self, selectors: &Selectors, member: &Member) -> Option<Route> {
+    fn build_route(&self, selectors: &Selectors, member: &Member) -> Option<Route> {
         let MemberKind::Method { signature, receiver } = member.kind else { return None };
         let (name, holder) = (member.name, selectors.holder(member).ty);
         let fields: Vec<_> = selectors.path(member).iter().filter_map(|step| step.field).collect();

@@ -40,12 +40,12 @@ pub(super) struct Step {
 pub(super) struct Variable {
     content: Mutex<Value>,
     /// Whether the runtime lists it among those that may close a cycle.
-    pub(super) watched: AtomicBool,
+    pub(super) is_root: AtomicBool,
 }
 
 impl Variable {
     pub(super) fn new(content: Value) -> Variable {
-        Variable { content: Mutex::new(content), watched: AtomicBool::new(false) }
+        Variable { content: Mutex::new(content), is_root: AtomicBool::new(false) }
     }
 
     /// Drop no old content under this lock: an object's destructor may come back for it.

@@ -148,7 +148,7 @@ impl Runtime {
     /// assert!(rt.make(TypeId::UINT8, 256).is_err());
     /// # Ok::<(), Error>(())
     /// ```
-    #[inline]
+    #[inline(always)]
     pub fn make<'a, T: Into<Scalar<'a>>>(&self, ty: TypeId, content: T) -> Result<Value> {
         let word_bits = 8 * self.target().word_size() as u32;
         let data = match self.descriptor(ty)?.class {

@@ -75,7 +75,7 @@ impl Runtime {
             return Ok(());
         }
         if !matches!(value.node(), None | Some(Node::Bytes(_) | Node::Complex(..))) {
-            self.watched.add(place.whole);
+            self.cycle_roots.add(place.whole);
         }
         let mut content = place.variable.lock();
         let old = mem::replace(place.path.iter().fold(&mut *content, own_part), value);

@@ -66,7 +66,22 @@ pub fn switch_type(
     let mut rules = Rules { types, getitab: |ty, interface| reader.getitab(ty, interface) };
     cases.iter().flatten().try_for_each(|&case| interface_of(types, case).map(drop))?;
     rules.check_operand(TypeId::ANY, dynamic)?;
-    rules.first_match(dynamic, cases)
+    first_match(dynamic, cases, |case| Ok(matches!(rules.test(dynamic, case)?, Test::Passed(_))))
+}
+
+/// The index of the first of `cases` that is nil as `dynamic` is, or a type for which it `passes`.
+#[inline]
+pub(super) fn first_match(
+    dynamic: Option<TypeId>,
+    cases: &[Option<TypeId>],
+    mut passes: impl FnMut(TypeId) -> Result<bool>,
+) -> Result<Option<usize>> {
+    for (index, &case) in cases.iter().enumerate() {
+        if case.map_or(Ok(dynamic.is_none()), &mut passes)? {
+            return Ok(Some(index));
+        }
+    }
+    Ok(None)
 }
 
 /// The interface that `ty` is, if any. It fails unless values can have that static type.
@@ -84,6 +99,18 @@ pub(super) fn interface_of(types: &Types, ty: TypeId) -> Result<Option<&Interfac
 pub(super) fn expect_interface(types: &Types, ty: TypeId) -> Result<&Interface> {
     let wrong = || Error::WrongKind { ty: types.spell(ty), want: Wanted::Interface };
     interface_of(types, ty)?.ok_or_else(wrong)
+}
+
+#[cold]
+fn not_assignable(types: &Types, ty: TypeId, target: TypeId, missing: Option<Name>) -> Error {
+    match missing {
+        None => Error::Mismatch { have: types.spell(ty), want: types.spell(target) },
+        Some(method) => Error::NotImplemented {
+            ty: types.spell(ty).into(),
+            interface: types.spell(target).into(),
+            method: types.name_text(method).into(),
+        },
+    }
 }
 
 /// Whether a value passes for a target type.
@@ -124,22 +151,14 @@ impl<'u, F: FnMut(TypeId, TypeId) -> Result<Itab<'u>, NoItab>> Rules<'u, F> {
         if interface_of(self.types, dynamic)?.is_some() {
             return Err(Error::WrongKind { ty: self.types.spell(dynamic), want: Wanted::Concrete });
         }
-        self.implement(dynamic, operand).map(drop)
+        self.check_assignable(dynamic, operand)
     }
 
-    /// The itab, if any, that a value of type `ty` gets by assignment to `target`.
-    pub(super) fn implement(&mut self, ty: TypeId, target: TypeId) -> Result<Option<Itab<'u>>> {
-        let types = self.types;
+    /// Fails unless a value of type `ty` can be assigned to the interface `target`.
+    pub(super) fn check_assignable(&mut self, ty: TypeId, target: TypeId) -> Result<()> {
         match self.test(Some(ty), target)? {
-            Test::Passed(itab) => Ok(itab),
-            Test::Failed(None) => {
-                Err(Error::Mismatch { have: types.spell(ty), want: types.spell(target) })
-            }
-            Test::Failed(Some(method)) => Err(Error::NotImplemented {
-                ty: types.spell(ty).into(),
-                interface: types.spell(target).into(),
-                method: types.name_text(method).into(),
-            }),
+            Test::Passed(_) => Ok(()),
+            Test::Failed(missing) => Err(not_assignable(self.types, ty, target, missing)),
         }
     }
 
@@ -163,22 +182,5 @@ impl<'u, F: FnMut(TypeId, TypeId) -> Result<Itab<'u>, NoItab>> Rules<'u, F> {
             Err(NoItab::Unknown(doubt)) => Err(unknown(doubt)),
             Err(NoItab::NotInTypeSet | NoItab::NotInterface(_)) => Ok(Test::Failed(None)),
         }
-    }
-
-    pub(super) fn first_match(
-        &mut self,
-        dynamic: Option<TypeId>,
-        cases: &[Option<TypeId>],
-    ) -> Result<Option<usize>> {
-        for (index, &case) in cases.iter().enumerate() {
-            let matches = match case {
-                Some(case) => matches!(self.test(dynamic, case)?, Test::Passed(_)),
-                None => dynamic.is_none(),
-            };
-            if matches {
-                return Ok(Some(index));
-            }
-        }
-        Ok(None)
     }
 }

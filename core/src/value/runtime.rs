@@ -7,8 +7,10 @@ use std::sync::atomic::{AtomicU32, Ordering::Relaxed};
 
 use foldhash::fast::RandomState;
 
-use super::cycles::Watched;
+use super::cycle_roots::CycleRoots;
 use super::descriptor::{Class, Descriptor};
+use super::head_cache::HeadCache;
+use super::limits;
 use super::method::Methods;
 use super::rules::Rules;
 use super::word::{Form, Head, RuntimeId};
@@ -25,8 +27,9 @@ pub struct Runtime {
     pub(super) id: RuntimeId,
     universe: Universe,
     pub(super) descriptors: IdMap<Descriptor>,
+    pub(super) heads: HeadCache,
     pub(super) methods: Methods,
-    pub(super) watched: Watched,
+    pub(super) cycle_roots: CycleRoots,
     pub(super) hasher: RandomState,
 }
 
@@ -47,9 +50,9 @@ impl fmt::Debug for Runtime {
 
 impl Runtime {
     /// How many fields or elements a struct or array value may have.
-    pub const MAX_PARTS: usize = 1 << 24;
+    pub const MAX_PARTS: usize = limits::MAX_PARTS;
     /// Through how many embedded interface values one call may pass.
-    pub const MAX_FORWARDS: usize = 1 << 20;
+    pub const MAX_FORWARDS: usize = limits::MAX_FORWARDS;
 
     /// A runtime on a fresh universe, with no code attached yet.
     ///
@@ -62,8 +65,9 @@ impl Runtime {
             id: RuntimeId::MIN.saturating_add(made.expect("too many runtimes")),
             universe: Universe::new(declarations),
             descriptors: IdMap::default(),
+            heads: HeadCache::new(),
             methods: Methods::default(),
-            watched: Watched::default(),
+            cycle_roots: CycleRoots::default(),
             hasher: RandomState::default(),
         }
     }
@@ -122,11 +126,14 @@ impl Runtime {
         data.with_head(self.id, Head::of_type(ty))
     }
 
-    #[inline]
+    /// For misses of `heads`. It asks through a reader, so that the table can free its old arrays.
     pub(super) fn rules<'r>(
         &'r self,
     ) -> Rules<'r, impl FnMut(TypeId, TypeId) -> Result<Itab<'r>, NoItab>> {
-        Rules { types: self, getitab: |ty, interface| self.universe.getitab(ty, interface) }
+        Rules {
+            types: self,
+            getitab: |ty, interface| self.universe.reader().getitab(ty, interface),
+        }
     }
 
     #[cold]

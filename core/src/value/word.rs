@@ -48,6 +48,16 @@ impl Head {
         (index < 1 << TypeId::BITS).then_some(Head((index as u32) << 1 | ITAB))
     }
 
+    /// The head as a number that is small if its index is.
+    pub(super) fn code(self) -> u32 {
+        self.0 & !ITAB | self.0 >> ITAB.ilog2()
+    }
+
+    #[inline(always)]
+    pub(super) fn from_code(code: u32) -> Head {
+        Head(code & !1 | code << ITAB.ilog2())
+    }
+
     #[inline]
     pub(super) fn form(self) -> Form {
         match (self.0 & ITAB, ((self.0 & !ITAB) >> 1) as usize) {

@@ -29,18 +29,6 @@ impl<T> Zeroable for UnsafeCell<MaybeUninit<T>> {
     }
 }
 
-impl<T> Zeroable for Cell<MaybeUninit<T>> {
-    fn zeroed() -> Self {
-        Cell::new(MaybeUninit::zeroed())
-    }
-}
-
-impl<A: Zeroable, B: Zeroable> Zeroable for (A, B) {
-    fn zeroed() -> Self {
-        (A::zeroed(), B::zeroed())
-    }
-}
-
 impl<T: Zeroable, const N: usize> Zeroable for [T; N] {
     fn zeroed() -> Self {
         std::array::from_fn(|_| T::zeroed())

@@ -8,7 +8,7 @@ use loom_tests::sync::arrays_freed_here;
 
 use crate::support::{
     DUE, FULL, assert_all_cached, declarations, deferred, explore, filled, implements, look_up,
-    pair,
+    look_up_without_reader, pair,
 };
 
 fn grow(universe: &Universe) {
@@ -32,16 +32,17 @@ fn a_miss_during_the_copy_answers_without_waiting() {
 }
 
 #[test]
-fn an_itab_built_during_the_copy_stays_the_only_one() {
+fn an_itab_built_during_the_copy_equals_the_one_cached_later() {
     let cached = explore(|schedule| {
         let universe = deferred(FULL);
         let twice = |universe: &Universe| {
-            let mut reader = universe.reader();
-            let first = look_up(&mut reader, FULL);
-            (universe.stats().entries > FULL, [first, look_up(&mut reader, FULL)])
+            let (ty, interface) = pair(FULL);
+            let first = universe.getitab(ty, interface);
+            let cached = universe.stats().entries > FULL;
+            assert_eq!(first, universe.getitab(ty, interface), "a pair has two itabs");
+            cached
         };
-        let ((), (cached, indexes)) = schedule.race(&universe, grow, twice);
-        assert_eq!(indexes, [look_up(&mut universe.reader(), FULL); 2], "a pair has two itabs");
+        let ((), cached) = schedule.race(&universe, grow, twice);
         assert_all_cached(&universe, FULL + 1);
         cached
     });
@@ -103,10 +104,11 @@ fn a_reader_never_frees_a_table() {
             look_up(&mut reader, 0);
             assert_eq!(reader.counts().misses, 0, "an entry was lost");
             drop(reader);
+            look_up_without_reader(universe, 0);
             assert_eq!(arrays_freed_here(), 0, "a request freed a table");
         };
         let (still_held, ()) = schedule.race(&universe, upkeep, request);
-        assert_eq!(universe.collect(), 0);
+        assert_eq!(universe.collect(), 0, "a table is never freed");
         still_held
     });
     assert_eq!(still_held, [0, 1]);

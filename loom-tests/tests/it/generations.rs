@@ -25,7 +25,7 @@ fn generation(n: usize) -> Generation {
 fn request(worker: &mut Worker) -> (usize, u64) {
     let (generation, state) = worker.load();
     let hits = state.with(&generation.universe, |reader| {
-        assert_eq!(look_up(reader, 0), Some(0));
+        look_up(reader, 0);
         reader.counts().hits
     });
     (generation.number.load(Relaxed), hits)

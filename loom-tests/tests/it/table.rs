@@ -1,26 +1,29 @@
 //! Go's protocol, with growth on the thread that misses.
 
 use loom_tests::itab::{Universe, Verdict};
+use loom_tests::sync::arrays_freed_here;
 
-use crate::support::{FULL, assert_all_cached, explore, implements, inline, look_up, pair};
+use crate::support::{
+    FULL, WIDE, assert_all_cached, explore, implements, inline, look_up, look_up_without_reader,
+    pair,
+};
 
-/// The index of the itab of pair `n`, and whether the lookup was a hit.
-fn ask(n: usize) -> impl Fn(&Universe) -> (Option<usize>, bool) + Copy {
+/// Looks pair `n` up, and says whether that was a hit.
+fn ask(n: usize) -> impl Fn(&Universe) -> bool + Copy {
     move |universe| {
         let mut reader = universe.reader();
-        (look_up(&mut reader, n), reader.counts().hits == 1)
+        look_up(&mut reader, n);
+        reader.counts().hits == 1
     }
 }
 
 #[test]
-fn racing_misses_build_one_itab() {
+fn racing_misses_add_one_entry() {
     let hits = explore(|schedule| {
         let universe = inline(0);
-        let (a, b) = schedule.race(&universe, ask(0), ask(0));
-        assert_eq!((a.0, b.0), (Some(0), Some(0)), "a pair has two itabs");
+        let hits = schedule.race(&universe, ask(0), ask(0));
         assert_all_cached(&universe, 1);
-        assert_eq!(ask(2)(&universe).0, Some(1), "a spare itab was built");
-        (a.1, b.1)
+        hits
     });
     assert_eq!(hits, [(false, false), (false, true), (true, false)]);
 }
@@ -29,16 +32,27 @@ fn racing_misses_build_one_itab() {
 fn a_reader_never_sees_half_an_itab() {
     let hit = explore(|schedule| {
         let writer = |universe: &Universe| implements(&mut universe.reader(), 0);
-        schedule.race(&inline(0), writer, ask(0)).1.1
+        schedule.race(&inline(0), writer, ask(0)).1
     });
     assert_eq!(hit, [false, true]);
 }
 
 #[test]
-fn a_reader_never_sees_half_a_failure() {
+fn a_reader_never_sees_half_an_itab_whose_row_is_shared() {
+    let hit = explore(|schedule| {
+        let universe = inline(2);
+        let writer = |universe: &Universe| implements(&mut universe.reader(), 2);
+        let reader = |universe: &Universe| ask(0)(universe) && ask(2)(universe);
+        schedule.race(&universe, writer, reader).1
+    });
+    assert_eq!(hit, [false, true]);
+}
+
+#[test]
+fn racing_misses_add_one_failure() {
     let hit = explore(|schedule| {
         let universe = inline(1);
-        let (_, (_, hit)) = schedule.race(&universe, ask(1), ask(1));
+        let (_, hit) = schedule.race(&universe, ask(1), ask(1));
         assert_all_cached(&universe, 2);
         hit
     });
@@ -46,11 +60,45 @@ fn a_reader_never_sees_half_a_failure() {
 }
 
 #[test]
+fn pairs_too_wide_to_pack_are_added_once_and_outlast_growth() {
+    let hit = explore(|schedule| {
+        let universe = inline(FULL - 1);
+        let both = |universe: &Universe| [WIDE, WIDE + 1].map(|n| ask(n)(universe));
+        let (_, hit) = schedule.race(&universe, both, ask(WIDE));
+        assert_eq!(both(&universe), [true; 2], "an entry was lost");
+        assert_eq!((universe.stats().entries, universe.stats().growths), (FULL + 1, 1));
+        hit
+    });
+    assert_eq!(hit, [false, true]);
+}
+
+#[test]
+fn a_lookup_without_a_reader_sees_a_whole_table_and_keeps_it() {
+    let slots = explore(|schedule| {
+        let universe = inline(FULL);
+        look_up_without_reader(&universe, 0);
+        // The second lookup finds that the table has grown, and retains the new one.
+        let grow = |universe: &Universe| {
+            (0..2).for_each(|_| look_up_without_reader(universe, FULL));
+            assert_eq!(arrays_freed_here(), 0, "a retained table was freed");
+        };
+        let hit = |universe: &Universe| {
+            look_up_without_reader(universe, 0);
+            universe.stats().slots
+        };
+        let ((), slots) = schedule.race(&universe, grow, hit);
+        assert_all_cached(&universe, FULL + 1);
+        slots
+    });
+    assert_eq!(slots, [8, 16]);
+}
+
+#[test]
 fn a_reader_racing_growth_hits_what_was_cached() {
     let slots = explore(|schedule| {
         let reader = |universe: &Universe| {
             let mut reader = universe.reader();
-            assert_eq!((look_up(&mut reader, 0), look_up(&mut reader, 1)), (Some(0), None));
+            (0..2).for_each(|n| look_up(&mut reader, n));
             assert_eq!(reader.counts().misses, 0, "an entry was lost");
             universe.stats().slots
         };
@@ -64,10 +112,9 @@ fn racing_misses_on_a_full_table_grow_it_once() {
     let hits = explore(|schedule| {
         let universe = inline(FULL);
         let (a, b) = schedule.race(&universe, ask(FULL), ask(FULL));
-        assert_eq!(a.0, b.0, "a pair has two itabs");
         assert_eq!(universe.stats().growths, 1);
         assert_all_cached(&universe, FULL + 1);
-        a.1 || b.1
+        a || b
     });
     assert_eq!(hits, [false, true]);
 }
@@ -105,8 +152,7 @@ fn a_preload_racing_a_miss_adds_each_pair_once() {
     let added = explore(|schedule| {
         let universe = inline(0);
         let preload = |universe: &Universe| universe.preload([pair(0), pair(1)]).unwrap();
-        let (added, (index, _)) = schedule.race(&universe, preload, ask(0));
-        assert_eq!(index, Some(0), "a pair has two itabs");
+        let (added, _) = schedule.race(&universe, preload, ask(0));
         assert_all_cached(&universe, 2);
         added
     });

@@ -25,10 +25,7 @@ fn a_pair_misses_once_and_then_gives_the_same_itab() {
         pair.check_verdict(&mut reader);
     }
     assert_eq!(reader.counts(), Counts { hits: 12_000, misses: 0 });
-
-    let indexes: Vec<_> = missed.iter().flatten().map(|itab| itab.index()).collect();
-    assert!((2000..4000).contains(&indexes.len()), "both answers are common");
-    assert!(indexes.iter().copied().eq(0..indexes.len()));
+    assert!((2000..4000).contains(&missed.iter().flatten().count()), "both answers are common");
 }
 
 #[test]
@@ -58,11 +55,44 @@ fn failures_take_no_memory_but_their_slots() {
 }
 
 #[test]
+fn itabs_take_no_memory_once_their_rows_and_types_are_known() {
+    let mut builder = Builder::default();
+    let package = builder.add_package(Package::new("p", "p"));
+    let mut declare = |name: String| {
+        let named = builder.declare(package, &name).unwrap();
+        builder.define(named, builder.underlying(TypeId::ERROR).unwrap()).unwrap();
+        named
+    };
+    let errors: Vec<_> = (0..15).map(|n| declare(format!("E{n}"))).collect();
+    let universe = Universe::new(builder.finish().unwrap());
+    universe.getitab(errors[0], errors[0]).unwrap();
+    let before = universe.stats().bytes;
+    for (&ty, &interface) in errors.iter().flat_map(|ty| errors.iter().map(move |it| (ty, it))) {
+        assert_eq!(universe.getitab(ty, interface).unwrap().method(0).unwrap().holder, ty);
+    }
+    assert_eq!((universe.stats().entries, universe.stats().bytes), (225, before));
+}
+
+#[test]
+fn lookups_without_a_reader_keep_and_count_the_tables_that_they_have_read() {
+    let world = World::new(60, 40);
+    let (with_reader, without) = (world.universe(), world.universe());
+    for pair in &world.pairs {
+        pair.check_verdict(&mut with_reader.reader());
+        assert_eq!(
+            without.getitab(pair.ty.id, pair.interface.id).is_ok(),
+            pair.verdict() == Verdict::Yes
+        );
+    }
+    assert_eq!(without.stats().bytes - with_reader.stats().bytes, 8 * (512 + 1024 + 2048));
+}
+
+#[test]
 fn batches_of_any_length_answer_in_order() {
     let world = World::new(60, 40);
     let universe = world.universe();
     let mut reader = universe.reader();
-    for len in [0, 1, 31, 32, 33, 2400, 2400] {
+    for len in [0, 1, 63, 64, 65, 2400, 2400] {
         let mut pairs: Vec<_> = world.pairs[..len].iter().map(|pair| pair.ids()).collect();
         let mut want: Vec<_> = world.pairs[..len].iter().map(|pair| Ok(pair.verdict())).collect();
         pairs.insert(len / 2, (TypeId::STRING, TypeId::INT));
@@ -71,7 +101,7 @@ fn batches_of_any_length_answer_in_order() {
         reader.implements_batch(&pairs, |answer| answers.push(answer));
         assert_eq!(answers, want);
     }
-    assert_eq!(reader.counts(), Counts { hits: 2497, misses: 2407 });
+    assert_eq!(reader.counts(), Counts { hits: 2593, misses: 2407 });
 }
 
 #[test]
@@ -162,7 +192,7 @@ fn a_kept_state_answers_for_the_universe_that_it_is_given() {
 }
 
 #[test]
-fn an_itab_may_be_larger_than_a_chunk_of_the_arena() {
+fn an_itab_may_have_very_many_methods() {
     let mut builder = Builder::default();
     let package = builder.add_package(Package::new("p", "p"));
     let signature = builder.func(&[], &[]).unwrap();

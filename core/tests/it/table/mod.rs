@@ -3,4 +3,5 @@
 mod answers;
 mod deferred;
 mod threads;
+mod wide;
 mod world;

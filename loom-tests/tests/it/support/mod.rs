@@ -5,5 +5,6 @@ mod world;
 
 pub use explore::explore;
 pub use world::{
-    DUE, FULL, assert_all_cached, declarations, deferred, filled, implements, inline, look_up, pair,
+    DUE, FULL, WIDE, assert_all_cached, declarations, deferred, filled, implements, inline,
+    look_up, look_up_without_reader, pair,
 };

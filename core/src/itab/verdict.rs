@@ -5,14 +5,13 @@ use crate::types::NoItab;
 /// Whether a type implements an interface: a [`Truth`](crate::types::Truth) in one byte, without
 /// the reason for a doubt.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-#[repr(u8)]
 pub enum Verdict {
     /// It does not.
-    No = 0,
+    No,
     /// It does.
-    Yes = 1,
+    Yes,
     /// It cannot be known. [`Reader::getitab`](super::Reader::getitab) says why.
-    Unknown = 2,
+    Unknown,
 }
 
 impl Verdict {
