@@ -12,6 +12,7 @@ pub(super) enum Count {
     NamesParsed,
     RepliesReused,
     Offloads,
+    Abandoned,
     Accepted,
     Refused,
     AcceptFailures,
@@ -24,6 +25,7 @@ pub(super) enum Count {
     Reloads,
     ReloadFailures,
     Clients,
+    ListingBytes,
     BufferBytes,
 }
 

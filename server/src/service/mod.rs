@@ -21,6 +21,7 @@ mod counters;
 mod error;
 mod figures;
 mod generation;
+mod held_sources;
 mod lifecycle;
 mod maintenance;
 mod memo;

@@ -107,7 +107,7 @@ pub struct Limits {
     pub transaction_commands: usize,
     /// Bytes between `MULTI` and `EXEC`.
     pub transaction_bytes: usize,
-    /// How long `EXEC` may run, not counting its waits for a thread.
+    /// How long `EXEC` may take, its waits for a thread included.
     pub transaction_time: Duration,
     /// One client's unanswered requests and unread replies, and so also the size of one reply.
     pub client_buffer_bytes: usize,

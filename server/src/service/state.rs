@@ -13,6 +13,7 @@ use tokio::sync::watch;
 use super::Options;
 use super::counters::{Count, Counters};
 use super::generation::Generation;
+use super::held_sources::HeldSources;
 use super::rate_limit::RateLimit;
 use super::reload_queue::ReloadQueue;
 use super::wakeup::Wakeup;
@@ -42,6 +43,7 @@ pub(super) struct State {
     pub(super) replaced: watch::Sender<()>,
     pub(super) growth_due: Wakeup,
     pub(super) garbage: Wakeup,
+    pub(super) held_sources: HeldSources,
     pub(super) counters: Counters,
     pub(super) work_queues: WorkQueues,
     pub(super) reloads: ReloadQueue,
@@ -72,6 +74,7 @@ impl State {
             garbage,
             options,
             source_name,
+            held_sources: HeldSources::default(),
             counters: Counters::new(threads),
             work_queues: WorkQueues::new(threads),
             reloads,

@@ -27,25 +27,32 @@ impl WorkClass {
 }
 
 /// Bounds the background threads. Clients wait for one in order of arrival.
+///
+/// A client that has closed its sending side may have gone, or may be waiting for its replies, and
+/// only sending one tells which. So such clients queue apart, for one thread of each class.
 pub(super) struct WorkQueues {
-    short: Arc<Semaphore>,
-    bulk: Arc<Semaphore>,
-    listing: Arc<Semaphore>,
+    short: [Arc<Semaphore>; 2],
+    bulk: [Arc<Semaphore>; 2],
+    listing: [Arc<Semaphore>; 2],
 }
 
 impl WorkQueues {
     pub(super) fn new(workers: usize) -> WorkQueues {
-        let threads = |count| Arc::new(Semaphore::new(count));
+        let threads = |count| [count, 1].map(|count| Arc::new(Semaphore::new(count)));
         let long = (workers / 4).max(2);
         WorkQueues { short: threads(workers.max(4)), bulk: threads(long), listing: threads(long) }
     }
 
-    pub(super) async fn enter(&self, class: WorkClass) -> Option<OwnedSemaphorePermit> {
-        let threads = match class {
+    pub(super) async fn enter(
+        &self,
+        class: WorkClass,
+        half_closed: bool,
+    ) -> Option<OwnedSemaphorePermit> {
+        let queues = match class {
             WorkClass::Inline | WorkClass::Short => &self.short,
             WorkClass::Bulk => &self.bulk,
             WorkClass::Listing => &self.listing,
         };
-        threads.clone().acquire_owned().await.ok()
+        queues[usize::from(half_closed)].clone().acquire_owned().await.ok()
     }
 }

@@ -36,6 +36,9 @@ impl RequestBatch<'_> {
         self.first_match(dynamic, [].into_iter())?;
         let mut outcome = Ok(None);
         for (index, case) in request.arguments(2).enumerate() {
+            if self.is_cancelled() {
+                return Err(CommandError::Cancelled);
+            }
             // A bad case is an error even if it comes after the match.
             self.first_match(b"nil", [case].into_iter())?;
             if matches!(outcome, Ok(None)) {

@@ -5,10 +5,12 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use itab_core::itab::{GenerationCache, ReaderState};
+use itab_core::query::{Budget, BudgetError, QueryError};
 use itab_core::types::TypeId;
 
 use super::WorkClass;
 use super::error::CommandError;
+use super::job::JobControl;
 use crate::resp::{Protocol, ReplyWriter, RequestParser};
 use crate::service::counters::{Count, ThreadCounters};
 use crate::service::generation::Generation;
@@ -21,10 +23,9 @@ const BACKGROUND_SLICE: Duration = Duration::from_millis(5);
 /// Replies are sent once there are so many bytes of them.
 const BATCH_OUTPUT: usize = 128 << 10;
 
-#[derive(Clone, Copy)]
 pub(in crate::service) enum ThreadRole {
     Worker(usize),
-    Background(WorkClass),
+    Background(WorkClass, JobControl),
 }
 
 /// What a thread keeps from one batch to the next.
@@ -60,9 +61,13 @@ impl WorkerContext {
         protocol: Protocol,
     ) -> (RequestBatch<'a>, &'a mut RequestParser) {
         let (generation, reader) = self.generation.load();
-        let (counters, class) = match self.role {
-            ThreadRole::Worker(index) => (&self.state.counters.workers[index], WorkClass::Inline),
-            ThreadRole::Background(class) => (&self.state.counters.background, class),
+        let (counters, class, job) = match &self.role {
+            ThreadRole::Worker(index) => {
+                (&self.state.counters.workers[*index], WorkClass::Inline, None)
+            }
+            ThreadRole::Background(class, job) => {
+                (&self.state.counters.background, *class, Some(job))
+            }
         };
         // A batch that panicked may have left another client's lookups here.
         self.pairs.clear();
@@ -70,6 +75,7 @@ impl WorkerContext {
             state: &self.state,
             counters,
             class,
+            job,
             generation: Cow::Borrowed(generation),
             reader,
             pairs: &mut self.pairs,
@@ -88,6 +94,7 @@ pub(super) struct RequestBatch<'a> {
     pub(super) state: &'a State,
     pub(super) counters: &'a ThreadCounters,
     pub(super) class: WorkClass,
+    job: Option<&'a JobControl>,
     pub(super) generation: Cow<'a, Arc<Generation>>,
     pub(super) reader: &'a mut ReaderState,
     /// Lookups whose replies come next, held back so that their slots are fetched together.
@@ -111,6 +118,16 @@ impl RequestBatch<'_> {
         if class <= self.class { Ok(()) } else { Err(CommandError::TooSlow(class)) }
     }
 
+    pub(super) fn is_cancelled(&self) -> bool {
+        self.job.is_some_and(JobControl::is_cancelled)
+    }
+
+    /// What the answer to one question may cost.
+    pub(super) fn budget(&self) -> Budget {
+        let budget = Budget::new(self.state.options.limits.client_buffer_bytes);
+        self.job.into_iter().fold(budget, |budget, job| job.govern(budget))
+    }
+
     /// Moves to an empty generation if this one is full, and says whether it did. Ids from before
     /// mean nothing after that.
     pub(super) fn make_room(&mut self) -> bool {
@@ -127,10 +144,15 @@ impl RequestBatch<'_> {
         if self.output.len() - start <= limit {
             return Ok(());
         }
+        self.take_back(start);
+        Err(QueryError::from(BudgetError::TooLong(limit)).into())
+    }
+
+    /// Drops the unfinished reply that begins at `start`.
+    pub(super) fn take_back(&mut self, start: usize) {
         self.pairs.clear();
         self.output.truncate(start);
         self.output.shrink_to_fit();
-        Err(CommandError::reply(format_args!("ERR the reply would be longer than {limit} bytes")))
     }
 
     /// Called between requests. A run of hits is bounded by the size of a read instead.

@@ -1,4 +1,4 @@
-//! The commands' names, and how many arguments each takes.
+//! The commands' names, their arguments, and what each does.
 
 use std::fmt;
 
@@ -23,33 +23,60 @@ pub(super) enum Command {
     Auth,
     Client,
     Select,
+    Introspect,
+    Reset,
+    Unwatch,
     Multi,
     Exec,
     Discard,
     Quit,
 }
 
-const ANY: usize = usize::MAX;
+pub(super) const ANY: usize = usize::MAX;
 
-/// Each name that is no question's, with its fewest and most arguments. The busiest come first.
-const COMMANDS: &[(&str, Command, usize, usize)] = &[
-    ("implements", Command::Implements, 2, 2),
-    ("mimplements", Command::MImplements, 2, ANY),
-    ("itab", Command::Itab, 2, 2),
-    ("assert", Command::Assert, 3, 3),
-    ("switch", Command::Switch, 1, ANY),
-    ("ping", Command::Ping, 0, 1),
-    ("info", Command::Info, 0, 16),
-    ("echo", Command::Echo, 1, 1),
-    ("hello", Command::Hello, 0, 6),
-    ("auth", Command::Auth, 1, 2),
-    ("client", Command::Client, 1, ANY),
-    ("select", Command::Select, 1, 1),
-    ("multi", Command::Multi, 0, 0),
-    ("exec", Command::Exec, 0, 0),
-    ("discard", Command::Discard, 0, 0),
-    ("reload", Command::Reload, 0, 0),
-    ("quit", Command::Quit, 0, ANY),
+pub(super) struct Spec {
+    pub(super) name: &'static str,
+    pub(super) command: Command,
+    /// The fewest and the most arguments.
+    pub(super) arity: (usize, usize),
+    /// A word for each argument: `[optional]`, `repeated...`, `TOKEN`, or `TOKEN=value`.
+    pub(super) usage: &'static str,
+    pub(super) summary: &'static str,
+}
+
+const fn spec(
+    name: &'static str,
+    command: Command,
+    arity: (usize, usize),
+    usage: &'static str,
+    summary: &'static str,
+) -> Spec {
+    Spec { name, command, arity, usage, summary }
+}
+
+/// Each command that is no question. The busiest come first.
+#[rustfmt::skip]
+pub(super) const COMMANDS: &[Spec] = &[
+    spec("implements", Command::Implements, (2, 2), "type interface", "Say whether a type implements an interface"),
+    spec("mimplements", Command::MImplements, (2, ANY), "type interface...", "Say which of these interfaces a type implements"),
+    spec("itab", Command::Itab, (2, 2), "type interface", "List a type's methods in an interface's order"),
+    spec("assert", Command::Assert, (3, 3), "static dynamic target", "Say whether a type assertion would panic"),
+    spec("switch", Command::Switch, (1, ANY), "dynamic [case...]", "Find the case that a type switch would take"),
+    spec("ping", Command::Ping, (0, 1), "[text]", "Reply PONG, or the text"),
+    spec("info", Command::Info, (0, 16), "[section...]", "Show the service's figures"),
+    spec("echo", Command::Echo, (1, 1), "text", "Reply with the text"),
+    spec("hello", Command::Hello, (0, 6), "[version] [AUTH=user-and-password] [SETNAME=name]", "Choose the protocol, and describe the service"),
+    spec("auth", Command::Auth, (1, 2), "[user] password", "Give the password"),
+    spec("client", Command::Client, (1, ANY), "subcommand [argument...]", "Get the connection's ID; SETNAME and SETINFO change nothing"),
+    spec("select", Command::Select, (1, 1), "index", "Accept database 0, and change nothing"),
+    spec("command", Command::Introspect, (0, 256), "[subcommand] [name...]", "Describe the commands: COUNT, LIST, INFO or DOCS"),
+    spec("multi", Command::Multi, (0, 0), "", "Start queueing commands, to answer from one version of the source"),
+    spec("exec", Command::Exec, (0, 0), "", "Run the queued commands"),
+    spec("discard", Command::Discard, (0, 0), "", "Drop the queued commands"),
+    spec("unwatch", Command::Unwatch, (0, 0), "", "Change nothing"),
+    spec("reset", Command::Reset, (0, 0), "", "Make the connection as it was when new"),
+    spec("reload", Command::Reload, (0, 0), "", "Read the source again"),
+    spec("quit", Command::Quit, (0, ANY), "", "Close the connection"),
 ];
 
 /// Why a request is no command. Arguments are never repeated, since one may be a password.
@@ -65,13 +92,13 @@ impl Command {
     #[inline]
     pub(super) fn of<'a>(request: &Request<'a>) -> Result<Command, BadCommand<'a>> {
         let word = request.argument(0);
-        let found = COMMANDS.iter().find(|(name, ..)| spells(word, name));
-        let found = found.copied().or_else(|| {
+        let found = COMMANDS.iter().find(|spec| spells(word, spec.name));
+        let found = found.map(|spec| (spec.name, spec.command, spec.arity)).or_else(|| {
             let question = QuestionCommand::named(word)?;
             let class = if question.searches { WorkClass::Listing } else { WorkClass::Short };
-            Some((question.name, Command::Question(class), question.operands.len(), ANY))
+            Some((question.name, Command::Question(class), (question.operands.len(), ANY)))
         });
-        let (name, command, fewest, most) = found.ok_or(BadCommand::Unknown(Excerpt(word)))?;
+        let (name, command, (fewest, most)) = found.ok_or(BadCommand::Unknown(Excerpt(word)))?;
         let fits = (fewest..=most).contains(&(request.len() - 1));
         if fits { Ok(command) } else { Err(BadCommand::Arity(name)) }
     }

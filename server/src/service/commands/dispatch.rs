@@ -7,6 +7,7 @@ use super::batch::{RequestBatch, WorkerContext};
 use super::command::{self, Command};
 use super::error::CommandError;
 use super::handshake::{self, NO_AUTH};
+use super::introspection;
 use super::session::{Session, Violation};
 use crate::resp::{Protocol, ReplyWriter, Request, RequestLimits};
 use crate::service::figures;
@@ -55,6 +56,7 @@ impl Session {
             let stop = match self.execute(&mut batch, &request) {
                 Ok(stop) => stop,
                 Err(CommandError::TooSlow(class)) => break Stop::Offload(class),
+                Err(CommandError::Cancelled) => break Stop::Yield,
                 Err(error) => self.reject(&mut batch, error),
             };
             batch.commands += u64::from(!request.is_empty());
@@ -90,7 +92,7 @@ impl Session {
         batch: &mut RequestBatch,
         request: &Request,
     ) -> Result<Option<Stop>, CommandError> {
-        use Command::{Auth, Discard, Exec, Hello, Multi, Quit};
+        use Command::{Auth, Discard, Exec, Hello, Multi, Quit, Reset};
         if request.is_empty() {
             // It adds no output, so only the clock can end a batch of these.
             batch.worked = true;
@@ -103,7 +105,7 @@ impl Session {
         match (command, &mut self.transaction) {
             (Ok(command @ (Auth | Hello | Quit)), None) => self.perform(batch, command, request),
             _ if !self.authenticated => Err(CommandError::reply(NO_AUTH)),
-            (Ok(command @ (Multi | Exec | Discard | Quit)), _) => {
+            (Ok(command @ (Multi | Exec | Discard | Reset | Quit)), _) => {
                 self.perform(batch, command, request)
             }
             (command, None) => self.perform(batch, command?, request),
@@ -140,6 +142,10 @@ impl Session {
             Command::Auth => self.auth(batch, request)?,
             Command::Client => self.client(batch, request)?,
             Command::Select => handshake::select(batch, request)?,
+            Command::Introspect => introspection::command(batch, request)?,
+            Command::Reset => self.reset(batch),
+            // No key can be watched, but connection pools send this to be sure.
+            Command::Unwatch => batch.reply().status("OK"),
             Command::Multi => self.multi(batch)?,
             Command::Exec => self.exec(batch)?,
             Command::Discard => {

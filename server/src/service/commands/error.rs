@@ -1,6 +1,6 @@
 //! How a command fails.
 
-use itab_core::query::QueryError;
+use itab_core::query::{BudgetError, QueryError};
 use itab_core::value::Error;
 
 use super::WorkClass;
@@ -9,6 +9,8 @@ use super::WorkClass;
 pub(super) enum CommandError {
     /// It has written nothing, and must be run again on a thread of this class.
     TooSlow(WorkClass),
+    /// It has written nothing, because its job was cancelled. It may be run again.
+    Cancelled,
     /// The text of the error to reply with.
     Reply(Box<str>),
 }
@@ -21,7 +23,10 @@ impl CommandError {
 
 impl From<QueryError> for CommandError {
     fn from(error: QueryError) -> CommandError {
-        CommandError::reply(crate::wire::error_reply(&error))
+        match error {
+            QueryError::Budget(BudgetError::Cancelled) => CommandError::Cancelled,
+            error => CommandError::reply(crate::wire::error_reply(&error)),
+        }
     }
 }
 

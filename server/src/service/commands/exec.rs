@@ -5,10 +5,10 @@ use std::mem;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use super::Session;
 use super::batch::RequestBatch;
 use super::error::CommandError;
 use super::transaction::Transaction;
-use super::{Session, WorkClass};
 use crate::resp::{Progress, RequestLimits, RequestParser};
 
 /// How long a transaction runs before it goes to the back of its queue.
@@ -30,9 +30,6 @@ impl Session {
 
     /// Runs a slice of the queue. If more is left, the same `EXEC` is to be run again.
     pub(super) fn exec(&mut self, batch: &mut RequestBatch) -> Result<(), CommandError> {
-        batch.require(
-            self.transaction.as_ref().map_or(WorkClass::Inline, |queued| queued.class()),
-        )?;
         let mut queued =
             self.transaction.take().ok_or_else(|| CommandError::reply("ERR EXEC without MULTI"))?;
         if queued.aborted {
@@ -40,20 +37,16 @@ impl Session {
                 "EXECABORT Transaction discarded because of previous errors.",
             ));
         }
-        batch.answer_pairs();
-        let own = batch.generation.clone();
-        let source = queued.source.get_or_insert_with(|| own.snapshot.program().clone());
-        if !Arc::ptr_eq(source, own.snapshot.program()) {
-            batch.generation = Cow::Owned(Arc::new(batch.state.empty_generation(source.clone())));
+        let (now, limit) = (Instant::now(), batch.state.options.limits.transaction_time);
+        queued.deadline = queued.deadline.or(now.checked_add(limit));
+        if queued.deadline.is_some_and(|deadline| now >= deadline) {
+            return Err(CommandError::reply(format_args!(
+                "ERR the transaction ran for over {limit:?}"
+            )));
         }
-        mem::swap(batch.output, &mut queued.replies);
-        let outcome = self.run_slice(batch, &mut queued);
-        batch.answer_pairs();
-        mem::swap(batch.output, &mut queued.replies);
-        if !Arc::ptr_eq(batch.generation.snapshot.program(), own.snapshot.program()) {
-            batch.generation = own;
+        if batch.require(queued.class()).is_ok() {
+            self.run_on_first_source(batch, &mut queued)?;
         }
-        outcome?;
         if queued.done < queued.queue.len() {
             return Err(CommandError::TooSlow(self.transaction.insert(queued).class()));
         }
@@ -62,34 +55,60 @@ impl Session {
         Ok(())
     }
 
+    /// If the source that it began on was given up, it starts again on the current one.
+    fn run_on_first_source(
+        &mut self,
+        batch: &mut RequestBatch,
+        queued: &mut Transaction,
+    ) -> Result<(), CommandError> {
+        batch.answer_pairs();
+        let own = batch.generation.clone();
+        match queued.source.as_ref().map(|hold| hold.get()) {
+            None => queued.protocol = batch.protocol,
+            Some(None) => {
+                (queued.source, queued.done, queued.replies) = (None, 0, Vec::new());
+                batch.protocol = queued.protocol;
+            }
+            Some(Some(source)) if Arc::ptr_eq(&source, own.snapshot.program()) => {}
+            Some(Some(source)) => {
+                batch.generation = Cow::Owned(Arc::new(batch.state.empty_generation(source)))
+            }
+        }
+        mem::swap(batch.output, &mut queued.replies);
+        let outcome = self.run_slice(batch, queued);
+        batch.answer_pairs();
+        mem::swap(batch.output, &mut queued.replies);
+        if !Arc::ptr_eq(batch.generation.snapshot.program(), own.snapshot.program()) {
+            batch.generation = own;
+        } else if queued.source.is_none() && outcome.is_ok() && queued.done < queued.queue.len() {
+            queued.source = Some(batch.state.held_sources.hold(own.snapshot.program()));
+        }
+        outcome
+    }
+
     fn run_slice(
         &mut self,
         batch: &mut RequestBatch,
         queued: &mut Transaction,
     ) -> Result<(), CommandError> {
-        let limit = batch.state.options.limits.transaction_time;
-        if queued.spent > limit {
-            return Err(CommandError::reply(format_args!(
-                "ERR the transaction ran for over {limit:?}"
-            )));
-        }
         let (start, mut parser) = (Instant::now(), RequestParser::default());
         while let Ok(Some(request)) =
             parser.parse(&queued.queue[queued.done..], &mut Progress::default(), &QUEUED)
         {
-            queued.done += request.wire_length();
-            if let Err(error) = self.execute(batch, &request) {
-                batch.reply_error(error);
+            match self.execute(batch, &request) {
+                Ok(_) => {}
+                Err(CommandError::Cancelled) => break,
+                Err(error) => batch.reply_error(error),
             }
+            queued.done += request.wire_length();
             if batch.worked {
                 batch.make_room();
             }
             batch.limit_reply(0)?;
-            if start.elapsed() > SLICE {
+            if start.elapsed() > SLICE || batch.is_cancelled() {
                 break;
             }
         }
-        queued.spent += start.elapsed();
         Ok(())
     }
 }

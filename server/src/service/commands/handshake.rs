@@ -1,4 +1,4 @@
-//! What Redis clients send on connecting: `HELLO`, `AUTH`, `CLIENT` and `SELECT`.
+//! What Redis clients send on connecting: `HELLO`, `AUTH`, `CLIENT`, `SELECT` and `RESET`.
 
 use serde_json::json;
 
@@ -71,6 +71,13 @@ impl Session {
         }
         batch.reply().status("OK");
         Ok(())
+    }
+
+    /// Makes the connection as it was when new.
+    pub(super) fn reset(&mut self, batch: &mut RequestBatch) {
+        batch.reply().status("RESET");
+        *self = Session::new(self.id(), &batch.state.options);
+        batch.protocol = Protocol::default();
     }
 
     fn log_in(

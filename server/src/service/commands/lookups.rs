@@ -70,6 +70,10 @@ impl RequestBatch<'_> {
         self.reply().array(request.len() - 2);
         let mut known = Some(ty);
         for spelling in request.arguments(2) {
+            if self.is_cancelled() {
+                self.take_back(start);
+                return Err(CommandError::Cancelled);
+            }
             let ty = known.map_or_else(|| self.resolve(request.argument(1)), Ok);
             known = ty.as_ref().ok().copied();
             match ty.and_then(|ty| Ok((ty, self.resolve(spelling)?))) {
@@ -88,8 +92,8 @@ impl RequestBatch<'_> {
     pub(super) fn reply_error(&mut self, error: CommandError) {
         match error {
             CommandError::Reply(text) => self.reply().error(text),
-            CommandError::TooSlow(class) => {
-                self.reply().error(format_args!("ERR misplaced {class:?} work"))
+            CommandError::TooSlow(_) | CommandError::Cancelled => {
+                self.reply().error("ERR internal error: misplaced work")
             }
         }
     }

@@ -11,6 +11,8 @@ mod dispatch;
 mod error;
 mod exec;
 mod handshake;
+mod introspection;
+mod job;
 mod lookups;
 mod names;
 mod questions;
@@ -19,6 +21,7 @@ mod transaction;
 
 pub(super) use batch::{ThreadRole, WorkerContext};
 pub(super) use dispatch::{Stop, write_reload};
+pub(super) use job::JobControl;
 pub(super) use session::Session;
 
 use super::work_class::WorkClass;

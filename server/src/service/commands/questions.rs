@@ -1,8 +1,6 @@
 //! The command line's questions. Each is worked out on a background thread, and its reply is kept
 //! for the next client that asks the same of this generation.
 
-use itab_core::query::Budget;
-
 use super::WorkClass;
 use super::batch::RequestBatch;
 use super::command::Excerpt;
@@ -52,7 +50,7 @@ impl RequestBatch<'_> {
             || CommandError::reply(format_args!("ERR unknown command '{}'", Excerpt(command)));
         let question = QuestionCommand::named(command).ok_or_else(unknown)?;
         let (snapshot, start) = (&self.generation.snapshot, self.output.len());
-        let budget = Budget::new(self.state.options.limits.client_buffer_bytes);
+        let budget = self.budget();
         let mut reply = ReplyWriter::new(self.output, self.protocol);
         (question.answer)(&arguments, snapshot, &budget, &mut reply).map_err(|error| {
             self.state.if_suggesting(|| snapshot.with_suggestions(error.clone())).unwrap_or(error)

@@ -1,5 +1,7 @@
 //! What the service remembers about one client.
 
+use std::time::Instant;
+
 use super::transaction::Transaction;
 use crate::resp::{Progress, Protocol, ProtocolError};
 use crate::service::Options;
@@ -21,6 +23,8 @@ pub(in crate::service) struct Session {
     pub(super) protocol: Protocol,
     pub(super) progress: Progress,
     pub(super) authenticated: bool,
+    /// When it connected, or was last reset.
+    pub(in crate::service) began: Option<Instant>,
     pub(super) refusals: u8,
     pub(super) transaction: Option<Box<Transaction>>,
     /// What the client did wrong, if that is why nothing more is answered.
@@ -29,7 +33,12 @@ pub(in crate::service) struct Session {
 
 impl Session {
     pub(in crate::service) fn new(id: u64, options: &Options) -> Session {
-        Session { id, authenticated: options.password.is_none(), ..Session::default() }
+        Session {
+            id,
+            authenticated: options.password.is_none(),
+            began: Some(Instant::now()),
+            ..Session::default()
+        }
     }
 
     /// Moves the session out, leaving one with the same id that allows nothing.
@@ -44,6 +53,11 @@ impl Session {
     #[inline]
     pub(in crate::service) fn is_authenticated(&self) -> bool {
         self.authenticated
+    }
+
+    /// When the `EXEC` that is under way must be done by.
+    pub(in crate::service) fn exec_deadline(&self) -> Option<Instant> {
+        self.transaction.as_ref()?.deadline
     }
 
     #[inline]

@@ -1,15 +1,14 @@
 //! The commands between `MULTI` and `EXEC`.
 
 use std::sync::Arc;
-use std::time::Duration;
-
-use itab_core::source::Program;
+use std::time::Instant;
 
 use super::WorkClass;
 use super::command::Command;
 use super::error::CommandError;
 use crate::resp::{Protocol, ReplyWriter, Request};
 use crate::service::Limits;
+use crate::service::held_sources::SourceHold;
 
 #[derive(Default)]
 pub(super) struct Transaction {
@@ -19,12 +18,15 @@ pub(super) struct Transaction {
     /// Whether a command was refused, so that `EXEC` will run none.
     pub(super) aborted: bool,
     slowest: WorkClass,
+    /// When `EXEC` must be done by, once it has arrived.
+    pub(super) deadline: Option<Instant>,
     /// The source that `EXEC` began on. A generation would keep a whole cache alive.
-    pub(super) source: Option<Arc<Program>>,
-    /// How many bytes of the queue have run, their replies, and the time that they took.
+    pub(super) source: Option<Arc<SourceHold>>,
+    /// The protocol that it began with, which a queued `HELLO` may change.
+    pub(super) protocol: Protocol,
+    /// How many bytes of the queue have run, and their replies.
     pub(super) done: usize,
     pub(super) replies: Vec<u8>,
-    pub(super) spent: Duration,
 }
 
 impl Transaction {

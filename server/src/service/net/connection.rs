@@ -14,11 +14,14 @@ use socket2::SockRef;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 use tokio::task::JoinSet;
-use tokio::time::{Instant, Sleep, sleep_until, timeout};
+use tokio::time::{Instant, Sleep, sleep, sleep_until, timeout};
 
 use super::byte_queue::ByteQueue;
+use super::interruption::{self, Interruption};
 use super::worker::{Scratch, Worker};
-use crate::service::commands::{Session, Stop, ThreadRole, WorkerContext, write_reload};
+use crate::service::commands::{
+    JobControl, Session, Stop, ThreadRole, WorkerContext, write_reload,
+};
 use crate::service::counters::Count;
 use crate::service::work_class::WorkClass;
 
@@ -34,6 +37,9 @@ const DRAIN_STALL: Duration = Duration::from_secs(1);
 /// How long a client must be silent before closing, and the most time that is spent on that.
 const LINGER_SILENCE: Duration = Duration::from_millis(50);
 const LINGER_LIMIT: Duration = Duration::from_secs(2);
+
+/// How often the rows of a running listing are counted.
+const ROW_COUNT_INTERVAL: Duration = Duration::from_millis(5);
 
 /// The connection is of no further use, and nothing more can be sent on it.
 struct Disconnected;
@@ -58,7 +64,10 @@ struct Connection {
     has_requests: bool,
     /// The bytes that this connection has added to its worker's count.
     charged: usize,
-    opened: Instant,
+    /// Whether the end of its input is known to have arrived, read or not.
+    half_closed: bool,
+    /// The part of `charged` that is the rows of a running listing.
+    row_bytes: usize,
     waiting_since: Option<Instant>,
     timer: Option<Pin<Box<Sleep>>>,
 }
@@ -81,7 +90,8 @@ pub(super) fn spawn(
         reading: Reading::Open,
         has_requests: false,
         charged: 0,
-        opened: Instant::now(),
+        half_closed: false,
+        row_bytes: 0,
         waiting_since: None,
         timer: None,
     };
@@ -91,6 +101,7 @@ pub(super) fn spawn(
 impl Drop for Connection {
     fn drop(&mut self) {
         self.worker.counters().subtract(Count::BufferBytes, self.charged as u64);
+        self.worker.counters().subtract(Count::ListingBytes, self.row_bytes as u64);
         self.worker.counters().subtract(Count::Clients, 1);
     }
 }
@@ -219,6 +230,11 @@ impl Connection {
     #[inline]
     fn account(&mut self) -> Result<(), Disconnected> {
         let held = self.input.held() + self.output.held() + self.session.queued_bytes();
+        self.charge(held)
+    }
+
+    #[inline]
+    fn charge(&mut self, held: usize) -> Result<(), Disconnected> {
         let before = std::mem::replace(&mut self.charged, held);
         self.worker.counters().add(Count::BufferBytes, (held as u64).wrapping_sub(before as u64));
         let state = &self.worker.state;
@@ -245,7 +261,7 @@ impl Connection {
     fn deadline(&mut self) -> Option<Instant> {
         let stall = self.worker.state.options.limits.stall;
         if !self.session.is_authenticated() {
-            return Some(self.opened + stall);
+            return self.session.began.map(|began| Instant::from(began) + stall);
         }
         let draining = self.worker.is_draining() && self.output.is_empty();
         // Someone typing a short transaction may take their time.
@@ -281,23 +297,39 @@ impl Connection {
     }
 
     /// Answers a batch on a background thread. Nothing else runs for this client meanwhile, which
-    /// keeps its replies in order.
+    /// keeps its replies in order. An interruption leaves the request in hand, to be tried again.
     async fn offload(&mut self, class: WorkClass) -> Result<(), Disconnected> {
         self.account()?;
         self.worker.counters().add(Count::Offloads, 1);
-        let state = self.worker.state.clone();
-        let permit = state.work_queues.enter(class).await.ok_or(Disconnected)?;
+        let (state, deadline) = (self.worker.state.clone(), self.session.exec_deadline());
+        let permit = tokio::select! {
+            biased;
+            news = interruption::next(&self.stream, self.half_closed, deadline) => return self.interrupted(news),
+            permit = state.work_queues.enter(class, self.half_closed) => permit.ok_or(Disconnected)?,
+        };
         let (mut session, mut input) = (self.session.take(), std::mem::take(&mut self.input));
-        let job = tokio::task::spawn_blocking(move || {
-            let (mut context, mut output) =
-                (WorkerContext::new(state, ThreadRole::Background(class)), Vec::new());
+        let control = JobControl::default();
+        let role = ThreadRole::Background(class, control.clone());
+        let mut job = tokio::task::spawn_blocking(move || {
+            let (mut context, mut output) = (WorkerContext::new(state, role), Vec::new());
             let (used, stop) = session.run(&mut context, input.waiting(), &mut output);
             input.consume(used);
             drop(permit);
             (session, input, output, stop)
         });
+        let finished = tokio::select! {
+            biased;
+            finished = &mut job => finished,
+            outcome = self.supervise(&control, deadline) => {
+                control.cancel();
+                // What the job holds stays counted until it has stopped.
+                let finished = job.await;
+                outcome.map(|()| finished)?
+            }
+        };
+        self.count_rows(0)?;
         let (output, stop);
-        (self.session, self.input, output, stop) = job.await.map_err(|_| Disconnected)?;
+        (self.session, self.input, output, stop) = finished.map_err(|_| Disconnected)?;
         self.output.push_owned(output);
         self.has_requests = stop != Stop::NeedsInput && !self.input.is_empty();
         self.waiting_since = None;
@@ -305,6 +337,38 @@ impl Connection {
             Stop::Close => self.refuse(),
             Stop::Reload => self.reload().await,
             Stop::NeedsInput | Stop::Yield | Stop::Offload(_) => {}
+        }
+        Ok(())
+    }
+
+    /// Counts a job's rows among this client's buffers, and returns when the job should stop.
+    async fn supervise(
+        &mut self,
+        job: &JobControl,
+        deadline: Option<std::time::Instant>,
+    ) -> Result<(), Disconnected> {
+        loop {
+            tokio::select! {
+                news = interruption::next(&self.stream, self.half_closed, deadline) => return self.interrupted(news),
+                () = sleep(ROW_COUNT_INTERVAL) => self.count_rows(job.row_bytes())?,
+            }
+        }
+    }
+
+    fn count_rows(&mut self, bytes: usize) -> Result<(), Disconnected> {
+        let before = std::mem::replace(&mut self.row_bytes, bytes);
+        self.worker.counters().add(Count::ListingBytes, (bytes as u64).wrapping_sub(before as u64));
+        self.charge(self.charged - before + bytes)
+    }
+
+    fn interrupted(&mut self, news: Interruption) -> Result<(), Disconnected> {
+        match news {
+            Interruption::Reset => {
+                self.worker.counters().add(Count::Abandoned, 1);
+                return Err(Disconnected);
+            }
+            Interruption::HalfClosed => self.half_closed = true,
+            Interruption::Deadline => {}
         }
         Ok(())
     }

@@ -3,6 +3,7 @@
 mod accept;
 mod byte_queue;
 mod connection;
+mod interruption;
 mod thread;
 mod worker;
 

@@ -50,18 +50,49 @@ fn ioredis_works() {
     passes("node", "node_clients.cjs", "ioredis", 1000);
 }
 
-fn connect(server: &Server) -> redis::Connection {
+#[test]
+#[ignore = "needs Valkey GLIDE"]
+fn valkey_glide_works() {
+    passes("python3", "glide_client.py", "commands", 1000);
+}
+
+fn connection_info(server: &Server) -> redis::ConnectionInfo {
     let mut info = ("127.0.0.1", server.port().parse().unwrap()).into_connection_info().unwrap();
     if let Some(password) = server.password {
         info = info.set_redis_settings(RedisConnectionInfo::default().set_password(password));
     }
-    redis::Client::open(info).unwrap().get_connection().unwrap()
+    info
+}
+
+#[test]
+fn deadpool_redis_reuses_its_connection() {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build().unwrap();
+    with_and_without_password(|server| {
+        let manager = deadpool_redis::Manager::new(connection_info(server)).unwrap();
+        let pool = deadpool_redis::Pool::builder(manager).build().unwrap();
+        runtime.block_on(async {
+            for _ in 0..10 {
+                let mut connection = pool.get().await.unwrap();
+                let mut lookup = cmd("IMPLEMENTS");
+                assert!(
+                    lookup
+                        .arg(&["Pipe", "Closer"])
+                        .query_async::<bool>(&mut connection)
+                        .await
+                        .unwrap()
+                );
+            }
+        });
+        // A pool hides a refusal by connecting again. The other connection is this one.
+        assert_eq!(server.client().figure("total_connections_received"), 2);
+    });
 }
 
 #[test]
 fn the_redis_crate_works() {
     with_and_without_password(|server| {
-        let connection = &mut connect(server);
+        let connection =
+            &mut redis::Client::open(connection_info(server)).unwrap().get_connection().unwrap();
         let mut ask = |line: &str| {
             let (name, arguments) = line.split_once(' ').unwrap();
             cmd(name).arg(Vec::from_iter(arguments.split(' '))).query::<Value>(connection)

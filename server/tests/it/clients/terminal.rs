@@ -56,6 +56,14 @@ fn valkey_cli_is_interactive_on_a_terminal() {
             cli.send(&format!("{typed}\r"));
             eventually(|| prompted(&cli, shown));
         }
+        for (typed, hint) in
+            [("mimplements ", "type interface [interface ...]"), ("near I0 ", "[ONLY pattern")]
+        {
+            cli.send(typed);
+            cli.wait_for(hint);
+            // Control-U clears the line.
+            cli.send("\x15");
+        }
         cli.send("quit\r");
         cli.finish();
     });

@@ -164,7 +164,9 @@ fn clients_get_the_greetings_that_they_expect() {
         ("ITAB Pipe Reader", "_\r\n"),
         ("CLIENT SETINFO LIB-NAME x", "+OK"),
         ("CLIENT KILL", "-ERR"),
-        ("COMMAND DOCS", "-ERR"),
+        ("COMMAND DOCS", "%"),
+        ("COMMAND GETKEYS", "-ERR"),
+        ("UNWATCH", "+OK"),
         ("SELECT 0", "+OK"),
         ("SELECT 1", "-ERR"),
         ("AUTH x", "-ERR"),
@@ -176,6 +178,64 @@ fn clients_get_the_greetings_that_they_expect() {
         assert!(reply.starts_with(start), "{line}: {reply}");
     }
     assert_eq!(wire.send("QUIT\nPING\n").rest(), "+OK\r\n");
+}
+
+#[test]
+fn command_describes_every_command_and_only_those() {
+    let served = served();
+    let mut client = served.client();
+    let (names, docs) = (client.ask("COMMAND LIST"), client.ask("COMMAND DOCS"));
+    let names = Vec::from_iter(names.as_array().unwrap().iter().map(|it| it.as_str().unwrap()));
+    assert_eq!(client.ask("COMMAND COUNT"), names.len());
+    assert_eq!(client.ask("COMMAND").as_array().unwrap().len(), names.len());
+    assert!(itab::wire::QUESTIONS.iter().all(|question| names.contains(&question.name)));
+    for name in names {
+        let arguments = docs[name]["arguments"].as_array().unwrap();
+        let required = arguments.iter().filter(|it| it["flags"][0] != "optional").count();
+        let arity = client.ask(&format!("COMMAND INFO {name}"))[0][1].as_i64().unwrap();
+        assert_eq!(arity.unsigned_abs() as usize, required + 1, "{name}");
+        let with = |count| served.wire().send(format!("{name}{}\n", " x".repeat(count))).reply();
+        assert!(
+            !with(required).starts_with("-ERR wrong number")
+                && !with(required).starts_with("-ERR unknown command"),
+            "{name}"
+        );
+        assert!(required == 0 || with(required - 1).starts_with("-ERR wrong number"), "{name}");
+    }
+    assert_eq!(
+        client.ask("COMMAND INFO get ITAB"),
+        json!([null, ["itab", 3, [], 0, 0, 0, [], [], [], []]])
+    );
+    let only = json!({"name": "pattern", "type": "string", "token": "ONLY", "flags": ["optional", "multiple", "multiple_token"]});
+    assert!(
+        client.ask("COMMAND DOCS get near")["near"]["arguments"]
+            .as_array()
+            .unwrap()
+            .contains(&only)
+    );
+}
+
+#[test]
+fn reset_forgets_the_transaction_the_protocol_and_the_password() {
+    let served = Module::new().serve(|options| {
+        options.password = itab::service::Password::new("secret");
+        options.limits.stall = Duration::from_secs(2);
+    });
+    let mut wire = served.wire();
+    wire.send("HELLO 3 AUTH default secret\n").reply();
+    // The time to authenticate starts afresh.
+    thread::sleep(Duration::from_millis(2100));
+    for (line, start) in [
+        ("MULTI", "+OK"),
+        ("RESET", "+RESET\r\n"),
+        ("PING", "-NOAUTH"),
+        ("AUTH secret", "+OK"),
+        ("EXEC", "-ERR EXEC without MULTI"),
+        ("ITAB Pipe Reader", "$-1\r\n"),
+    ] {
+        let reply = wire.send(format!("{line}\r\n")).reply();
+        assert!(reply.starts_with(start), "{line}: {reply}");
+    }
 }
 
 #[test]
