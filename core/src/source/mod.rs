@@ -20,4 +20,4 @@ pub(crate) use load::Staleness;
 pub use load::{Changes, Config, LoadError, Loader, Pattern, Progress, Project, Watch};
 pub use name_error::NameError;
 pub use program::{FilePosition, Program};
-pub(crate) use syntax::{has_bare_names, packages_named};
+pub use syntax::{has_bare_names, packages_named};

@@ -11,6 +11,7 @@ mod near;
 use expect_test::Expect;
 use itab_core::query::*;
 use itab_core::source::Program;
+use itab_core::workspace::Snapshot;
 
 /// A program of one file, `m/m.go`, whose first line is taken by the package clause.
 fn program(declarations: &str) -> Snapshot {

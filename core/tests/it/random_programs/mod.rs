@@ -7,9 +7,6 @@ mod oracle;
 mod runtime;
 mod shapes;
 
-use std::sync::Arc;
-
-use itab_core::itab::Universe;
 use itab_core::source::{Config, Loader};
 use itab_core::workspace::Snapshot;
 
@@ -22,8 +19,7 @@ fn seeds(usual: u64) -> std::ops::Range<u64> {
 fn load(config: &Config) -> Snapshot {
     let program = Loader::new(config.clone()).load().unwrap();
     assert_eq!(program.diagnostics(), [], "in {}", config.dir.display());
-    let universe = Universe::new(program.declarations().clone());
-    Snapshot::new(Arc::new(program), universe)
+    program.into()
 }
 
 /// Compares two sets of lines, and shows the program if they differ.
