@@ -3,12 +3,13 @@
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
-use itab_core::query::{Budget, Field, Query, QueryError, Question};
+use itab_core::query::{Budget, Field, Query, QueryError, Question, Viewpoint};
 use itab_core::workspace::Snapshot;
 
 use crate::resp::ReplyWriter;
 
 const FOLDER: &str = "folder";
+const ROOT: &str = "root";
 
 /// How many patterns one option may have. Each is tried on every package.
 const MAX_PATTERNS: usize = 1024;
@@ -103,7 +104,11 @@ pub fn parse<Q: Question>(arguments: &[&[u8]]) -> Result<Query<Q>, QueryError> {
     let too_few = || Err(invalid("wrong number of arguments"));
     let mut words =
         arguments.iter().map(|it| str::from_utf8(it).map_err(|_| invalid("invalid UTF-8")));
-    let (mut query, mut folder) = (Query::<Q>::default(), None);
+    let folder = |path: &str| match path.len() {
+        ..=MAX_FOLDER_BYTES => Ok(Some(path.into())),
+        _ => Err(invalid(&format!("a folder longer than {MAX_FOLDER_BYTES} bytes"))),
+    };
+    let (mut query, mut viewpoint) = (Query::<Q>::default(), Viewpoint::default());
     let mut parameters = query.parameters();
     for parameter in &mut parameters {
         let mut operand = || words.next().unwrap_or_else(too_few);
@@ -131,14 +136,12 @@ pub fn parse<Q: Question>(arguments: &[&[u8]]) -> Result<Query<Q>, QueryError> {
                     )));
                 }
             }
-            None if is(FOLDER) => folder = Some(value()?),
+            None if is(FOLDER) => viewpoint.folder = folder(value()?)?,
+            None if is(ROOT) => viewpoint.root = folder(value()?)?,
             _ => return Err(invalid(&format!("unexpected argument {word:?}"))),
         }
     }
-    if folder.is_some_and(|folder| folder.len() > MAX_FOLDER_BYTES) {
-        return Err(invalid(&format!("a folder longer than {MAX_FOLDER_BYTES} bytes")));
-    }
-    Ok(Query { folder: folder.map(Into::into), ..query })
+    Ok(Query { viewpoint, ..query })
 }
 
 /// The request whose arguments [`parse`] reads back as `query`.
@@ -153,7 +156,9 @@ pub fn encode<Q: Question>(query: &Query<Q>) -> Vec<String> {
             Field::Patterns(all) => request.extend(all.iter().map(|it| format!("--{name}={it}"))),
         }
     }
-    request.extend(query.folder.iter().map(|folder| format!("--{FOLDER}={}", folder.display())));
+    for (name, path) in [(FOLDER, &query.viewpoint.folder), (ROOT, &query.viewpoint.root)] {
+        request.extend(path.iter().map(|path| format!("--{name}={}", path.display())));
+    }
     request
 }
 
@@ -170,7 +175,8 @@ mod tests {
     }
 
     fn survives<Q: Question>() {
-        let mut query = Query::<Q> { folder: Some("/a=b".into()), ..Query::default() };
+        let viewpoint = Viewpoint { folder: Some("/a=b/c".into()), root: Some("/a=b".into()) };
+        let mut query = Query::<Q> { viewpoint, ..Query::default() };
         assert_eq!(read(&encode(&query)), Ok(query.clone()));
         let mut texts = ["--only", "b=c"].into_iter().cycle().map(String::from);
         for parameter in query.parameters() {

@@ -3,14 +3,14 @@
 use std::cell::RefCell;
 use std::collections::BTreeMap;
 use std::io;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::filter::{CompiledFilter, Home};
-use super::{Budget, Cause, Filter, Listing, Note, Place, QueryError};
-use crate::source::{Diagnostic, NameError, seen_from};
+use super::{Budget, Cause, Filter, Listing, Note, Place, QueryError, Viewpoint};
+use crate::source::{Diagnostic, NameError};
 use crate::types::{
     Doubt, Instantiation, Method, Name, Position, Requirements, Truth, Type, TypeId, Types,
 };
@@ -28,7 +28,7 @@ pub struct QueryContext<'a> {
     pub(super) types: &'a Types,
     pub(super) filter: CompiledFilter<'a>,
     pub(super) budget: &'a Budget,
-    folder: &'a Path,
+    viewpoint: &'a Viewpoint,
     /// What kept rows out of the listing.
     doubts: RefCell<HashSet<Doubt>>,
     /// The members of the declarations that have been searched, by owner.
@@ -67,19 +67,18 @@ impl io::Write for ByteCount {
 impl<'a> QueryContext<'a> {
     pub(super) fn new(
         build: &'a Build,
-        folder: Option<&'a Path>,
+        viewpoint: &'a Viewpoint,
         filter: &Filter,
         budget: &'a Budget,
     ) -> Self {
-        let folder = folder.unwrap_or(build.program().project().dir());
-        let filter = CompiledFilter::new(filter, build.program(), folder);
+        let filter = CompiledFilter::new(filter, build.program(), viewpoint);
         let (doubts, places, embeddable) = Default::default();
         QueryContext {
             build,
             types: build.universe(),
             filter,
             budget,
-            folder,
+            viewpoint,
             doubts,
             places,
             embeddable,
@@ -147,14 +146,14 @@ impl<'a> QueryContext<'a> {
         self.types.infer_implementation(&ty, &interface, |truth| self.certainly(truth))
     }
 
+    fn path(&self, path: &Path) -> PathBuf {
+        self.viewpoint.show(self.build.program().project(), path)
+    }
+
     /// The one way from a position to a path, a line and a column.
     pub(super) fn place(&self, position: Position) -> Option<Place> {
         let at = self.build.program().locate(position)?;
-        Some(Place {
-            path: seen_from(self.folder, at.path).into(),
-            line: at.line,
-            column: at.column,
-        })
+        Some(Place { path: self.path(at.path), line: at.line, column: at.column })
     }
 
     /// Where the named type behind `ty` or `*ty` is declared.
@@ -177,7 +176,8 @@ impl<'a> QueryContext<'a> {
     }
 
     fn diagnostic(&self, diagnostic: &Diagnostic) -> Cause {
-        Cause::Source(diagnostic.clone().relative_to(self.folder).into())
+        let path = diagnostic.path.as_deref().map(|path| self.path(path));
+        Cause::Source(Diagnostic { path, ..diagnostic.clone() }.into())
     }
 
     pub(super) fn cause_of(&self, doubt: Doubt) -> Cause {

@@ -167,15 +167,29 @@ impl<'a> QueryContext<'a> {
         let mut listing = self.listing(Changes { lost, gained, unloaded });
         listing.add_causes(not_loaded);
         listing.add_causes(needs_go.then_some(Cause::NeedsGo));
+        self.point_out_unguarded(&mut listing, &packages);
+        let why = if has_own { Cause::FilteredBaseline } else { Cause::ForeignBaseline };
+        listing.add_causes((!guards).then_some(why));
+        Ok(listing)
+    }
+
+    /// Adds a cause for each pattern and each module for which nothing was compared.
+    fn point_out_unguarded(
+        &self,
+        listing: &mut Listing<Changes>,
+        packages: &HashMap<&str, Package<'_>>,
+    ) {
         let homes =
             Home::all(self.build.program(), self.types).chain(packages.values().map(Package::home));
         for pattern in self.filter.idle_patterns(homes) {
             listing.notes.retain(|note| *note != Note::IdlePattern(pattern.clone()));
             listing.add_causes([Cause::IdlePattern(pattern)]);
         }
-        let why = if has_own { Cause::FilteredBaseline } else { Cause::ForeignBaseline };
-        listing.add_causes((!guards).then_some(why));
-        Ok(listing)
+        let project = self.build.program().project();
+        let absent = packages.values().filter(|package| !package.loaded);
+        let moved: BTreeSet<&str> =
+            absent.filter_map(|it| project.other_major_version(it.path)).collect();
+        listing.add_causes(moved.into_iter().map(|module| Cause::MovedModule(module.into())));
     }
 
     /// The pairs of the user's own that the baseline lacks, and which of its pairs today's matrix

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use foldhash::HashMap;
 
-use super::{Field, Parameter};
+use super::{Field, Parameter, Viewpoint};
 use crate::source::{Pattern, Program};
 use crate::types::{Decl, Origin, TypeId, Types};
 
@@ -89,8 +89,8 @@ impl<'a> Home<'a> {
 }
 
 impl<'a> CompiledFilter<'a> {
-    pub(super) fn new(filter: &Filter, program: &'a Program, folder: &Path) -> Self {
-        let read = |text: &String| (text.clone(), program.project().pattern(text, folder));
+    pub(super) fn new(filter: &Filter, program: &'a Program, viewpoint: &Viewpoint) -> Self {
+        let read = |text: &String| (text.clone(), viewpoint.pattern(program.project(), text));
         CompiledFilter {
             program,
             only: filter.only.iter().map(read).collect(),

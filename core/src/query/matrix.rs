@@ -2,6 +2,7 @@
 
 use super::context::QueryContext;
 use super::filter::Standing;
+use super::method_bits::MethodBits;
 use super::pair_table::PairTableBuilder;
 use super::{Listing, PairTable, Parameter, QueryError, Question};
 use crate::types::TypeId;
@@ -44,23 +45,35 @@ impl QueryContext<'_> {
         let standings: Vec<Standing> = index.entries.iter().map(standing).collect();
         let entries = index.entries.iter().zip(0..);
         let plain = entries.filter(|(entry, _)| entry.role == Role::Interface && !entry.generic);
-        self.within_budget(plain).flat_map(move |(_, rank)| self.cells_of(rank, &standings))
+        let mut bits = MethodBits::new(self.types, plain.clone().map(|(entry, _)| entry.ty));
+        self.within_budget(plain)
+            .flat_map(move |(_, rank)| self.cells_of(rank, &standings, &mut bits))
     }
 
-    fn cells_of(&self, interface: Rank, standings: &[Standing]) -> Vec<Cell> {
+    fn cells_of(
+        &self,
+        interface: Rank,
+        standings: &[Standing],
+        bits: &mut MethodBits<'_>,
+    ) -> Vec<Cell> {
         let (types, index) = (self.types, self.build.index());
         let id = index.entry(interface).ty;
         let (Ok(Some(shape)), Ok(wanted)) = (types.as_interface(id), types.requirements(id)) else {
             return Vec::new();
         };
+        let wanted_bits = bits.wanted(id);
         let cells = index.candidates(types, shape.methods()).into_iter().filter_map(|ty| {
             let candidate = index.entry(ty);
             let kept = standings[ty as usize].keeps_pair(standings[interface as usize]);
             if !kept || ty == interface || candidate.generic {
                 return None;
             }
-            let form = self.implementing_form(candidate.ty, wanted)?;
-            Some(Cell { interface, ty, pointer: form != candidate.ty })
+            let pointer =
+                match wanted_bits.as_ref().and_then(|it| bits.implements(candidate.ty, it)) {
+                    Some([value, pointer]) => (value || pointer).then_some(!value)?,
+                    None => self.implementing_form(candidate.ty, wanted)? != candidate.ty,
+                };
+            Some(Cell { interface, ty, pointer })
         });
         cells.collect()
     }

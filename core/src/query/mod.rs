@@ -25,18 +25,21 @@ mod check;
 mod context;
 mod describe;
 mod diff;
+mod env;
 mod error;
 mod explain;
 mod filter;
 mod implementers;
 mod interfaces;
 mod matrix;
+mod method_bits;
 mod methods;
 mod near;
 mod pair_table;
 mod parameter;
 mod question;
 mod remarks;
+mod viewpoint;
 
 pub use answer::{Answer, Listing, Mismatch, Pair, Problem, Reason, Rows};
 pub use baseline::BaselineReader;
@@ -45,6 +48,7 @@ pub use changes::{Changes, Loss, LossReason};
 pub use check::{Check, CheckResult};
 pub use describe::{AllTypes, Describe, Descriptor, FieldLayout};
 pub use diff::Diff;
+pub use env::Env;
 pub use error::QueryError;
 pub use filter::Filter;
 pub use implementers::Implementers;
@@ -56,6 +60,7 @@ pub use pair_table::PairTable;
 pub use parameter::{Field, Parameter};
 pub use question::{Query, Question};
 pub use remarks::{Cause, Fix, Note, Place};
+pub use viewpoint::Viewpoint;
 
 /// The array of `function::<Q>()` for every [`Question`] `Q`, in the order of the help.
 ///
@@ -81,6 +86,7 @@ macro_rules! each_question {
             $function::<$crate::query::AllTypes>(),
             $function::<$crate::query::Matrix>(),
             $function::<$crate::query::Diff>(),
+            $function::<$crate::query::Env>(),
         ]
     };
 }

@@ -83,8 +83,8 @@ impl QueryContext<'_> {
             _ => letters.binary_search(&text.to_lowercase()).is_ok(),
         };
         let mut shared = vec![0; index.entries.len()];
-        for name in index.names().filter(|&name| is_wanted(types.name_text(name))) {
-            index.named(name).iter().for_each(|posting| shared[posting.1 as usize] += 1);
+        for name in index.postings.names().filter(|&name| is_wanted(types.name_text(name))) {
+            index.postings.with_name(name).ranks().for_each(|rank| shared[rank as usize] += 1);
         }
         for namesakes in index.lookalikes(types).chunk_by(|a, b| a.0 == b.0) {
             if is_wanted(types.name_text(namesakes[0].0)) {

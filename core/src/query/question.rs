@@ -1,10 +1,9 @@
 //! What every question declares, and how one is asked.
 
 use std::fmt::Debug;
-use std::path::PathBuf;
 
 use super::context::QueryContext;
-use super::{Answer, Budget, Cause, Field, Filter, Parameter, QueryError};
+use super::{Answer, Budget, Cause, Field, Filter, Parameter, QueryError, Viewpoint};
 use crate::types::TypeId;
 use crate::workspace::Snapshot;
 
@@ -48,9 +47,8 @@ pub struct Query<Q> {
     pub question: Q,
     /// Which rows of a listing to keep.
     pub filter: Filter,
-    /// The folder that places and relative patterns start from, if not the one that the source
-    /// was loaded from. It is never read.
-    pub folder: Option<PathBuf>,
+    /// Where the asker is.
+    pub viewpoint: Viewpoint,
 }
 
 impl<Q: Question> From<Q> for Query<Q> {
@@ -95,8 +93,7 @@ impl Snapshot {
         query: &Query<Q>,
         budget: &Budget,
     ) -> Result<Q::Answer, QueryError> {
-        let context =
-            QueryContext::new(self.primary(), query.folder.as_deref(), &query.filter, budget);
+        let context = QueryContext::new(self.primary(), &query.viewpoint, &query.filter, budget);
         let answer = query.question.answer(&context);
         // A search that ran out of budget has stopped early, so its rows must not be seen.
         budget.check()?;
@@ -104,7 +101,12 @@ impl Snapshot {
     }
 
     fn with_context<T>(&self, work: impl FnOnce(&QueryContext<'_>) -> T) -> T {
-        work(&QueryContext::new(self.primary(), None, &Filter::default(), &Budget::default()))
+        work(&QueryContext::new(
+            self.primary(),
+            &Viewpoint::default(),
+            &Filter::default(),
+            &Budget::default(),
+        ))
     }
 
     /// The program's diagnostics as people should see them: notes first, paths relative, and

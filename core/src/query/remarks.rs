@@ -54,6 +54,8 @@ pub enum Cause {
     NotLoaded(String),
     /// A baseline has no pair of the user's own.
     ForeignBaseline,
+    /// A baseline names another major version of this own module.
+    MovedModule(String),
     /// The filter keeps none of a baseline's pairs of the user's own.
     FilteredBaseline,
     /// This pattern matches neither a loaded package nor one of a baseline.
@@ -81,6 +83,10 @@ impl Display for Cause {
             Cause::ForeignBaseline => {
                 write!(f, "the baseline has no pair of your own modules, so it guards nothing")
             }
+            Cause::MovedModule(module) => write!(
+                f,
+                "the baseline names another major version of {module}, so it guards nothing of it"
+            ),
             Cause::FilteredBaseline => write!(
                 f,
                 "the options leave the baseline no pair of your own modules, so it guards nothing"

@@ -46,12 +46,6 @@ impl Diagnostic {
         Diagnostic { line, column, ..self }
     }
 
-    /// The same, with a path inside `folder` made relative to it.
-    #[must_use]
-    pub fn relative_to(self, folder: &Path) -> Diagnostic {
-        Diagnostic { path: self.path.as_deref().map(|path| seen_from(folder, path).into()), ..self }
-    }
-
     /// The same, about the package with this import path.
     #[must_use]
     pub fn in_package(self, path: impl Into<String>) -> Diagnostic {

@@ -17,7 +17,10 @@ mod undefined;
 pub use diagnostic::Diagnostic;
 pub(crate) use diagnostic::seen_from;
 pub(crate) use load::Staleness;
-pub use load::{Changes, Config, LoadError, Loader, Pattern, Progress, Project, Watch};
+pub use load::{
+    Changes, Config, Environment, LoadError, Loader, Pattern, Progress, Project, SettingConflict,
+    Watch,
+};
 pub use name_error::NameError;
 pub use program::{FilePosition, Program};
 pub use syntax::{has_bare_names, packages_named};

@@ -1,5 +1,7 @@
 //! Method sets, cached once for a type and its pointer.
 
+use smallvec::SmallVec;
+
 use super::{
     CauseId, Decl, Doubt, MemberKind, Method, Name, Receiver, Selectors, Type, TypeId, Types,
 };
@@ -124,6 +126,60 @@ impl Types {
         let is_abstract = matches!(self.as_interface(ty), Ok(Some(_)) | Err(Doubt::Param(_)));
         let vacuous = is_abstract && self.has_empty_type_set(ty);
         Methods { selections, doubtful, reach_pointer: !is_abstract, vacuous }
+    }
+
+    /// Whether `ty` is a struct that embeds so many methods that a copy of them for each such
+    /// struct would be far larger than the source. This is an estimate, and changes no answer.
+    pub(crate) fn promotes_many(&self, ty: TypeId) -> bool {
+        const MANY: usize = 128;
+        let (mut pending, mut promoted) = (SmallVec::<[TypeId; 8]>::from_slice(&[ty]), 0);
+        // The bound also ends a cycle of embedded pointers.
+        for visited in 0..MANY {
+            let Some(holder) = pending.pop() else { break };
+            let listed = match self.underlying(holder).map(|it| self.get(it)) {
+                Ok(Type::Struct(fields)) => {
+                    let embedded = fields.iter().filter(|field| field.embedded);
+                    pending.extend(embedded.map(|field| self.strip_pointer(field.ty).0));
+                    0
+                }
+                Ok(Type::Interface(interface)) => interface.methods().len(),
+                _ => 0,
+            };
+            if visited > 0 {
+                promoted += listed + self.decl(holder).map_or(0, |decl| decl.methods.len());
+            }
+        }
+        promoted >= MANY
+    }
+
+    /// The methods that `ty` declares, or lists as an interface: those that it does not promote.
+    pub(crate) fn own_methods(&self, ty: TypeId) -> Result<Vec<Method>, Doubt> {
+        if let Ok(Some(interface)) = self.as_interface(ty) {
+            return Ok(interface.methods().to_vec());
+        }
+        let declared = self.decl(ty).into_iter().flat_map(|decl| &decl.methods);
+        let specialize = |Method { name, signature }| {
+            Ok(Method { name, signature: self.specialize(signature, ty)? })
+        };
+        declared.map(|declared| specialize(declared.method)).collect()
+    }
+
+    /// Passes `work` a set that has at least the methods of `ty` with the sorted `names`. Where
+    /// the whole set would be [large](Self::promotes_many), it is not made.
+    pub(super) fn with_methods_among<T>(
+        &self,
+        ty: TypeId,
+        names: impl Iterator<Item = Name>,
+        work: impl FnOnce(MethodSet<'_>) -> T,
+    ) -> T {
+        let (base, through_pointer) = self.strip_pointer(ty);
+        if self.derived.methods.get(base).is_some() || !self.promotes_many(base) {
+            return work(self.method_set(ty));
+        }
+        let selectors = self.selectors_among(base, Some(&Vec::from_iter(names)));
+        let (selections, doubtful) =
+            (&selected_methods(&selectors), selectors.doubt().and(Some(&selectors)));
+        work(MethodSet { selections, doubtful, through_pointer, vacuous: false })
     }
 
     /// The declaration of `ty`, in the common case that it lists all the type's methods.

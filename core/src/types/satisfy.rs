@@ -57,6 +57,19 @@ impl Types {
         Ok(self.match_methods(ty, self.requirements(interface)?, |_, _| {}))
     }
 
+    /// Like [`Types::satisfies`], for a search that tries each type once: it keeps no large method
+    /// set.
+    pub(super) fn satisfies_once(
+        &self,
+        ty: TypeId,
+        interface: TypeId,
+    ) -> Result<Truth, NotInterface> {
+        let wanted = self.requirements(interface)?;
+        let names = wanted.methods.iter().map(|(method, _)| method.name);
+        let matched = |set: MethodSet<'_>| self.match_method_set(ty, set, wanted, |_, _| {});
+        Ok(truth_of(self.with_methods_among(ty, names, matched)))
+    }
+
     /// What `interface` asks for. An unreadable type may be an interface, and is accepted.
     #[inline]
     pub fn requirements(&self, interface: TypeId) -> Result<&Requirements, NotInterface> {

@@ -94,6 +94,11 @@ impl Selectors {
         &rest[..rest.partition_point(|member| member.name == name)]
     }
 
+    /// The type itself, and each type that is embedded in it at any depth.
+    pub fn holders(&self) -> impl Iterator<Item = TypeId> {
+        self.embeddings.iter().map(|embedding| embedding.ty)
+    }
+
     /// The type that has `member` as its own.
     pub fn holder(&self, member: &Member) -> &Embedding {
         &self.embeddings[member.holder]
@@ -176,6 +181,8 @@ impl Selectors {
 /// A breadth-first search of the embedded fields.
 struct Walk<'a> {
     types: &'a Types,
+    /// The only names to look for, sorted, if not all.
+    only: Option<&'a [Name]>,
     found: Selectors,
     /// The members at the current depth, hidden ones included.
     level: Vec<Member>,
@@ -205,7 +212,14 @@ impl Walk<'_> {
         }
     }
 
+    fn wants(&self, name: Name) -> bool {
+        self.only.is_none_or(|only| only.binary_search(&name).is_ok())
+    }
+
     fn add(&mut self, holder: usize, name: Name, kind: MemberKind) {
+        if !self.wants(name) {
+            return;
+        }
         let ambiguous = self.found.embeddings[holder].repeated;
         self.level.push(Member { name, kind, ambiguous, holder });
     }
@@ -217,7 +231,10 @@ impl Walk<'_> {
             let doubt = Doubt::Unreadable(cause);
             self.found.gaps.push(Gap { holder, package: decl.package, doubt });
         }
-        for declared in &decl.methods {
+        let find = |name: &Name| decl.methods.binary_search_by_key(name, |it| it.method.name).ok();
+        let chosen = self.only.unwrap_or_default().iter().filter_map(find);
+        let all = 0..if self.only.is_some() { 0 } else { decl.methods.len() };
+        for declared in chosen.chain(all).map(|index| &decl.methods[index]) {
             let signature = types.specialize(declared.method.signature, ty)?;
             let kind = MemberKind::Method { signature, receiver: declared.receiver };
             self.add(holder, declared.method.name, kind);
@@ -312,6 +329,11 @@ impl Types {
     /// Works out every field and method of `ty`, which should not be a pointer: those of `*T`
     /// are those of `T`. Unlike [`Types::method_set`], this is not cached.
     pub fn selectors(&self, ty: TypeId) -> Selectors {
+        self.selectors_among(ty, None)
+    }
+
+    /// Like [`Types::selectors`], with only the members of the sorted names `only`, if given.
+    pub(crate) fn selectors_among(&self, ty: TypeId, only: Option<&[Name]>) -> Selectors {
         let root = Embedding {
             ty,
             field: None,
@@ -323,6 +345,7 @@ impl Types {
         };
         let walk = Walk {
             types: self,
+            only,
             found: Selectors { embeddings: vec![root], members: Vec::new(), gaps: Vec::new() },
             level: Vec::new(),
             decided: HashSet::default(),

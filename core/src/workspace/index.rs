@@ -4,6 +4,8 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashSet;
 
+pub(crate) use super::postings::Rank;
+use super::postings::{PostingList, Postings, run};
 use crate::types::{Decl, Doubt, Field, MemberKind, Method, Name, Origin, Type, TypeId, Types};
 
 /// What a named type can be in a listing.
@@ -24,15 +26,11 @@ pub(crate) struct Entry {
     pub(crate) generic: bool,
 }
 
-/// An entry's place in [`Index::entries`].
-pub(crate) type Rank = u32;
-
 #[derive(Debug)]
 pub(crate) struct Index {
     /// In the order of listings: the user's own first, then by name.
     pub(crate) entries: Vec<Entry>,
-    /// Each method of each type or its pointer, sorted.
-    postings: Vec<(Method, Rank)>,
+    pub(crate) postings: Postings,
     /// Each interface under its rarest method's name, sorted. Whatever implements it has that name.
     interfaces: Vec<(Name, Rank)>,
     /// The names under which some signature is opaque, and so may equal one with another id.
@@ -61,30 +59,16 @@ impl Entry {
     }
 }
 
-/// The run of a sorted list whose key is `wanted`.
-fn run<T, K: Ord>(sorted: &[T], wanted: K, key: impl Fn(&T) -> K) -> &[T] {
-    let rest = &sorted[sorted.partition_point(|item| key(item) < wanted)..];
-    &rest[..rest.partition_point(|item| key(item) == wanted)]
-}
-
 impl Index {
     pub(crate) fn new(types: &Types) -> Index {
         let named = types.decls().filter(|decl| types.text(decl.name) != "_");
         let mut entries: Vec<Entry> = named.map(|decl| Entry::new(types, decl)).collect();
         entries.sort_unstable_by(|a, b| (a.origin, &a.name).cmp(&(b.origin, &b.name)));
 
-        let (mut postings, mut doubts) = (Vec::new(), HashSet::default());
-        for (entry, rank) in entries.iter().zip(0..).filter(|(e, _)| e.role != Role::Constraint) {
-            let set = types.method_set(entry.ty);
-            postings.extend(set.on_either().iter().map(|selection| (selection.method, rank)));
-            doubts.extend(set.doubt());
-        }
-        postings.sort_by_key(|posting| posting.0);
-        postings.shrink_to_fit();
-
-        let methods = postings.chunk_by(|a, b| a.0 == b.0).map(|run| run[0].0);
-        let opaque =
-            methods.filter(|it| types.has_opaque(it.signature)).map(|it| it.name).collect();
+        let listed = entries.iter().zip(0..).filter(|(entry, _)| entry.role != Role::Constraint);
+        let (postings, doubts) = Postings::new(types, listed.map(|(entry, rank)| (entry.ty, rank)));
+        let opaque = postings.methods().filter(|it| types.has_opaque(it.signature));
+        let opaque = opaque.map(|method| method.name).collect();
 
         let mut index = Index {
             entries,
@@ -96,7 +80,7 @@ impl Index {
             bytes: 0,
         };
         index.interfaces = index.file_interfaces(types);
-        index.bytes = size_of_val(&*index.postings)
+        index.bytes = index.postings.bytes()
             + size_of_val(&*index.interfaces)
             + index.entries.iter().map(|e| size_of::<Entry>() + 32 + e.name.len()).sum::<usize>();
         index
@@ -106,7 +90,7 @@ impl Index {
         let interfaces = self.entries.iter().zip(0..).filter(|(e, _)| e.role == Role::Interface);
         let filed = interfaces.filter_map(|(entry, rank)| {
             let names = types.method_set(entry.ty).iter().map(|selection| selection.method.name);
-            Some((names.min_by_key(|&name| self.named(name).len())?, rank))
+            Some((names.min_by_key(|&name| self.postings.with_name(name).len())?, rank))
         });
         let mut filed: Vec<_> = filed.collect();
         filed.sort_unstable();
@@ -119,16 +103,6 @@ impl Index {
 
     pub(crate) fn entry(&self, rank: Rank) -> &Entry {
         &self.entries[rank as usize]
-    }
-
-    /// The methods called `name`, whatever their signature, and who has them.
-    pub(crate) fn named(&self, name: Name) -> &[(Method, Rank)] {
-        run(&self.postings, name, |posting| posting.0.name)
-    }
-
-    /// Each distinct method name.
-    pub(crate) fn names(&self) -> impl Iterator<Item = Name> {
-        self.postings.chunk_by(|a, b| a.0.name == b.0.name).map(|run| run[0].0.name)
     }
 
     /// The members that are selected like methods but are none, sorted: ambiguous ones, and the
@@ -154,17 +128,18 @@ impl Index {
     pub(crate) fn candidates(&self, types: &Types, methods: &[Method]) -> Vec<Rank> {
         let by_name = |it: Method| types.has_opaque(it.signature) || self.opaque.contains(&it.name);
         let mut ranks: Vec<Rank> = rarest(methods.iter().map(|&method| match by_name(method) {
-            true => self.named(method.name),
-            false => run(&self.postings, method, |posting| posting.0),
+            true => self.postings.with_name(method.name),
+            false => self.postings.with_method(method),
         }))
         .collect();
         ranks.sort_unstable();
+        ranks.dedup();
         ranks
     }
 
     /// Like [`Index::candidates`], going by names alone and in no order.
     pub(crate) fn namesakes(&self, methods: &[Method]) -> impl Iterator<Item = Rank> {
-        rarest(methods.iter().map(|method| self.named(method.name)))
+        rarest(methods.iter().map(|method| self.postings.with_name(method.name)))
     }
 
     /// The interfaces, in listing order, that a type with methods of these names may implement.
@@ -176,8 +151,8 @@ impl Index {
     }
 }
 
-fn rarest<'a>(lists: impl Iterator<Item = &'a [(Method, Rank)]>) -> impl Iterator<Item = Rank> {
-    lists.min_by_key(|list| list.len()).unwrap_or_default().iter().map(|posting| posting.1)
+fn rarest<'a>(lists: impl Iterator<Item = PostingList<'a>>) -> impl Iterator<Item = Rank> {
+    lists.min_by_key(PostingList::len).into_iter().flat_map(PostingList::ranks)
 }
 
 fn may_have_lookalikes(types: &Types, ty: TypeId) -> bool {

@@ -19,6 +19,7 @@ mod build;
 mod host;
 pub(crate) mod index;
 mod needs;
+mod postings;
 mod snapshot;
 
 pub use build::Build;

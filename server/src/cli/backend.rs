@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 
 use itab_core::itab::Verdict;
-use itab_core::query::{Budget, Check, CheckResult, Query, QueryError, Question};
+use itab_core::query::{Budget, Check, CheckResult, Env, Query, QueryError, Question, Viewpoint};
+use itab_core::source::fs::Disk;
 use itab_core::types::TypeId;
 use itab_core::workspace::Snapshot;
 use serde::de::DeserializeOwned;
@@ -29,7 +30,7 @@ pub type Outcome<T> = Result<Result<T, Refusal>, Error>;
 
 pub enum Backend {
     Local(Box<Snapshot>),
-    Remote(Client),
+    Remote(Client, Viewpoint),
 }
 
 /// Why one pair of a batch is neither yes nor no.
@@ -64,7 +65,15 @@ impl TryFrom<Error> for Refusal {
 impl Backend {
     pub fn open(common: Common, needs: Needs<'_>, output: &mut Output) -> Result<Backend, Error> {
         if let Some(address) = common.server {
-            return Ok(Backend::Remote(Client::connect(address)?));
+            let mut client = Client::connect(address)?;
+            let served = client.answer(&Env.into())?;
+            if let Some(conflict) = served.conflict(&common.source.into()) {
+                return Err(Error::Setting(conflict));
+            }
+            let folder = std::env::current_dir().ok();
+            let root =
+                folder.as_ref().and_then(|it| served.checkout_around(it, &Disk)).map(Into::into);
+            return Ok(Backend::Remote(client, Viewpoint { folder, root }));
         }
         let snapshot = load::load(common.source.into(), &needs)?;
         output.warn(&snapshot.warnings());
@@ -74,8 +83,8 @@ impl Backend {
     pub fn answer<Q: Question>(&mut self, query: &Query<Q>) -> Result<Q::Answer, Error> {
         Ok(match self {
             Backend::Local(snapshot) => snapshot.answer(query)?,
-            Backend::Remote(client) => {
-                client.answer(&Query { folder: std::env::current_dir().ok(), ..query.clone() })?
+            Backend::Remote(client, viewpoint) => {
+                client.answer(&Query { viewpoint: viewpoint.clone(), ..query.clone() })?
             }
         })
     }
@@ -87,7 +96,7 @@ impl Backend {
     ) -> Result<Vec<Result<bool, Refusal>>, Error> {
         match self {
             Backend::Local(snapshot) => Ok(local_verdicts(snapshot, pairs)),
-            Backend::Remote(client) => {
+            Backend::Remote(client, _) => {
                 let requests = pairs.iter().map(|&(ty, interface)| ["IMPLEMENTS", ty, interface]);
                 pipeline(client, requests).map(|reply| Ok(reply?.map(|yes: u8| yes == 1))).collect()
             }
@@ -111,10 +120,9 @@ impl Backend {
                     .map(move |pair| snapshot.answer_within(&ask(pair), &Budget::default()));
                 Box::new(answers.map(move |answer| Ok(answer.map_err(&mut refuse))))
             }
-            Backend::Remote(client) => {
-                let folder = std::env::current_dir().ok();
+            Backend::Remote(client, viewpoint) => {
                 let request =
-                    move |pair| wire::encode(&Query { folder: folder.clone(), ..ask(pair) });
+                    move |pair| wire::encode(&Query { viewpoint: viewpoint.clone(), ..ask(pair) });
                 Box::new(pipeline(client, pairs.iter().map(request)))
             }
         }

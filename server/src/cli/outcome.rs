@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use itab_core::query::QueryError;
-use itab_core::source::LoadError;
+use itab_core::source::{LoadError, SettingConflict};
 
 use crate::client::ClientError;
 use crate::service::ServeError;
@@ -33,6 +33,12 @@ pub enum Error {
     Client(#[from] ClientError),
     #[error(transparent)]
     Serve(#[from] ServeError),
+    #[error(
+        "{name}={asked} is set here, but the service reads source with {name}={actual}; unset it, \
+         or ask without --server",
+        name = .0.name, asked = .0.asked, actual = .0.actual
+    )]
+    Setting(SettingConflict),
     #[error("cannot read {}: {error}", path.display())]
     Read { path: PathBuf, error: io::Error },
     #[error("cannot write the output: {0}")]

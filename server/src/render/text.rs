@@ -6,8 +6,8 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use itab_core::query::{
-    AllTypes, Changes, Check, CheckResult, Describe, Descriptor, Diff, Implementers, Interfaces,
-    Lost, Matrix, MethodRow, Methods, Mismatch, Near, Pair, Problem, Question, Reason,
+    AllTypes, Changes, Check, CheckResult, Describe, Descriptor, Diff, Env, Implementers,
+    Interfaces, Lost, Matrix, MethodRow, Methods, Mismatch, Near, Pair, Problem, Question, Reason,
 };
 
 use super::Printable;
@@ -89,6 +89,24 @@ impl Render for Diff {
     fn summary(answer: &Self::Answer) -> Option<String> {
         let (lost, gained) = (answer.items.lost.len(), answer.items.gained.iter().len());
         (lost + gained > 0).then(|| format!("{lost} lost, {gained} gained"))
+    }
+}
+
+impl Render for Env {
+    fn render(answer: &Self::Answer, text: &mut Text<impl Write>) -> io::Result<()> {
+        let settings = [
+            ("GOOS", answer.goos.clone()),
+            ("GOARCH", answer.goarch.clone()),
+            ("CGO_ENABLED", u8::from(answer.cgo).to_string()),
+            ("tags", answer.tags.join(",")),
+            ("root", answer.root.clone()),
+        ];
+        let modules = answer.modules.keys().map(|module| ("module", module.clone()));
+        let rows = settings.into_iter().chain(modules);
+        text.table(
+            rows.map(|(name, value)| [name.into(), value.into()]),
+            [text.palette.name, PLAIN],
+        )
     }
 }
 

@@ -181,7 +181,13 @@ impl Loader {
             Some(modules) => Some(modules),
             None => {
                 let finder = finder.map_or_else(|| setup.finder(), Ok)?;
-                ModuleSet::new(finder, config, extent, self.links.ids().clone())?
+                ModuleSet::new(
+                    finder,
+                    &setup.toolchain.settings,
+                    config,
+                    extent,
+                    self.links.ids().clone(),
+                )?
             }
         };
         let target = setup.toolchain.settings.target(&*self.fs)?;

@@ -5,12 +5,14 @@ use std::sync::Arc;
 use super::config::Config;
 use super::constraint::Tags;
 use super::crawl::{Crawler, PackageGraph, Reach};
+use super::environment::Environment;
 use super::error::LoadError;
 use super::files::Files;
 use super::finder::Finder;
 use super::package_folder::PackagePool;
 use super::project::Project;
 use super::roots::{self, Roots};
+use super::settings::Settings;
 use crate::source::input::Sources;
 use crate::types::IdSpace;
 
@@ -36,12 +38,13 @@ impl ModuleSet {
     /// `None` if only named packages are wanted, and one of them does not exist.
     pub fn new(
         finder: Finder,
+        settings: &Settings,
         config: &Config,
         extent: Extent,
         ids: Arc<IdSpace>,
     ) -> Result<Option<ModuleSet>, LoadError> {
         let Some(roots) = find_roots(&finder, config, extent)? else { return Ok(None) };
-        let project = Arc::new(Project::new(&finder));
+        let project = Arc::new(Project::new(&finder, Environment::new(&finder, settings, config)));
         let graph = PackageGraph::new(finder, ids);
         Ok(Some(ModuleSet { graph, project, extent, roots, tidied: false }))
     }

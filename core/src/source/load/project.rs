@@ -2,6 +2,7 @@
 
 use std::path::{Path, PathBuf};
 
+use super::environment::Environment;
 use super::finder::{Finder, Mode};
 use super::paths::{FolderAlias, relative_path, strip_path};
 use super::pattern::Pattern;
@@ -20,10 +21,11 @@ pub struct Project {
     roots: Vec<(String, PathBuf)>,
     /// Whether it was loaded with no Go installation.
     without_go: bool,
+    environment: Environment,
 }
 
 impl Project {
-    pub(super) fn new(finder: &Finder) -> Project {
+    pub(super) fn new(finder: &Finder, environment: Environment) -> Project {
         let modules = match &finder.mode {
             Mode::Modules(modules) => {
                 let files = || modules.mains.modules.iter().map(|main| &main.file);
@@ -50,12 +52,31 @@ impl Project {
             modules,
             roots,
             without_go: finder.standard.is_none(),
+            environment,
         }
     }
 
     /// The working folder, absolute. It is empty for a program that is not from disk.
     pub fn dir(&self) -> &Path {
         &self.dir
+    }
+
+    /// The settings that it was read with, and its repository.
+    pub fn environment(&self) -> &Environment {
+        &self.environment
+    }
+
+    /// The own module whose path holds `import_path` but for a major version, as after a move to
+    /// `/v2`, if no known module holds it as it is.
+    pub fn other_major_version(&self, import_path: &str) -> Option<&str> {
+        let holds = |module: &str| strip_path(import_path, module).is_some();
+        let mut own = self.modules.iter().filter(|(_, origin)| *origin == Origin::Own);
+        let moved = own.find(|(module, _)| {
+            let unversioned = module.trim_end_matches(|c: char| c.is_ascii_digit());
+            unversioned.strip_suffix("/v").is_some_and(holds)
+                || unversioned.ends_with(".v") && import_path.starts_with(unversioned)
+        })?;
+        (!self.modules.iter().any(|(module, _)| holds(module))).then_some(&moved.0)
     }
 
     /// The pattern `text` as it was meant in the folder `dir`. It matches a folder also by the

@@ -109,9 +109,15 @@ impl Settings {
 
     /// The value of the last `-name=value` in `GOFLAGS`.
     pub fn flag(&self, name: &str) -> Option<&str> {
-        let values = quoted_words(self.get("GOFLAGS"))
-            .filter_map(|flag| flag.trim_start_matches('-').strip_prefix(name)?.strip_prefix('='));
-        values.last()
+        flag_in(self.get("GOFLAGS"), name)
+    }
+
+    /// The list of build tags that the user asks for.
+    pub fn chosen_tags(&self, config: &Config) -> String {
+        match config.tags.as_slice() {
+            [] => self.flag("tags").unwrap_or_default().to_owned(),
+            tags => tags.join(","),
+        }
     }
 
     /// The working folder `dir` as Go sees it: through the links that the shell came by, unless
@@ -160,6 +166,13 @@ fn host() -> (&'static str, &'static str) {
         same => same,
     };
     (os, arch)
+}
+
+/// The value of the last `-name=value` in `flags`.
+pub(super) fn flag_in<'a>(flags: &'a str, name: &str) -> Option<&'a str> {
+    let values = quoted_words(flags)
+        .filter_map(|flag| flag.trim_start_matches('-').strip_prefix(name)?.strip_prefix('='));
+    values.last()
 }
 
 /// Splits at blanks, except in a word that starts with a quote.

@@ -155,11 +155,7 @@ impl Toolchain {
             // The bound keeps an absurd `go` line cheap.
             tags.extend((1..=settings.version.minor.min(1000)).map(|minor| format!("go1.{minor}")));
         }
-        let chosen = match config.tags.as_slice() {
-            [] => settings.flag("tags").unwrap_or_default().to_owned(),
-            tags => tags.join(","),
-        };
-        tags.extend(chosen.split([',', ' ']).map(str::to_owned));
+        tags.extend(settings.chosen_tags(config).split([',', ' ']).map(str::to_owned));
         tags.retain(|tag| !tag.is_empty());
         Ok(Tags::new(
             settings.get("GOOS"),

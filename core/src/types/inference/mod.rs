@@ -106,7 +106,7 @@ impl Types {
         interface: &OpenType,
     ) -> Result<Option<Instantiation>, Doubt> {
         if ty.params.is_empty() && interface.params.is_empty() {
-            let Ok(truth) = self.satisfies(form, interface.ty) else { return Ok(None) };
+            let Ok(truth) = self.satisfies_once(form, interface.ty) else { return Ok(None) };
             return Ok(truth?.then(|| Instantiation::not_generic(form, interface.ty)));
         }
         let search = Search::new(self, form, ty, interface);

@@ -292,3 +292,44 @@ fn a_method_that_is_not_inherited_names_the_type_that_has_it() {
     }
     assert_eq!(fix("Other"), None);
 }
+
+#[test]
+fn an_unexported_method_of_another_package_names_the_type_to_embed() {
+    let pb = "package pb
+        type Server interface{ Get(); mustEmbed() }
+        type UnsafeServer interface{ mustEmbed() }
+        type UnimplementedServer struct{}
+        func (UnimplementedServer) Get() {}; func (UnimplementedServer) mustEmbed() {}
+        type Real struct{ UnimplementedServer; n int }
+        type Node interface{ Pos(); node() }
+        type Ident struct{ n int }; func (*Ident) Pos() {}; func (*Ident) node() {}
+        type Plugin interface{ Run(); state() }
+        type Base struct{ n int }; func (*Base) state() {}
+        type hidden interface{ seal() }
+        type Own struct{}";
+    let app =
+        "package app; type T struct{}; func (T) Get() {}; func (T) Pos() {}; func (T) Run() {}
+        type Loud struct{ T }; func (Loud) MustEmbed() {}
+        type I interface{ Get() }";
+    let m = files(&[("pb/pb.go", pb), ("app/app.go", app)]);
+    let fix = |ty, interface| {
+        let mut answer = m.ask(check(ty, interface)).unwrap();
+        answer.problems.pop().unwrap().fix.map(|fix| fix.to_string())
+    };
+    assert_eq!(
+        fix("app.T", "pb.Server").unwrap(),
+        "only pb can declare this mustEmbed: embed pb.UnimplementedServer"
+    );
+    for (ty, interface, embed) in [
+        ("app.Loud", "pb.Server", "embed pb.UnimplementedServer"),
+        ("app.I", "pb.Server", "embed pb.Server"),
+        ("app.T", "pb.Node", "embed pb.Node"),
+        ("app.T", "pb.Plugin", "embed *pb.Base"),
+        ("*app.T", "pb.Plugin", "embed pb.Base"),
+        ("app.T", "pb.hidden", "embed one of its types"),
+    ] {
+        let fix = fix(ty, interface).unwrap();
+        assert!(fix.ends_with(embed), "{ty} as {interface}: {fix}");
+    }
+    assert_eq!(fix("pb.Own", "pb.Server"), None);
+}

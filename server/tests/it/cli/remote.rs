@@ -1,7 +1,10 @@
 //! `--server` changes where the answer comes from, and nothing else.
 
-use super::{Module, finish, without_go};
-use crate::service::harness::Endpoint;
+use itab::service::Service;
+use itab_core::source::Config;
+
+use super::{Module, feed, finish, run, without_go};
+use crate::service::harness::{Endpoint, Served, options};
 
 #[test]
 fn every_question_prints_the_same_through_a_service() {
@@ -17,7 +20,7 @@ fn every_question_prints_the_same_through_a_service() {
     );
     let served = module.serve(|_| {});
     let address = served.address().to_string();
-    let questions: [(&str, &[u8]); 15] = [
+    let questions: [(&str, &[u8]); 16] = [
         ("check File ReadCloser", b""),
         ("check Fyle Closer", b""),
         ("check Closer File", b""),
@@ -32,6 +35,7 @@ fn every_question_prints_the_same_through_a_service() {
         ("describe Wrapper", b""),
         ("types --generic", b""),
         ("matrix", b""),
+        ("env", b""),
         ("diff -", b"example.com/m.Closer\texample.com/m.File\n"),
     ];
     for (line, input) in questions {
@@ -96,4 +100,85 @@ fn a_batch_longer_than_the_pipeline_keeps_its_order() {
         assert_eq!((local.out.lines().count(), local.err.lines().count()), (1602, 800));
         assert_eq!(run(&["--server", &served.address().to_string()]), local);
     }
+}
+
+#[test]
+fn another_checkout_gets_its_own_paths() {
+    let checkout = || {
+        let module = Module::new();
+        module.write("sub/sub.go", "package sub\ntype T int\nfunc (T) Close() error");
+        module.write("broken/broken.go", "package broken\ntype {");
+        module
+    };
+    for service_has_git in [false, true] {
+        let (theirs, ours) = (checkout(), checkout());
+        ours.write("../.git/HEAD", "");
+        if service_has_git {
+            theirs.write("../.git/HEAD", "");
+        }
+        let served = theirs.serve(|_| {});
+        let address = served.address().to_string();
+        let absolute = format!("{}/...", ours.path("sub").canonicalize().unwrap().display());
+        for (folder, only) in [("", "./..."), ("", &absolute), ("sub", "."), ("sub", "../...")] {
+            let run = |place: &[&str]| {
+                let question = ["implementers", "example.com/m.Closer", "--only", only];
+                finish(without_go(&ours.path(folder)).args(question).args(place), b"")
+            };
+            let local = run(&["-p", "example.com/m/..."]);
+            assert!(
+                local.out.contains("sub.go:2:6") && local.err.contains("broken.go"),
+                "{local:?}"
+            );
+            assert_eq!(run(&["--server", &address]), local, "{folder} {only}");
+        }
+    }
+}
+
+#[test]
+fn other_code_is_not_taken_for_a_checkout() {
+    let (served, other) = (Module::new().serve(|_| {}), Module::new());
+    other.write("go.mod", "module example.com/other\n");
+    let listed = run(&other, &format!("implementers Closer --server {}", served.address())).out;
+    let file = served.module.path("files.go").canonicalize().unwrap();
+    assert!(listed.contains(&format!("\t{}:", file.display())), "{listed}");
+}
+
+#[test]
+fn a_setting_that_the_service_does_not_share_is_an_error() {
+    let module = Module::new();
+    let config = Config { tags: vec!["b,a".into()], ..module.config() };
+    let service = Service::start(options(), config).unwrap();
+    let served = Served { service, module };
+    let ask = |name, value, operands: &[&str]| {
+        let mut command = without_go(&served.module.path(""));
+        command.env(name, value).args(["check", "--server", &served.address().to_string()]);
+        finish(command.args(operands), b"")
+    };
+    for (name, value, theirs) in [
+        ("GOOS", "windows", "GOOS=linux"),
+        ("GOARCH", "386", "GOARCH=amd64"),
+        ("CGO_ENABLED", "1", "CGO_ENABLED=0"),
+        ("GOFLAGS", "-mod=mod -tags=a", "-tags=a,b"),
+        ("GOFLAGS", "-tags=", "-tags=a,b"),
+    ] {
+        for operands in [&["Pipe", "Closer"][..], &["-"]] {
+            let refused = ask(name, value, operands);
+            assert!(refused.status == 2 && refused.err.contains(theirs), "{refused:?}");
+        }
+    }
+    for (name, value) in [("GOOS", ""), ("GOFLAGS", "-mod=mod"), ("GOFLAGS", "'--tags=a b a'")] {
+        assert_eq!(ask(name, value, &["Pipe", "Closer"]).status, 0, "{name}={value}");
+    }
+}
+
+#[test]
+fn a_package_that_the_service_has_not_loaded_is_unknown_and_not_lost() {
+    let module = Module::new();
+    module.write("_aside/t.go", "package aside\ntype T int\nfunc (T) Close() error");
+    let served = module.serve(|_| {});
+    let baseline = b"example.com/m.Closer\texample.com/m/_aside.T\n";
+    assert_eq!(feed(&served.module, "diff -", baseline).status, 0);
+    let remote = feed(&served.module, &format!("diff - --server {}", served.address()), baseline);
+    assert!(remote.status == 2 && !remote.out.contains("lost"), "{remote:?}");
+    assert!(remote.err.contains("example.com/m/_aside, which is not loaded"), "{remote:?}");
 }

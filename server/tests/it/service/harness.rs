@@ -66,8 +66,10 @@ impl Module {
     }
 
     pub fn config(&self) -> Config {
-        let env = ["PATH", "GOROOT"].map(|name| (name.into(), "".into()));
-        Config { dir: self.path(""), env: env.into_iter().collect(), ..Config::default() }
+        let target = [("GOOS", "linux"), ("GOARCH", "amd64"), ("CGO_ENABLED", "0")];
+        let unset = ["PATH", "GOROOT", "GOFLAGS"].map(|name| (name, ""));
+        let env = target.into_iter().chain(unset).map(|(name, value)| (name.into(), value.into()));
+        Config { dir: self.path(""), env: env.collect(), ..Config::default() }
     }
 
     pub fn serve(self, adjust: impl FnOnce(&mut Options)) -> Served {

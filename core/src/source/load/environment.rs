@@ -1,0 +1,113 @@
+//! What a program was read with and from, so that an asker elsewhere can compare its own.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use serde::{Deserialize, Serialize};
+
+use super::config::Config;
+use super::finder::{Finder, Mode};
+use super::mod_file::ModFile;
+use super::settings::{Settings, flag_in};
+use crate::source::fs::FileSystem;
+
+/// What marks the root of a checkout, for each system that Go knows.
+const VERSION_CONTROL: [&str; 6] = [".git", ".hg", ".svn", ".bzr", ".fslckout", "_FOSSIL_"];
+
+/// The settings and the repository of a program.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
+pub struct Environment {
+    /// The target's system.
+    pub goos: String,
+    /// The target's architecture.
+    pub goarch: String,
+    /// Whether cgo files count.
+    pub cgo: bool,
+    /// The build tags that were asked for, sorted.
+    pub tags: Vec<String>,
+    /// The root of the repository. It is empty for a program that is not from disk.
+    pub root: String,
+    /// The folder of each own module below `root`, by the module's path.
+    pub modules: BTreeMap<String, String>,
+}
+
+/// A setting that an asker's environment gives another value than a program was read with.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct SettingConflict {
+    /// Its name, such as `GOOS`.
+    pub name: &'static str,
+    /// The asker's value.
+    pub asked: String,
+    /// The program's.
+    pub actual: String,
+}
+
+/// The nearest folder from `dir` up that is under version control.
+pub(super) fn checkout_root<'a>(dir: &'a Path, fs: &dyn FileSystem) -> Option<&'a Path> {
+    dir.ancestors().find(|dir| VERSION_CONTROL.iter().any(|it| fs.metadata(&dir.join(it)).is_ok()))
+}
+
+fn sorted_tags(list: &str) -> Vec<String> {
+    let mut tags: Vec<String> = list.split([',', ' ']).map(str::to_owned).collect();
+    tags.retain(|tag| !tag.is_empty());
+    tags.sort_unstable();
+    tags.dedup();
+    tags
+}
+
+impl Environment {
+    pub(super) fn new(finder: &Finder, settings: &Settings, config: &Config) -> Environment {
+        let fs = finder.folders.fs();
+        let (governing, own) = match &finder.mode {
+            Mode::Modules(it) => (it.mains.governing_file(), &it.mains.modules[..]),
+            Mode::Gopath(_) => (None, &[][..]),
+        };
+        let root = checkout_root(&finder.dir, fs).map(PathBuf::from);
+        let root = root.or_else(|| fs.canonicalize(governing?.path.parent()?).ok());
+        let root = root.unwrap_or_else(|| finder.dir.clone());
+        let modules = own.iter().filter_map(|main| {
+            let folder = main.dir.strip_prefix(&root).ok()?;
+            Some((main.file.module.clone(), folder.to_string_lossy().into_owned()))
+        });
+        Environment {
+            goos: settings.get("GOOS").into(),
+            goarch: settings.get("GOARCH").into(),
+            cgo: settings.cgo(),
+            tags: sorted_tags(&settings.chosen_tags(config)),
+            modules: modules.collect(),
+            root: root.to_string_lossy().into_owned(),
+        }
+    }
+
+    /// The first setting that is given another value by `config` or this process's environment.
+    pub fn conflict(&self, config: &Config) -> Option<SettingConflict> {
+        let set = |name| Some(config.var(name)).filter(|value| !value.is_empty());
+        let tags = flag_in(&config.var("GOFLAGS"), "tags").map(|it| sorted_tags(it).join(","));
+        let settings = [
+            ("GOOS", set("GOOS"), self.goos.clone()),
+            ("GOARCH", set("GOARCH"), self.goarch.clone()),
+            ("CGO_ENABLED", set("CGO_ENABLED"), u8::from(self.cgo).to_string()),
+            ("GOFLAGS=-tags", tags, self.tags.join(",")),
+        ];
+        settings.into_iter().find_map(|(name, asked, actual)| {
+            Some(SettingConflict { name, asked: asked.filter(|it| *it != actual)?, actual })
+        })
+    }
+
+    /// The root of another checkout of this repository that holds `dir`: one that has an own
+    /// module in the same place. With no modules to go by, it must have the same name.
+    pub fn checkout_around<'a>(&self, dir: &'a Path, fs: &dyn FileSystem) -> Option<&'a Path> {
+        let has_module = |root: &&Path| {
+            self.modules.iter().any(|(module, folder)| {
+                let file = ModFile::read_leniently(&root.join(folder).join("go.mod"), fs);
+                file.is_some_and(|file| file.module == *module)
+            })
+        };
+        let own_root = Path::new(&self.root);
+        let root = match self.modules.is_empty() {
+            true => checkout_root(dir, fs).filter(|it| it.file_name() == own_root.file_name()),
+            false => dir.ancestors().find(has_module),
+        };
+        root.filter(|&root| root != own_root)
+    }
+}
