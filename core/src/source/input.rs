@@ -16,7 +16,7 @@ use crate::types::{Origin, PackageId, Target};
 pub(crate) struct Sources {
     pub target: Target,
     /// Indexed by [`PackageId`]. One that is imported and is neither here nor in `absent` was
-    /// left unread, since no declaration mentions it.
+    /// left unread, since no declaration mentions it. It may be inherited from another build.
     packages: Vec<Option<Arc<SourcePackage>>>,
     /// Why a folder that is imported holds no package in this build.
     pub absent: HashMap<PackageId, Arc<str>>,
@@ -33,6 +33,10 @@ impl Sources {
         let index = package.id.index();
         self.packages.resize(self.packages.len().max(index + 1), None);
         self.packages[index] = Some(package);
+    }
+
+    pub fn remove(&mut self, id: PackageId) {
+        self.packages.get_mut(id.index()).map(Option::take);
     }
 
     pub fn packages(&self) -> impl Iterator<Item = &Arc<SourcePackage>> {

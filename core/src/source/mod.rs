@@ -16,11 +16,12 @@ mod undefined;
 
 pub use diagnostic::Diagnostic;
 pub(crate) use diagnostic::seen_from;
-pub(crate) use load::Staleness;
+pub(crate) use input::{SourceFile, SourcePackage, Sources};
 pub use load::{
     Changes, Config, Environment, LoadError, Loader, Pattern, Progress, Project, SettingConflict,
     Watch,
 };
+pub(crate) use load::{Constraint, Extent, FileFacts, Staleness, Tags, Variation, with_workers};
 pub use name_error::NameError;
 pub use program::{FilePosition, Program};
 pub use syntax::{has_bare_names, packages_named};

@@ -68,9 +68,11 @@ impl Program {
         sources: Sources,
         project: Arc<Project>,
         links: &mut LinkCache,
+        inherited: &[&Program],
         earlier: Option<&Program>,
     ) -> Program {
-        let mut linked = links.link(&sources);
+        let inherited: Vec<_> = inherited.iter().map(|it| &it.contents.linked).collect();
+        let mut linked = links.link(&sources, &inherited);
         if let Some(Contents { linked: earlier, .. }) = earlier.map(|it| &*it.contents)
             && linked.is_same_as(earlier)
         {
@@ -110,7 +112,7 @@ impl Program {
             let identity = (ids[path], path.to_owned(), Origin::Own);
             sources.insert(SourcePackage::new(identity, files, Vec::new(), find).into());
         }
-        Program::link(sources, Arc::default(), &mut links, None)
+        Program::link(sources, Arc::default(), &mut links, &[], None)
     }
 
     /// The packages, named types and methods, for a [`Types`] to be laid on.
@@ -146,7 +148,8 @@ impl Program {
 
     fn describe(&self, cause: &Cause) -> Diagnostic {
         let problem = Diagnostic::problem(&cause.message);
-        let package = cause.position.and_then(|at| self.contents.sources.get(at.file.package));
+        let package =
+            cause.position.and_then(|at| self.contents.linked.scopes.source(at.file.package));
         match cause.position.and_then(|at| self.locate(at)).zip(package) {
             Some((at, package)) => {
                 problem.in_file(&**at.path).at(at.line, at.column).in_package(&package.path)
@@ -178,12 +181,8 @@ impl Program {
 
     /// Where a position of these declarations is.
     pub fn locate(&self, position: Position) -> Option<FilePosition<'_>> {
-        let file = self
-            .contents
-            .sources
-            .get(position.file.package)?
-            .files
-            .get(position.file.index as usize)?;
+        let package = self.contents.linked.scopes.source(position.file.package)?;
+        let file = package.files.get(position.file.index as usize)?;
         let parsed = self.moved.get(&file.path).unwrap_or(&file.parsed);
         let at = parsed.locate(Anchor::unpack(position.anchor))?;
         Some(FilePosition {
@@ -192,6 +191,11 @@ impl Program {
             column: at.column,
             generated: parsed.generated,
         })
+    }
+
+    /// The packages that were read for this program, as against those that it inherits.
+    pub(crate) fn sources(&self) -> &Sources {
+        &self.contents.sources
     }
 
     /// Where the program was loaded from, and which packages are the user's own.

@@ -12,8 +12,8 @@ use super::interner::Interner;
 use super::layout::Shape;
 use super::method_set::Methods;
 use super::{
-    Cause, CauseId, Decl, Declarations, Doubt, IdMap, IdSpace, Limit, Name, Package, PackageId,
-    Position, Requirements, Symbol, Target, Truth, Type, TypeError, TypeId, is_exported,
+    Cause, CauseId, Decl, Declarations, Doubt, IdMap, IdSpace, Limit, Name, Origin, Package,
+    PackageId, Position, Requirements, Symbol, Target, Truth, Type, TypeError, TypeId, is_exported,
 };
 
 /// An allowance for the allocator's header and rounding, on each allocation.
@@ -260,12 +260,15 @@ impl Types {
             .filter_map(|(index, it)| Some((PackageId::from_index(index), &it.as_ref()?.package)))
     }
 
-    /// A package of these declarations.
-    ///
-    /// # Panics
-    /// Like slice indexing, if other declarations issued the id.
+    /// A package of these declarations. An id of other declarations reads as a nameless package.
     pub fn package(&self, id: PackageId) -> &Package {
-        self.base.package(id).expect("the package is one of these declarations")
+        static NAMELESS: Package = Package {
+            path: String::new(),
+            name: String::new(),
+            origin: Origin::Dependency,
+            incomplete: None,
+        };
+        self.base.package(id).unwrap_or(&NAMELESS)
     }
 
     /// The package with this import path.

@@ -3,7 +3,9 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
+use super::build_kind::BuildKind;
 use super::index::Index;
+use super::plan::Loaded;
 use crate::itab::Universe;
 use crate::source::Program;
 
@@ -17,35 +19,41 @@ struct Caches {
     index: OnceLock<Index>,
 }
 
-/// What one `go list` sees: some modules, a platform and tags.
+/// What one `go list` sees: some modules, a platform, tags, and perhaps tests.
 #[derive(Clone)]
 pub struct Build {
-    program: Arc<Program>,
+    loaded: Loaded,
     caches: Arc<Caches>,
     growth_due: Option<GrowthDue>,
 }
 
 impl fmt::Debug for Build {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Build").field("program", &self.program).finish_non_exhaustive()
+        f.debug_struct("Build").field("kind", self.kind()).finish_non_exhaustive()
     }
 }
 
 impl Build {
-    pub(super) fn new(program: Arc<Program>, growth_due: Option<GrowthDue>) -> Build {
-        Build { program, caches: Arc::default(), growth_due }
+    pub(super) fn new(loaded: Loaded, growth_due: Option<GrowthDue>) -> Build {
+        Build { loaded, caches: Arc::default(), growth_due }
     }
 
-    /// The build of `program`, with this one's caches if the two declare the same.
-    pub(super) fn succeeded_by(&self, program: Arc<Program>) -> Build {
-        match Arc::ptr_eq(self.program.declarations(), program.declarations()) {
-            true => Build { program, ..self.clone() },
-            false => Build::new(program, self.growth_due.clone()),
-        }
+    /// `loaded` with this build's caches, if the two declare the same.
+    pub(super) fn succeeded_by(&self, loaded: &Loaded) -> Option<Build> {
+        let is_same = Arc::ptr_eq(self.program().declarations(), loaded.program.declarations());
+        is_same.then(|| Build { loaded: loaded.clone(), ..self.clone() })
     }
 
-    pub(super) fn emptied(&self) -> Build {
-        Build::new(self.program.clone(), self.growth_due.clone())
+    pub(super) fn loaded(&self) -> &Loaded {
+        &self.loaded
+    }
+
+    pub(super) fn growth_due(&self) -> Option<GrowthDue> {
+        self.growth_due.clone()
+    }
+
+    pub(crate) fn kind(&self) -> &BuildKind {
+        &self.loaded.kind
     }
 
     pub(super) fn shares_caches_with(&self, other: &Build) -> bool {
@@ -54,14 +62,14 @@ impl Build {
 
     /// The source.
     pub fn program(&self) -> &Arc<Program> {
-        &self.program
+        &self.loaded.program
     }
 
     /// The types and the itab table.
     #[inline]
     pub fn universe(&self) -> &Universe {
         self.caches.universe.get_or_init(|| {
-            let declarations = self.program.declarations().clone();
+            let declarations = self.program().declarations().clone();
             match self.growth_due.clone() {
                 Some(due) => Universe::with_deferred_growth(declarations, move || due()),
                 None => Universe::new(declarations),

@@ -2,28 +2,39 @@
 
 use std::sync::Arc;
 
+use super::plan::{self, Loaded};
+use super::variations::Platform;
 use super::{Needs, Snapshot};
-use crate::source::fs::FileSystem;
-use crate::source::{Changes, Config, LoadError, Loader, Program, Progress, Staleness, Watch};
+use crate::source::fs::{Disk, FileSystem};
+use crate::source::{
+    Changes, Config, Extent, LoadError, Loader, Progress, Staleness, Watch, with_workers,
+};
 
 /// A Go project that changes. It keeps each file's parse and each package's declarations, so an
 /// update costs about as much as what changed.
 #[derive(Debug)]
 pub struct Workspace {
     loader: Loader,
-    /// What the last load gave, unless it failed.
-    program: Option<Arc<Program>>,
+    /// What the last load gave; nothing if it failed.
+    builds: Vec<Loaded>,
 }
 
 impl Workspace {
     /// A workspace that has read nothing yet.
     pub fn new(config: Config) -> Workspace {
-        Workspace { loader: Loader::new(config), program: None }
+        Workspace::with_file_system(config, Arc::new(Disk))
     }
 
     /// A workspace that reads from `fs` in place of the disk.
-    pub fn with_file_system(config: Config, fs: Arc<dyn FileSystem>) -> Workspace {
-        Workspace { loader: Loader::with_file_system(config, fs), program: None }
+    pub fn with_file_system(mut config: Config, fs: Arc<dyn FileSystem>) -> Workspace {
+        if let Some(Platform { os, arch }) = config.platforms.first().map(|it| Platform::parse(it))
+        {
+            config.env.push(("GOOS".into(), os));
+            config.env.extend(arch.map(|arch| ("GOARCH".into(), arch)));
+        }
+        // The repository's tests are read by default, and by their own rules.
+        config.tests &= !config.patterns.is_empty();
+        Workspace { loader: Loader::with_file_system(config, fs), builds: Vec::new() }
     }
 
     /// A counter that another thread can read during a load.
@@ -39,19 +50,24 @@ impl Workspace {
     /// The project as it is now, with nothing cached.
     pub fn load(&mut self) -> Result<Snapshot, LoadError> {
         self.loader.refresh(&Changes::Everything);
-        self.relink().map(Snapshot::from)
+        self.relink(self.whole())?;
+        Ok(Snapshot::new(&self.builds, None))
     }
 
     /// As much of the project as `needs` asks for, and the packages that it names.
     pub fn load_for(&mut self, needs: &Needs<'_>) -> Result<Snapshot, LoadError> {
         self.loader.config_mut().also = needs.import_paths();
         // Only the patterns say whose test files count.
-        if needs.may_be_met_by_named_packages()
-            && !self.loader.config_mut().tests
-            && let Some(named) = self.loader.load_named()?.map(Snapshot::from)
-            && needs.are_met_by(&named)
-        {
-            return Ok(named);
+        let config = self.loader.config();
+        if needs.may_be_met_by_named_packages() && !config.tests && !config.also.is_empty() {
+            self.loader.refresh(&Changes::Everything);
+            self.relink(Extent::Named)?;
+            // The next update starts afresh, since this is only a part of the project.
+            let builds = std::mem::take(&mut self.builds);
+            let named = (!builds.is_empty()).then(|| Snapshot::new(&builds, None));
+            if let Some(named) = named.filter(|named| needs.are_met_by(named)) {
+                return Ok(named);
+            }
         }
         self.load()
     }
@@ -63,21 +79,28 @@ impl Workspace {
         earlier: &Snapshot,
         changes: &Changes,
     ) -> Result<Option<Snapshot>, LoadError> {
-        let program = match (self.loader.refresh(changes), &mut self.program) {
-            (Staleness::Current, Some(_)) => return Ok(None),
-            (Staleness::Positions, Some(program)) => {
-                *program = Arc::new(self.loader.reposition(program));
-                program.clone()
+        match self.loader.refresh(changes) {
+            _ if self.builds.is_empty() => self.relink(self.whole())?,
+            Staleness::Current => return Ok(None),
+            Staleness::Positions => {
+                for Loaded { program, .. } in &mut self.builds {
+                    *program = Arc::new(self.loader.reposition(program));
+                }
             }
-            _ => self.relink()?,
-        };
-        Ok(Some(Snapshot { primary: earlier.primary.succeeded_by(program) }))
+            _ => self.relink(self.whole())?,
+        }
+        Ok(Some(earlier.succeeded_by(&self.builds)))
     }
 
-    fn relink(&mut self) -> Result<Arc<Program>, LoadError> {
-        let earlier = self.program.take();
-        let program = Arc::new(self.loader.load_primary(earlier.as_deref())?);
+    fn whole(&self) -> Extent {
+        if self.loader.config().patterns.is_empty() { Extent::Repository } else { Extent::Patterns }
+    }
+
+    fn relink(&mut self, extent: Extent) -> Result<(), LoadError> {
+        let earlier = std::mem::take(&mut self.builds);
+        self.builds =
+            with_workers(|| plan::load(&mut self.loader, extent, &earlier))?.unwrap_or_default();
         self.loader.forget_unused();
-        Ok(self.program.insert(program).clone())
+        Ok(())
     }
 }

@@ -16,11 +16,15 @@
 //! ```
 
 mod build;
+pub(crate) mod build_kind;
 mod host;
 pub(crate) mod index;
 mod needs;
+mod plan;
 mod postings;
 mod snapshot;
+mod test_builds;
+mod variations;
 
 pub use build::Build;
 pub use host::Workspace;

@@ -32,7 +32,11 @@ impl Needs<'_> {
     /// What looked like a full name may be a short one: `errors.Mine` is none of the standard
     /// package's, but may be of another of that name.
     pub(super) fn are_met_by(&self, snapshot: &Snapshot) -> bool {
-        let resolve = |text| snapshot.program().resolve(snapshot.universe(), text);
-        !self.expressions.iter().any(|text| matches!(resolve(text), Err(NameError::Unknown { .. })))
+        let is_unknown = |text: &str| {
+            let mut resolved =
+                snapshot.builds().map(|it| it.program().resolve(it.universe(), text));
+            resolved.all(|it| matches!(it, Err(NameError::Unknown { .. })))
+        };
+        !self.expressions.iter().any(|text| is_unknown(text))
     }
 }

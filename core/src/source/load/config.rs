@@ -6,18 +6,23 @@ use std::time::Duration;
 use super::error::LoadError;
 use crate::source::fs::FileSystem;
 
-/// Which source to read. The default is `./...` and `std`, from the current folder.
+/// Which source to read. By default a [`Workspace`](crate::workspace::Workspace) reads the whole
+/// repository in all its builds, and a [`Loader`](super::Loader) one build of `./...` and `std`.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Config {
     /// The folder to work in, as with `go -C`. Empty means the current one.
     pub dir: PathBuf,
-    /// Package patterns, as for `go list`. None means `./...` and `std`, each where it exists.
+    /// Package patterns, as for `go list`. With any, there is one build.
     pub patterns: Vec<String>,
     /// Build tags. If there are any, they replace a `-tags` in `GOFLAGS`.
     pub tags: Vec<String>,
     /// Whether to read the `_test.go` files of the matched packages. The standard library's are
     /// read only if a pattern asks for it.
     pub tests: bool,
+    /// Whether to leave out the tests of the repository.
+    pub no_tests: bool,
+    /// If there are any, the only platforms to read the repository for, as `GOOS[/GOARCH]`.
+    pub platforms: Vec<String>,
     /// Import paths to load besides the patterns. Those that name no package are passed over.
     pub also: Vec<String>,
     /// Environment variables, such as `GOOS`, that override those of this process.
@@ -28,7 +33,7 @@ pub struct Config {
 
 impl Config {
     /// The value of an environment variable; empty if it is not set, which is the same to Go.
-    pub(super) fn var(&self, name: &str) -> String {
+    pub(crate) fn var(&self, name: &str) -> String {
         match self.env.iter().rfind(|(key, _)| key == name) {
             Some((_, value)) => value.clone(),
             None => std::env::var(name).unwrap_or_default(),

@@ -11,12 +11,12 @@ use rayon::prelude::*;
 
 use super::constraint::Tags;
 use super::error::NotFound;
-use super::files::{Choice, Files};
+use super::files::{Choice, Chosen, Files, imports_c};
 use super::finder::Finder;
 use super::location::Location;
 use super::package_folder::{PackagePool, Variant};
 use crate::source::input::{SourceFile, SourcePackage, Sources, is_test_file};
-use crate::types::{IdSpace, PackageId};
+use crate::types::{IdSpace, Origin, PackageId};
 
 /// A package to read.
 #[derive(Clone, Copy, Debug)]
@@ -42,6 +42,8 @@ pub(crate) enum Reach {
     /// Those that declarations mention, and all within the user's own code, where they may form
     /// a cycle.
     Declarations,
+    /// Those, and all that the user's own code imports.
+    OwnImports,
     /// Those that files spell out.
     Written,
     /// Those too of the test files of every package on the way.
@@ -122,7 +124,8 @@ impl Crawler<'_> {
         while !wave.is_empty() {
             let (mut imported, mut implied) = (Vec::new(), Vec::new());
             for (request, index) in wave.iter().zip(self.read(&wave)) {
-                let variant = &self.graph.nodes[&request.id].variants[index];
+                let node = &self.graph.nodes[&request.id];
+                let variant = &node.variants[index];
                 let is_command = variant.package.as_ref().is_some_and(|it| it.name == "main");
                 if variant.package.is_none() || request.library_only && is_command {
                     let (why, _) = self.graph.absence(request.id, self.tags);
@@ -134,6 +137,9 @@ impl Crawler<'_> {
                 variant.packages().for_each(|package| sources.insert(package.clone()));
                 match reach {
                     Reach::Declarations => imported.extend(variant.mentioned()),
+                    Reach::OwnImports if node.location.origin != Origin::Own => {
+                        imported.extend(variant.mentioned())
+                    }
                     _ => imported.extend(variant.imported()),
                 }
                 let built = variant.packages().filter(|_| reach == Reach::Build);
@@ -154,15 +160,19 @@ impl Crawler<'_> {
     /// Gives the place of each request's variant in its node.
     fn read(&mut self, wave: &[Request]) -> Vec<usize> {
         let PackageGraph { finder, ids, nodes } = &mut *self.graph;
-        let choice = |request: &Request| Choice { tags: self.tags, tests: request.tests };
+        let for_dependencies = self.tags.for_dependencies();
+        let choice = |request: &Request, at: &Location| {
+            let tags = if at.origin == Origin::Own { self.tags } else { &for_dependencies };
+            Choice { tags, tests: request.tests }
+        };
         self.files.read(wave.iter().map(|request| {
-            let dir = &*nodes[&request.id].location.dir;
-            (dir, finder.folders.list(dir).unwrap_or_default(), choice(request))
+            let at = &nodes[&request.id].location;
+            (&*at.dir, finder.folders.list(&at.dir).unwrap_or_default(), choice(request, at))
         }));
         let (mut indexes, mut unknown) = (Vec::with_capacity(wave.len()), Vec::new());
         for request in wave {
             let Node { location, variants } = nodes.get_mut(&request.id).expect("it was added");
-            let chosen = self.files.choose(&location.dir, choice(request));
+            let chosen = self.files.choose(&location.dir, choice(request, location));
             let index = variants.iter().position(|variant| variant.chosen == chosen);
             match index {
                 Some(index) => variants[index].used = true,
@@ -173,14 +183,38 @@ impl Crawler<'_> {
         let make = |(id, chosen)| (id, Variant::new(chosen, &nodes[&id].location, finder, ids));
         let made: Vec<_> = unknown.into_par_iter().map(make).collect();
         for (id, (mut variant, imported)) in made {
-            let packages = variant.package.iter_mut().chain(&mut variant.external_tests);
-            packages.for_each(|package| self.pool.share(package));
-            nodes.get_mut(&id).expect("it was added").variants.push(variant);
-            for (id, location) in imported {
-                nodes.entry(id).or_insert(Node { location, variants: Vec::new() });
-            }
+            self.adopt(&mut variant, imported);
+            self.graph.nodes.get_mut(&id).expect("it was added").variants.push(variant);
         }
         indexes
+    }
+
+    fn adopt(&mut self, variant: &mut Variant, imported: Vec<(PackageId, Location)>) {
+        let packages = variant.package.iter_mut().chain(&mut variant.external_tests);
+        packages.for_each(|package| self.pool.share(package));
+        for (id, location) in imported {
+            self.graph.nodes.entry(id).or_insert(Node { location, variants: Vec::new() });
+        }
+    }
+
+    /// Reads programs that each consist of some files of a folder, and what they mention. Each
+    /// is named by its first file.
+    pub fn crawl_scripts(&mut self, scripts: &[(PackageId, Vec<SourceFile>)]) -> Sources {
+        let (mut packages, mut mentioned) = (Vec::new(), Vec::new());
+        for (folder, files) in scripts {
+            let name = files.first().and_then(|it| it.path.file_name()).unwrap_or_default();
+            let mut location = self.graph.location(*folder).clone();
+            location.path = format!("{}/{}", location.path, name.to_string_lossy());
+            let chosen = Chosen { files: files.clone(), problems: Vec::new() };
+            let (mut variant, imported) =
+                Variant::new(chosen, &location, &self.graph.finder, &self.graph.ids);
+            self.adopt(&mut variant, imported);
+            mentioned.extend(variant.mentioned().iter().map(|&id| Request::new(id, false)));
+            packages.extend(variant.packages().cloned());
+        }
+        let mut sources = self.crawl(&mentioned, Reach::Declarations);
+        packages.into_iter().for_each(|package| sources.insert(package));
+        sources
     }
 
     /// The packages that cgo and the linker add to those that a package's files import.
@@ -189,9 +223,10 @@ impl Crawler<'_> {
         package: &SourcePackage,
     ) -> impl Iterator<Item = &'static str> + use<> {
         let has = |tag| self.tags.has(tag);
-        let imports_c = |it: &SourceFile| it.parsed.import_paths().any(|path| path == "C");
-        let (cgo, main) =
-            (has("cgo") && package.files.iter().any(imports_c), package.name == "main");
+        let (cgo, main) = (
+            has("cgo") && package.files.iter().any(|it| imports_c(&it.parsed)),
+            package.name == "main",
+        );
         let under_syscall = matches!(
             package.path.as_str(),
             "runtime/cgo" | "runtime/race" | "runtime/msan" | "runtime/asan"

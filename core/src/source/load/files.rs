@@ -11,7 +11,7 @@ use foldhash::HashMap;
 use rayon::prelude::*;
 
 use super::changes::Staleness;
-use super::constraint::Tags;
+use super::constraint::{Constraint, Tags};
 use super::folders::Listing;
 use super::header::Header;
 use crate::source::Diagnostic;
@@ -97,6 +97,14 @@ pub(super) struct Chosen {
     pub problems: Vec<Diagnostic>,
 }
 
+/// What decides in which builds a file is.
+#[derive(Debug)]
+pub(crate) struct FileFacts {
+    pub file: SourceFile,
+    /// All that its name, its header and an import of `"C"` ask for.
+    pub constraint: Constraint,
+}
+
 /// The Go files that loads have looked at.
 #[derive(Debug)]
 pub(super) struct Files {
@@ -105,9 +113,26 @@ pub(super) struct Files {
     moved: MovedFiles,
 }
 
-/// A file to read: its folder, its place there, and the tags under which to parse it, if not
-/// just as before.
-type Job<'a> = (&'a Path, usize, Option<&'a Tags>);
+/// When a file that is read is parsed too.
+#[derive(Clone, Copy)]
+enum Parse<'a> {
+    AsBefore,
+    IfIncluded(&'a Tags),
+    Always,
+}
+
+impl Parse<'_> {
+    fn is_due(self, header: &Header) -> bool {
+        match self {
+            Parse::AsBefore => false,
+            Parse::IfIncluded(tags) => header.includes(tags) == Ok(true),
+            Parse::Always => true,
+        }
+    }
+}
+
+/// A file to read, by its folder and its place there.
+type Job<'a> = (&'a Path, usize, Parse<'a>);
 
 impl Files {
     pub fn new(fs: Arc<dyn FileSystem>) -> Files {
@@ -147,13 +172,46 @@ impl Files {
     ) {
         let mut jobs = Vec::new();
         for (dir, listing, choice) in folders {
-            let folder = self.follow_listing(dir, listing);
+            let (folder, parse) =
+                (self.follow_listing(dir, listing), Parse::IfIncluded(choice.tags));
             let files = folder.listing.go_files.iter().zip(&folder.files).enumerate();
-            let wanted = files
-                .filter(|(_, (name, file))| file.needs_reading(choice.tags) && choice.fits(name));
-            jobs.extend(wanted.map(|(index, _)| (dir, index, Some(choice.tags))));
+            let wanted =
+                files.filter(|(_, (name, file))| file.needs_reading(parse) && choice.fits(name));
+            jobs.extend(wanted.map(|(index, _)| (dir, index, parse)));
         }
         self.run(jobs);
+    }
+
+    /// Parses every file of folders that have been [read](Files::read), whatever its constraints.
+    /// Gives those of each folder.
+    pub fn survey(
+        &mut self,
+        dirs: &[&Path],
+        Choice { tags, tests }: Choice<'_>,
+    ) -> Vec<Vec<FileFacts>> {
+        fn files<'a>(
+            all: &'a Files,
+            dir: &Path,
+            tests: bool,
+        ) -> impl Iterator<Item = (usize, &'a GoFile)> + use<'a> {
+            let files = all.folders.get(dir.as_os_str()).into_iter().flat_map(|it| &it.files);
+            files.enumerate().filter(move |(_, file)| tests || !is_test_file(&file.path))
+        }
+        let unread = dirs.iter().flat_map(|&dir| {
+            let unread = files(self, dir, tests).filter(|it| it.1.needs_reading(Parse::Always));
+            unread.map(move |(index, _)| (dir, index, Parse::Always))
+        });
+        self.run(unread.collect());
+        let facts = |(_, file): (usize, &GoFile)| {
+            let Content::Read(header, Some(parsed)) = &file.content else { return None };
+            let name = file.path.file_name()?.to_string_lossy();
+            let needed = tags.in_name(&name).chain(imports_c(parsed).then_some("cgo"));
+            let parts =
+                needed.map(|tag| Constraint::Tag(tag.into())).chain([header.constraint.clone()]);
+            let file = SourceFile { path: file.path.clone(), parsed: parsed.clone() };
+            Some(FileFacts { file, constraint: Constraint::All(parts.collect()) })
+        };
+        dirs.iter().map(|dir| files(self, dir, tests).filter_map(facts).collect()).collect()
     }
 
     fn follow_listing(&mut self, dir: &Path, listing: Arc<Listing>) -> &Folder {
@@ -218,7 +276,7 @@ impl Files {
             for (index, file) in files.enumerate() {
                 if !matches!(file.content, Content::Unread) && is_wanted(&file.path) {
                     file.suspect = true;
-                    jobs.push((dir, index, None));
+                    jobs.push((dir, index, Parse::AsBefore));
                 }
             }
         }
@@ -227,8 +285,8 @@ impl Files {
 
     fn run(&mut self, jobs: Vec<Job<'_>>) -> Staleness {
         let now = SystemTime::now();
-        let fetch = |&(dir, index, tags): &Job<'_>| {
-            self.reader.fetch(&self.folders[dir.as_os_str()].files[index], tags)
+        let fetch = |&(dir, index, parse): &Job<'_>| {
+            self.reader.fetch(&self.folders[dir.as_os_str()].files[index], parse)
         };
         let fetched: Vec<_> = match rayon::current_thread_index() {
             // Short runs, since a single generated file can outweigh a hundred others.
@@ -249,9 +307,12 @@ impl Files {
     }
 }
 
+pub(super) fn imports_c(file: &ParsedFile) -> bool {
+    file.import_paths().any(|path| path == "C")
+}
+
 fn is_built(file: &ParsedFile, tags: &Tags) -> bool {
-    (tags.has("cgo") || !file.import_paths().any(|path| path == "C"))
-        && file.package_name() != Some("documentation")
+    (!imports_c(file) || tags.has("cgo")) && file.package_name() != Some("documentation")
 }
 
 impl Folder {
@@ -297,12 +358,12 @@ impl Folder {
 }
 
 impl GoFile {
-    fn needs_reading(&self, tags: &Tags) -> bool {
-        self.suspect || self.awaits_parse(tags)
+    fn needs_reading(&self, parse: Parse<'_>) -> bool {
+        self.suspect || self.awaits_parse(parse)
     }
 
-    fn awaits_parse(&self, tags: &Tags) -> bool {
-        matches!(&self.content, Content::Read(header, None) if header.includes(tags) == Ok(true))
+    fn awaits_parse(&self, parse: Parse<'_>) -> bool {
+        matches!(&self.content, Content::Read(header, None) if parse.is_due(header))
     }
 }
 
@@ -316,15 +377,15 @@ struct Reader {
 
 impl Reader {
     /// The file's stamp and content, unless what is known of it still holds and is enough.
-    fn fetch(&self, file: &GoFile, tags: Option<&Tags>) -> Option<(Option<FileStamp>, Content)> {
+    fn fetch(&self, file: &GoFile, parse: Parse<'_>) -> Option<(Option<FileStamp>, Content)> {
         self.progress.0.files.fetch_add(1, Relaxed);
-        let is_enough = !tags.is_some_and(|tags| file.awaits_parse(tags));
+        let is_enough = !file.awaits_parse(parse);
         if is_enough && file.stamp.is_some() && self.fs.stamp(&file.path) == file.stamp {
             return None;
         }
         let is_wanted = |header: &Header| match &file.content {
             Content::Read(known, Some(_)) if known == header => true,
-            _ => tags.is_some_and(|tags| header.includes(tags) == Ok(true)),
+            _ => parse.is_due(header),
         };
         let buffers = || self.buffers.lock().unwrap_or_else(PoisonError::into_inner);
         let mut buffer = buffers().pop().unwrap_or_default();

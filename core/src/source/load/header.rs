@@ -1,47 +1,10 @@
 //! Reads the build constraint from the comments at the top of a file.
 
-use super::constraint::Tags;
+use super::constraint::{Constraint, Tags};
 use crate::source::syntax::Marker;
 
 /// How deeply the parentheses of a `//go:build` line may nest.
 const MAX_NESTING: u32 = 100;
-
-/// A condition on build tags.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Constraint {
-    Tag(Box<str>),
-    Not(Box<Constraint>),
-    All(Vec<Constraint>),
-    Any(Vec<Constraint>),
-}
-
-impl Constraint {
-    const ALWAYS: Constraint = Constraint::All(Vec::new());
-
-    pub fn holds(&self, has: &impl Fn(&str) -> bool) -> bool {
-        match self {
-            Constraint::Tag(tag) => has(tag),
-            Constraint::Not(inner) => !inner.holds(has),
-            Constraint::All(parts) => parts.iter().all(|part| part.holds(has)),
-            Constraint::Any(parts) => parts.iter().any(|part| part.holds(has)),
-        }
-    }
-
-    fn negated_if(self, negated: bool) -> Constraint {
-        if negated { Constraint::Not(Box::new(self)) } else { self }
-    }
-
-    /// `// +build a,!b c` means `a && !b || c`.
-    fn of_plus_build(options: &str) -> Constraint {
-        let literal = |literal: &str| match literal.strip_prefix('!') {
-            Some(tag) if tag.is_empty() || tag.starts_with('!') => Constraint::Any(Vec::new()),
-            Some(tag) => Constraint::Tag(tag.into()).negated_if(true),
-            None => Constraint::Tag(literal.into()),
-        };
-        let option = |option: &str| Constraint::All(option.split(',').map(literal).collect());
-        Constraint::Any(options.split_whitespace().map(option).collect())
-    }
-}
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 pub(super) enum Fault {

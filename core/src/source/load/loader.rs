@@ -1,24 +1,30 @@
 //! Reads programs, and keeps what a later load can use again.
 
 use std::collections::BTreeMap;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use super::changes::{Changes, Staleness};
 use super::config::Config;
+use super::constraint::Tags;
+use super::crawl::Reach;
 use super::error::LoadError;
-use super::files::{Files, Progress};
-use super::module_set::{Extent, ModuleSet};
-use super::package_folder::PackagePool;
+use super::files::{Choice, FileFacts, Files, Progress};
+use super::module_set::{Extent, ModuleSet, Shared};
+use super::repository;
 use super::setup::Setup;
 use super::watch::{Scope, Watch};
 use crate::source::fs::{Disk, FileSystem};
-use crate::source::input::Sources;
+use crate::source::input::{SourceFile, Sources};
 use crate::source::resolve::LinkCache;
 use crate::source::{Diagnostic, Program};
+use crate::types::{Origin, PackageId};
 
 /// Linking is sequential, so more readers than this add memory and little speed.
 const MAX_WORKERS: usize = 8;
+
+/// As much as a main thread has, since linking recurses through nested types.
+const STACK_BYTES: usize = 8 << 20;
 
 /// Edits leave ids behind that nothing uses. Past twice the first number and this many more,
 /// everything is linked afresh.
@@ -37,15 +43,18 @@ const SPARE_IDS: usize = 50_000;
 /// ```
 #[derive(Debug)]
 pub struct Loader {
-    config: Config,
+    shared: Shared,
     fs: Arc<dyn FileSystem>,
-    files: Files,
-    pool: PackagePool,
     links: LinkCache,
     /// How many ids the first load with these `links` needed.
     first_ids: Option<usize>,
     setup: Option<Setup>,
-    modules: Option<ModuleSet>,
+    /// The working folder's come first.
+    modules: Vec<ModuleSet>,
+    /// Why some modules of the repository are not among those.
+    unread_modules: Vec<Diagnostic>,
+    /// Those of the first build.
+    tags: Tags,
     scope: Scope,
 }
 
@@ -58,16 +67,18 @@ impl Loader {
     /// A loader that reads from `fs` in place of the disk. The `go` command, which gives the
     /// settings, still runs from the disk.
     pub fn with_file_system(config: Config, fs: Arc<dyn FileSystem>) -> Loader {
-        let (pool, links, first_ids, setup, modules, scope) = Default::default();
-        let files = Files::new(fs.clone());
-        Loader { config, fs, files, pool, links, first_ids, setup, modules, scope }
+        let (pool, links, first_ids, setup, modules, unread_modules, tags, scope) =
+            Default::default();
+        let shared = Shared { config, files: Files::new(fs.clone()), pool };
+        Loader { shared, fs, links, first_ids, setup, modules, unread_modules, tags, scope }
     }
 
     /// Reads the packages that the patterns match, those of [`Config::also`], and all that they
     /// import, as they are on disk now.
     pub fn load(&mut self) -> Result<Program, LoadError> {
         self.refresh(&Changes::Everything);
-        let program = self.load_primary(None)?;
+        let sources = self.read(Extent::Patterns, true)?.unwrap_or_default();
+        let program = self.link(0, sources, &[], None);
         self.forget_unused();
         Ok(program)
     }
@@ -76,17 +87,17 @@ impl Loader {
     /// `None` if there are none, or one is not the import path of a package: such a name needs
     /// [`Loader::load`].
     pub fn load_named(&mut self) -> Result<Option<Program>, LoadError> {
-        if self.config.also.is_empty() {
+        if self.shared.config.also.is_empty() {
             return Ok(None);
         }
         self.refresh(&Changes::Everything);
-        Ok(self.read(Extent::Named)?.map(|sources| self.link(sources, None)))
+        Ok(self.read(Extent::Named, true)?.map(|sources| self.link(0, sources, &[], None)))
     }
 
     /// The import path and the files of each package that [`Loader::load`] would read.
     pub fn list(&mut self) -> Result<BTreeMap<String, Vec<PathBuf>>, LoadError> {
         self.refresh(&Changes::Everything);
-        let sources = self.read(Extent::Patterns)?.unwrap_or_default();
+        let sources = self.read(Extent::Patterns, true)?.unwrap_or_default();
         self.forget_unused();
         let packages = sources.packages().map(|package| {
             (package.path.clone(), package.files.iter().map(|it| it.path.to_path_buf()).collect())
@@ -96,108 +107,123 @@ impl Loader {
 
     /// A counter that another thread can read while this loader works.
     pub fn progress(&self) -> Progress {
-        self.files.progress()
+        self.shared.files.progress()
     }
 
     /// What to watch so as to know when the last load is out of date. This lists folders anew,
     /// so call it after every load, failed ones too.
     pub fn watch(&self) -> Watch {
-        with_workers(|| self.scope.watch(&self.config.dir, self.fs.clone()))
+        with_workers(|| self.scope.watch(&self.shared.config.dir, self.fs.clone()))
+    }
+
+    pub(crate) fn config(&self) -> &Config {
+        &self.shared.config
     }
 
     pub(crate) fn config_mut(&mut self) -> &mut Config {
-        &mut self.config
+        &mut self.shared.config
     }
 
     /// Forgets whatever `changes` have made stale, and says how much that is.
     pub(crate) fn refresh(&mut self, changes: &Changes) -> Staleness {
         let mut staleness = match &self.setup {
-            Some(setup) => setup.refresh(changes, &mut self.files),
+            Some(setup) => setup.refresh(changes, &mut self.shared.files),
             None => Staleness::Settings,
         };
         let ids = self.links.ids().len();
         if staleness >= Staleness::Files
             && self.first_ids.is_some_and(|it| ids > 2 * it + SPARE_IDS)
         {
-            (self.pool, self.links, self.first_ids) = Default::default();
+            (self.shared.pool, self.links, self.first_ids) = Default::default();
             staleness = staleness.max(Staleness::Packages);
         }
         if staleness == Staleness::Files && self.modules.iter().any(ModuleSet::depends_on_imports) {
             staleness = Staleness::Packages;
         }
         if staleness >= Staleness::Packages {
-            self.modules = None;
+            self.modules.clear();
         }
         if staleness == Staleness::Settings {
             self.setup = None;
-            self.files.suspect_all();
+            self.shared.files.suspect_all();
         }
         staleness
     }
 
     /// `program`, with the positions that its files have now.
     pub(crate) fn reposition(&self, program: &Program) -> Program {
-        program.with_positions(self.files.moved())
-    }
-
-    /// Like [`Loader::load`], from what was known at the last [`Loader::refresh`].
-    pub(crate) fn load_primary(&mut self, earlier: Option<&Program>) -> Result<Program, LoadError> {
-        let sources = self.read(Extent::Patterns)?.unwrap_or_default();
-        Ok(self.link(sources, earlier))
+        program.with_positions(self.shared.files.moved())
     }
 
     /// Frees what no load has used since the last call.
     pub(crate) fn forget_unused(&mut self) {
-        self.files.forget_unused();
+        self.shared.files.forget_unused();
         self.links.forget_unused();
         self.modules.iter_mut().for_each(|modules| modules.graph.forget_unused());
         self.first_ids.get_or_insert(self.links.ids().len());
     }
 
-    fn link(&mut self, sources: Sources, earlier: Option<&Program>) -> Program {
-        let project = self.modules.as_ref().map(|it| it.project.clone()).unwrap_or_default();
-        let program = Program::link(sources, project, &mut self.links, earlier);
+    /// Links a build of the module set at `set`. See [`Program::link`].
+    pub(crate) fn link(
+        &mut self,
+        set: usize,
+        sources: Sources,
+        inherited: &[&Program],
+        earlier: Option<&Program>,
+    ) -> Program {
+        let project = self.modules.get(set).map(|it| it.project.clone()).unwrap_or_default();
+        let program = Program::link(sources, project, &mut self.links, inherited, earlier);
         self.reposition(&program)
     }
 
-    fn read(&mut self, extent: Extent) -> Result<Option<Sources>, LoadError> {
-        with_workers(|| self.try_read(extent)).inspect_err(|error| {
+    /// The first build of the working folder's modules, from what was known at the last
+    /// [`Loader::refresh`]. Without `tests`, the configuration's are left out.
+    pub(crate) fn read(
+        &mut self,
+        extent: Extent,
+        tests: bool,
+    ) -> Result<Option<Sources>, LoadError> {
+        with_workers(|| self.try_read(extent, tests)).inspect_err(|error| {
             self.scope.add_culprit(error);
             // What made it fail may not be among the things that a refresh looks at.
-            (self.setup, self.modules) = (None, None);
+            (self.setup, self.modules) = Default::default();
         })
     }
 
-    fn try_read(&mut self, extent: Extent) -> Result<Option<Sources>, LoadError> {
-        let Loader { config, files, pool, .. } = self;
+    fn try_read(&mut self, extent: Extent, tests: bool) -> Result<Option<Sources>, LoadError> {
+        let (config, ids) = (&self.shared.config, self.links.ids());
         let (mut setup, finder) = match self.setup.take() {
             Some(setup) => (setup, None),
-            None => {
-                Setup::new(config, self.fs.clone()).map(|(setup, finder)| (setup, Some(finder)))?
-            }
+            None => Setup::new(config, self.fs.clone()).map(|(setup, it)| (setup, Some(it)))?,
         };
-        let known = self.modules.take().filter(|modules| modules.extent == extent);
-        let modules = match known {
-            Some(modules) => Some(modules),
-            None => {
-                let finder = finder.map_or_else(|| setup.finder(), Ok)?;
-                ModuleSet::new(
+        if self.modules.first().is_none_or(|modules| modules.extent != extent) {
+            let finder = finder.map_or_else(|| setup.finder(), Ok)?;
+            let others;
+            let settings = &setup.toolchain.settings;
+            (others, self.unread_modules) = match extent {
+                Extent::Repository => repository::other_modules(&setup, &finder),
+                _ => Default::default(),
+            };
+            self.modules =
+                Vec::from_iter(ModuleSet::new(finder, settings, config, extent, ids.clone())?);
+            for finder in others {
+                self.modules.extend(ModuleSet::new(
                     finder,
-                    &setup.toolchain.settings,
+                    settings,
                     config,
-                    extent,
-                    self.links.ids().clone(),
-                )?
+                    Extent::OtherModules,
+                    ids.clone(),
+                )?);
             }
-        };
+        }
         let target = setup.toolchain.settings.target(&*self.fs)?;
-        let tags = setup.toolchain.tags(config)?;
+        self.tags = setup.toolchain.tags(config)?;
         let setup = self.setup.insert(setup);
-        let Some(modules) = modules else { return Ok(None) };
-        let modules = self.modules.insert(modules);
-        let mut sources = modules.read(config, &tags, files, pool)?;
+        let Some(modules) = self.modules.first_mut() else { return Ok(None) };
+        let mut sources = modules.read(&mut self.shared, &self.tags, tests)?;
         sources.target = target;
         sources.diagnostics.extend_from_slice(&setup.toolchain.notes);
+        sources.diagnostics.extend_from_slice(&self.unread_modules);
         if setup.toolchain.settings.flag("overlay").is_some_and(|file| !file.is_empty()) {
             sources.diagnostics.push(Diagnostic::problem(
                 "-overlay in GOFLAGS is not supported; files are read as they are on disk",
@@ -208,10 +234,90 @@ impl Loader {
     }
 }
 
+/// Further builds, once [`Loader::read`] has given the first.
+impl Loader {
+    /// The tags of the first build.
+    pub(crate) fn tags(&self) -> &Tags {
+        &self.tags
+    }
+
+    /// How many sets of main modules there are.
+    pub(crate) fn module_sets(&self) -> usize {
+        self.modules.len()
+    }
+
+    /// The folder from which the main modules of a set were found.
+    pub(crate) fn modules_dir(&self, set: usize) -> &Path {
+        self.modules[set].project.dir()
+    }
+
+    /// Fails if Go does not know the platform.
+    pub(crate) fn check_platform(&self, os: &str, arch: &str) -> Result<(), LoadError> {
+        let mut settings = self.setup.iter().map(|setup| &setup.toolchain.settings);
+        settings.try_for_each(|it| it.target_of(os, arch, &*self.fs).map(drop))
+    }
+
+    /// The first build of another set.
+    pub(crate) fn read_modules(&mut self, set: usize) -> Result<Sources, LoadError> {
+        let sources = self.modules[set].read(&mut self.shared, &self.tags, false)?;
+        Ok(self.for_target(&self.tags, sources))
+    }
+
+    /// The user's own packages of a set, under other tags or with their tests.
+    pub(crate) fn read_own(&mut self, set: usize, tags: &Tags, tests: bool) -> Sources {
+        // On another platform most imports have other files, so only those that matter are read.
+        let platform = |it: &Tags| (it.variation().os.clone(), it.variation().arch.clone());
+        let is_same = platform(tags) == platform(&self.tags);
+        let reach = if is_same { Reach::OwnImports } else { Reach::Declarations };
+        let sources = self.modules[set].read_own(&mut self.shared, tags, tests, reach);
+        self.for_target(tags, sources)
+    }
+
+    /// Programs that each consist of some files of a folder.
+    pub(crate) fn read_scripts(
+        &mut self,
+        set: usize,
+        tags: &Tags,
+        scripts: &[(PackageId, Vec<SourceFile>)],
+    ) -> Sources {
+        let sources = self.modules[set].crawler(&mut self.shared, tags).crawl_scripts(scripts);
+        self.for_target(tags, sources)
+    }
+
+    /// Every file in the user's own folders among those that were read for `sources`.
+    pub(crate) fn survey(
+        &mut self,
+        set: usize,
+        sources: &Sources,
+        tests: bool,
+    ) -> Vec<(PackageId, Vec<FileFacts>)> {
+        let graph = &self.modules[set].graph;
+        let mut folders: Vec<_> =
+            sources.packages().map(|it| it.id).chain(sources.absent.keys().copied()).collect();
+        folders.retain(|&id| graph.contains(id) && graph.location(id).origin == Origin::Own);
+        folders.sort_unstable_by_key(|&id| &graph.location(id).path);
+        let dirs: Vec<_> = folders.iter().map(|&id| &*graph.location(id).dir).collect();
+        let facts = self.shared.files.survey(&dirs, Choice { tags: &self.tags, tests });
+        folders.into_iter().zip(facts).collect()
+    }
+
+    /// An architecture that only other compilers build for is laid out as the default one.
+    fn for_target(&self, tags: &Tags, mut sources: Sources) -> Sources {
+        let (settings, at) =
+            (self.setup.as_ref().map(|it| &it.toolchain.settings), tags.variation());
+        let target = settings.and_then(|it| it.target_of(&at.os, &at.arch, &*self.fs).ok());
+        sources.target = target.unwrap_or_default();
+        sources
+    }
+}
+
 /// Runs `work` on threads that end with it, so that their buffers do not outlive a load.
-fn with_workers<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+pub(crate) fn with_workers<T: Send>(work: impl FnOnce() -> T + Send) -> T {
+    if rayon::current_thread_index().is_some() {
+        return work();
+    }
     let count = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_WORKERS);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(count);
+    let pool = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES);
     let done = pool.build_scoped(|thread| thread.run(), |pool| pool.install(work));
     done.expect("the system can start a few threads")
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use super::config::Config;
 use super::constraint::Tags;
-use super::crawl::{Crawler, PackageGraph, Reach};
+use super::crawl::{Crawler, PackageGraph, Reach, Request};
 use super::environment::Environment;
 use super::error::LoadError;
 use super::files::Files;
@@ -14,15 +14,27 @@ use super::project::Project;
 use super::roots::{self, Roots};
 use super::settings::Settings;
 use crate::source::input::Sources;
-use crate::types::IdSpace;
+use crate::types::{IdSpace, Origin};
 
-/// Which packages a load starts from.
+/// Which packages a load starts from, besides those of [`Config::also`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Extent {
-    /// Those of the patterns and of [`Config::also`], with all that they import.
+pub(crate) enum Extent {
+    /// Those of the patterns.
     Patterns,
-    /// Only those of [`Config::also`], with what their declarations depend on.
+    /// Those of the working folder's modules, and the standard library.
+    Repository,
+    /// Those of other modules of the repository.
+    OtherModules,
+    /// None. Only what their declarations depend on is read.
     Named,
+}
+
+/// What the module sets of a loader share.
+#[derive(Debug)]
+pub(super) struct Shared {
+    pub config: Config,
+    pub files: Files,
+    pub pool: PackagePool,
 }
 
 #[derive(Debug)]
@@ -54,27 +66,60 @@ impl ModuleSet {
         self.tidied || !self.graph.finder.diagnostics().is_empty()
     }
 
+    pub fn crawler<'a>(&'a mut self, shared: &'a mut Shared, tags: &'a Tags) -> Crawler<'a> {
+        Crawler { graph: &mut self.graph, tags, files: &mut shared.files, pool: &mut shared.pool }
+    }
+
+    /// The first build of these modules. Without `tests`, no root's tests are read.
     pub fn read(
         &mut self,
-        config: &Config,
+        shared: &mut Shared,
         tags: &Tags,
-        files: &mut Files,
-        pool: &mut PackagePool,
+        tests: bool,
     ) -> Result<Sources, LoadError> {
+        let reach = match self.extent {
+            Extent::Patterns | Extent::Repository => Reach::Build,
+            Extent::OtherModules => Reach::OwnImports,
+            Extent::Named => Reach::Declarations,
+        };
+        let Shared { config, files, pool } = shared;
         let mut crawler = Crawler { graph: &mut self.graph, tags, files, pool };
-        let reach = if self.extent == Extent::Named { Reach::Declarations } else { Reach::Build };
-        let requests = self.roots.requests(&mut crawler, config.tests);
+        let mut requests = self.roots.requests(&mut crawler, config.tests);
+        requests.iter_mut().for_each(|request| request.tests &= tests);
         let mut sources = crawler.crawl(&requests, reach);
         if crawler.graph.finder.tidy() {
             self.tidied = true;
             self.graph.clear();
             self.roots = find_roots(&self.graph.finder, config, self.extent)?.unwrap_or_default();
-            return self.read(config, tags, files, pool);
+            return self.read(shared, tags, tests);
         }
         self.roots.check_matched(&mut crawler, &sources)?;
         sources.diagnostics.extend(self.graph.finder.diagnostics());
         sources.diagnostics.extend_from_slice(&self.roots.diagnostics);
         Ok(sources)
+    }
+
+    /// A further build, which reads little but the user's own packages and the named ones.
+    pub fn read_own(
+        &mut self,
+        shared: &mut Shared,
+        tags: &Tags,
+        tests: bool,
+        reach: Reach,
+    ) -> Sources {
+        let Shared { files, pool, .. } = shared;
+        let mut crawler = Crawler { graph: &mut self.graph, tags, files, pool };
+        let requests = self.roots.own_or_named().map(|location| {
+            Request::new(
+                crawler.graph.add(location.clone()),
+                tests && location.origin == Origin::Own,
+            )
+        });
+        let requests: Vec<_> = requests.collect();
+        crawler.crawl(
+            &requests,
+            if self.extent == Extent::Named { Reach::Declarations } else { reach },
+        )
     }
 }
 
@@ -85,7 +130,9 @@ fn find_roots(
 ) -> Result<Option<Roots>, LoadError> {
     let mut roots = match extent {
         Extent::Patterns => Roots::matching(finder, config)?,
+        Extent::Repository => Roots::of_modules(finder, true)?,
+        Extent::OtherModules => Roots::of_modules(finder, false)?,
         Extent::Named => roots::check_patterns(finder, config).map(|()| Roots::default())?,
     };
-    Ok((roots.add_named(finder, config) || extent == Extent::Patterns).then_some(roots))
+    Ok((roots.add_named(finder, config) || extent != Extent::Named).then_some(roots))
 }

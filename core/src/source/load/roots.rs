@@ -1,6 +1,6 @@
 //! The packages that a load starts from: those that patterns match, and those that are named.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::crawl::{Crawler, Reach, Request};
 use super::error::NotFound;
@@ -33,16 +33,28 @@ pub(super) struct Roots {
     by_path: BTreeMap<String, Root>,
     /// Each of the user's patterns, with the import paths that it may match.
     candidates: Vec<(String, Vec<String>)>,
+    named: BTreeSet<String>,
     /// What `all` starts from, in module mode.
     all: Vec<Location>,
     pub diagnostics: Vec<Diagnostic>,
 }
 
 impl Roots {
+    /// The packages of the main modules, whichever folder of them the working folder is.
+    pub fn of_modules(finder: &Finder, with_standard: bool) -> Result<Roots, LoadError> {
+        let own = match finder.mode {
+            Mode::Modules(_) => Form::Work,
+            Mode::Gopath(_) => Pattern::new("./...").0,
+        };
+        let mut roots = Roots::default();
+        roots.add_defaults(finder, &own, false, with_standard)?;
+        Ok(roots)
+    }
+
     pub fn matching(finder: &Finder, config: &Config) -> Result<Roots, LoadError> {
         let mut roots = Roots::default();
         if config.patterns.is_empty() {
-            roots.add_defaults(finder, config.tests)?;
+            roots.add_defaults(finder, &Pattern::new("./...").0, config.tests, true)?;
         }
         for text in &config.patterns {
             let Pattern(form) = Pattern::new(text);
@@ -59,9 +71,15 @@ impl Roots {
         Ok(roots)
     }
 
-    fn add_defaults(&mut self, finder: &Finder, tests: bool) -> Result<(), LoadError> {
-        let own = self.search(finder, &Pattern::new("./...").0);
-        let standard = self.search(finder, &Form::Std);
+    fn add_defaults(
+        &mut self,
+        finder: &Finder,
+        own: &Form,
+        tests: bool,
+        with_standard: bool,
+    ) -> Result<(), LoadError> {
+        let own = self.search(finder, own);
+        let standard = if with_standard { self.search(finder, &Form::Std) } else { Ok(Vec::new()) };
         match &own {
             Err(_) if standard.is_err() => return Err(LoadError::Nothing(finder.dir.clone())),
             Err(why)
@@ -79,6 +97,11 @@ impl Roots {
         Ok(())
     }
 
+    pub fn own_or_named(&self) -> impl Iterator<Item = &Location> {
+        let all = self.by_path.values().map(|root| &root.location);
+        all.filter(|it| it.origin == Origin::Own || self.named.contains(&it.path))
+    }
+
     /// Adds the packages of [`Config::also`], and says whether all of them exist.
     pub fn add_named(&mut self, finder: &Finder, config: &Config) -> bool {
         let mut all_exist = true;
@@ -90,6 +113,7 @@ impl Roots {
             match found {
                 Ok(location) => {
                     let wanted = location.origin != Origin::Standard || !config.patterns.is_empty();
+                    self.named.insert(location.path.clone());
                     self.add(Root::new(location, config.tests && wanted));
                 }
                 Err(why) => {

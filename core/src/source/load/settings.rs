@@ -136,7 +136,15 @@ impl Settings {
     }
 
     pub fn target(&self, fs: &dyn FileSystem) -> Result<Target, LoadError> {
-        let (os, arch) = (self.get("GOOS"), self.get("GOARCH"));
+        self.target_of(self.get("GOOS"), self.get("GOARCH"), fs)
+    }
+
+    pub fn target_of(
+        &self,
+        os: &str,
+        arch: &str,
+        fs: &dyn FileSystem,
+    ) -> Result<Target, LoadError> {
         if !self.platforms.is_system(os) {
             return Err(LoadError::System(os.into()));
         }

@@ -96,7 +96,9 @@ impl LinkCache {
         });
     }
 
-    pub(in crate::source) fn link(&mut self, sources: &Sources) -> Linked {
+    /// A package that `sources` neither has nor rules out is taken, as it is, from the first of
+    /// `inherited` that has it.
+    pub(in crate::source) fn link(&mut self, sources: &Sources, inherited: &[&Linked]) -> Linked {
         let builder = Builder::in_space(self.ids.clone(), sources.target);
         let (scopes, session, searched) = Default::default();
         let mut build = PartialBuild { sources, builder, scopes, session, searched };
@@ -121,6 +123,7 @@ impl LinkCache {
                 faulty.push(linked);
             }
         }
+        inherited.iter().for_each(|other| build.inherit(&other.declarations, &other.scopes));
         let declarations =
             build.builder.finish().expect("every type is defined, if only as unknown");
         Linked { declarations, scopes: build.scopes, faulty }
@@ -235,6 +238,10 @@ impl Changes {
     ) -> bool {
         let (old, new) = match (old, new) {
             _ if old.is(new) => return false,
+            // Only what no declaration mentions is left unread.
+            (Input::Package(_), Input::Other(None)) | (Input::Other(None), Input::Package(_)) => {
+                return false;
+            }
             (Input::Package(old), Input::Package(new)) if old.package == new.package => (old, new),
             _ => return true,
         };

@@ -11,7 +11,7 @@ use super::report::Problem;
 use super::scopes::{Missing, PackageScope, Scopes};
 use super::session::{Mode, Reliance, Session};
 use crate::source::input::{SourcePackage, Sources};
-use crate::types::{Builder, CauseId, FileId, PackageDeclarations, Position};
+use crate::types::{Builder, CauseId, Declarations, FileId, PackageDeclarations, Position};
 
 /// All that linking a component gave. It holds no line or column.
 #[derive(Debug)]
@@ -93,6 +93,20 @@ impl PartialBuild<'_> {
             *session = Session::inheriting(session.inherited_methods);
         }
         linked
+    }
+
+    /// Takes the packages of another build that this one has neither read nor ruled out.
+    pub fn inherit(&mut self, declarations: &Declarations, scopes: &Scopes) {
+        for scope in scopes.packages() {
+            let id = scope.source.id;
+            if self.scopes.source(id).is_none()
+                && !self.sources.absent.contains_key(&id)
+                && let Some(package) = declarations.of_package(id)
+            {
+                self.builder.share_package(id, package.clone());
+                self.scopes.insert(scope.clone());
+            }
+        }
     }
 
     /// Takes a component that was linked for another build.

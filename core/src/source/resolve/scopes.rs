@@ -101,6 +101,14 @@ impl Scopes {
         &self.package(id.package).expect("the file is of this program").files[id.index as usize]
     }
 
+    pub(super) fn packages(&self) -> impl Iterator<Item = &Arc<PackageScope>> {
+        self.packages.iter().flatten()
+    }
+
+    pub(in crate::source) fn source(&self, id: PackageId) -> Option<&SourcePackage> {
+        Some(&self.package(id)?.source)
+    }
+
     pub(super) fn files_of(
         &self,
         package: PackageId,

@@ -1,0 +1,49 @@
+//! What sets one build apart from the others.
+
+use std::path::PathBuf;
+
+use crate::source::Variation;
+
+/// Which of the user's files a build adds to the packages themselves.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) enum Content {
+    /// None.
+    #[default]
+    Packages,
+    /// The tests that change no type of their package.
+    SharedTests,
+    /// The group with this number of the tests that do. Packages that they do not import are no
+    /// part of the build.
+    IsolatedTests(usize),
+    /// Files that are a program of their own.
+    Scripts,
+}
+
+/// The default is that of the primary build.
+#[derive(Clone, Debug, Default, PartialEq, Eq, Hash)]
+pub(crate) struct BuildKind {
+    /// The folder of its first main module, unless those are the working folder's.
+    pub modules: Option<PathBuf>,
+    /// `GOOS`, or `GOOS/GOARCH` if the architecture differs too.
+    pub platform: Option<String>,
+    /// Tags that are made to hold, or not to.
+    pub tags: Vec<(String, bool)>,
+    pub content: Content,
+}
+
+impl BuildKind {
+    /// The same modules, for `variation` instead of `first`.
+    pub fn varied(&self, first: &Variation, variation: &Variation) -> BuildKind {
+        let Variation { os, arch, tags } = variation;
+        let platform = match (*os == first.os, *arch == first.arch) {
+            (true, true) => None,
+            (false, true) => Some(os.clone()),
+            (_, false) => Some(format!("{os}/{arch}")),
+        };
+        BuildKind { platform, tags: tags.clone(), ..self.clone() }
+    }
+
+    pub fn with(&self, content: Content) -> BuildKind {
+        BuildKind { content, ..self.clone() }
+    }
+}
