@@ -11,7 +11,7 @@ mod load;
 mod name_error;
 mod program;
 mod resolve;
-pub mod syntax;
+mod syntax;
 mod undefined;
 
 pub use diagnostic::Diagnostic;

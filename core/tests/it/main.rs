@@ -3,9 +3,6 @@
 mod table;
 
 #[cfg(feature = "source")]
-mod syntax;
-
-#[cfg(feature = "source")]
 mod compiler;
 #[cfg(feature = "source")]
 mod language;

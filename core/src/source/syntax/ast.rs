@@ -9,9 +9,7 @@ use super::{ExprId, Ident, List, SyntaxError, Tree};
 /// A place in a file. Both numbers count from 1, and columns count bytes, as Go's do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Pos {
-    /// The line.
     pub line: u32,
-    /// The byte within the line.
     pub column: u32,
 }
 
@@ -20,7 +18,6 @@ pub struct Pos {
 pub struct Declared {
     /// Its text, which may be [`Ident::BLANK`].
     pub ident: Ident,
-    /// Where it starts.
     pub pos: Pos,
 }
 
@@ -33,19 +30,15 @@ pub struct ParsedFile {
     pub package: Option<Declared>,
     /// Whether a `// Code generated ... DO NOT EDIT.` line precedes the package clause.
     pub generated: bool,
-    /// The imports.
     pub imports: Vec<Import>,
     /// Type definitions and aliases.
     pub types: Vec<TypeDecl>,
-    /// Methods.
     pub methods: Vec<MethodDecl>,
-    /// Functions.
     pub funcs: Vec<FuncDecl>,
     /// Constants, one for each name.
     pub consts: Vec<ConstDecl>,
     /// Variables, one for each name.
     pub vars: Vec<VarDecl>,
-    /// What could not be read.
     pub errors: Vec<SyntaxError>,
     /// The nodes and names that the declarations point to.
     pub tree: Tree,
@@ -108,14 +101,12 @@ impl Deref for ParsedFile {
 pub struct TypeExpr {
     /// The whole expression. No node under it is [`Expr::Invalid`].
     pub root: ExprId,
-    /// Its nodes and names.
     pub tree: Tree,
 }
 
 /// `import name "path"`
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Import {
-    /// What the file calls the package.
     pub name: ImportName,
     /// The path, without its quotes.
     pub path: Ident,
@@ -132,27 +123,21 @@ pub enum ImportName {
     Dot,
     /// `_`
     Blank,
-    /// Another name.
     Renamed(Ident),
 }
 
 /// `type name[params] ty`, or `type name[params] = ty`
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TypeDecl {
-    /// The name.
     pub name: Declared,
-    /// The type parameters.
     pub params: List<TypeParam>,
-    /// Whether there is an `=`.
     pub alias: bool,
-    /// The right-hand side.
     pub ty: ExprId,
 }
 
 /// A type parameter. Those of `[A, B any]` share their constraint's node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct TypeParam {
-    /// The name.
     pub name: Declared,
     /// A type, or an [`Expr::Union`].
     pub constraint: ExprId,
@@ -161,9 +146,7 @@ pub struct TypeParam {
 /// `func (receiver) name signature`
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct MethodDecl {
-    /// The receiver's type.
     pub receiver: Receiver,
-    /// The name.
     pub name: Declared,
     /// An [`Expr::Func`], an [`Expr::GenericMethod`] or [`Expr::Invalid`].
     pub signature: ExprId,
@@ -172,7 +155,6 @@ pub struct MethodDecl {
 /// `*base[params]`
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Receiver {
-    /// Whether there is a `*`.
     pub pointer: bool,
     /// The name of a defined type or an alias.
     pub base: Declared,
@@ -183,9 +165,7 @@ pub struct Receiver {
 /// `func name[params] signature`
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct FuncDecl {
-    /// The name.
     pub name: Declared,
-    /// The type parameters.
     pub params: List<TypeParam>,
     /// An [`Expr::Func`] or [`Expr::Invalid`].
     pub signature: ExprId,
@@ -194,11 +174,8 @@ pub struct FuncDecl {
 /// `const name ty = value`. A line that repeats an earlier one shares that one's nodes.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct ConstDecl {
-    /// The name.
     pub name: Declared,
-    /// The type, if one is written.
     pub ty: Option<ExprId>,
-    /// The value.
     pub value: ExprId,
     /// What `iota` is in `ty` and `value`.
     pub iota: u32,
@@ -207,9 +184,7 @@ pub struct ConstDecl {
 /// `var name ty = value`. Only its type can matter to another declaration.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct VarDecl {
-    /// The name.
     pub name: Declared,
-    /// Where its type comes from.
     pub ty: VarType,
 }
 
@@ -218,13 +193,11 @@ pub struct VarDecl {
 /// In an initialiser, strings outside square brackets are kept as `""`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum VarType {
-    /// It is written out.
     Written(ExprId),
     /// It is the type of this initialiser.
     Of(ExprId),
     /// It is one of several that one initialiser yields: `var a, b = f()`, `var v, ok = m[k]`.
     OfResult {
-        /// The initialiser.
         value: ExprId,
         /// Which of its results, from zero.
         index: u32,

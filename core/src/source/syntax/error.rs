@@ -9,7 +9,6 @@ use super::{MAX_ERRORS, MAX_FILE_BYTES, MAX_NESTING};
 pub struct SyntaxError {
     /// Where the fault was noticed.
     pub pos: Pos,
-    /// What it is.
     pub kind: SyntaxErrorKind,
 }
 
@@ -21,19 +20,15 @@ impl SyntaxError {
     }
 }
 
-/// The kinds of [`SyntaxError`].
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum SyntaxErrorKind {
     /// A token that the grammar does not allow here.
     #[error("syntax error: unexpected {found}, expected {expected}")]
     Unexpected {
-        /// A description of the token.
         found: Box<str>,
         /// What could have come instead.
         expected: &'static str,
     },
-    /// Text that is no token.
     #[error(transparent)]
     Token(#[from] TokenError),
     /// Some parameters have names and others have none.
@@ -50,12 +45,7 @@ pub enum SyntaxErrorKind {
     LateImport,
     /// A declaration has more names than values, or fewer.
     #[error("the number of values ({values}) is not the number of names ({names})")]
-    ValueCount {
-        /// How many names it declares.
-        names: usize,
-        /// How many values it gives.
-        values: usize,
-    },
+    ValueCount { names: usize, values: usize },
     /// The file is in UTF-16 or UTF-32.
     #[error("the file is encoded in UTF-16 or UTF-32; save it as UTF-8")]
     WideEncoding,
@@ -65,7 +55,6 @@ pub enum SyntaxErrorKind {
     /// Lines end in a carriage return alone, which to Go is mere space.
     #[error("lines end in CR alone; save the file with LF or CRLF")]
     NoLineFeeds,
-    /// A zero byte.
     #[error("invalid NUL character")]
     Nul,
     /// Zeros, or bytes of all ones, stand where text was.
@@ -84,7 +73,6 @@ pub enum SyntaxErrorKind {
 
 /// Why some text is no token.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-#[non_exhaustive]
 pub enum TokenError {
     /// A character that Go allows only in strings and comments.
     #[error("syntax error: invalid character {0:?} (U+{code:04X})", code = u32::from(*.0))]
@@ -101,10 +89,8 @@ pub enum TokenError {
     /// A bracket has no partner.
     #[error("syntax error: this {0} is never closed")]
     Unclosed(char),
-    /// A malformed number.
     #[error("syntax error: invalid number")]
     Number,
-    /// A malformed escape sequence.
     #[error("syntax error: invalid escape sequence")]
     Escape,
     /// A rune literal with no character, or several.

@@ -9,21 +9,17 @@ use crate::types::ChanDir;
 pub enum Expr {
     /// Something that could not be read.
     Invalid,
-    /// An identifier.
     Name(Ident),
     /// `qualifier.name`. In a value the qualifier may also be a variable or a type; in a
     /// [`TypeExpr`](super::TypeExpr) it is an import path or a package's name.
     Qualified {
-        /// What precedes the dot.
         qualifier: Ident,
-        /// What follows it.
         name: Ident,
         /// Whether the qualifier is in quotes, which only a [`TypeExpr`](super::TypeExpr) allows.
         quoted: bool,
     },
     /// `base[args]`: an instance, or an element of a value.
     Index {
-        /// What is indexed.
         base: ExprId,
         /// At least one argument.
         args: List<ExprId>,
@@ -34,23 +30,17 @@ pub enum Expr {
     Slice(ExprId),
     /// `[len]elem`
     Array {
-        /// The length.
         len: ExprId,
-        /// The element type.
         elem: ExprId,
     },
     /// `map[key]value`
     Map {
-        /// The key type.
         key: ExprId,
-        /// The element type.
         value: ExprId,
     },
     /// `chan elem`
     Chan {
-        /// Which operations the channel allows.
         dir: ChanDir,
-        /// The element type.
         elem: ExprId,
     },
     /// `func(...) ...`
@@ -66,7 +56,6 @@ pub enum Expr {
 
     /// A well-formed number.
     Number {
-        /// Which kind of literal it is.
         kind: NumberKind,
         /// Its text in lower case, without `_` or the final `i`.
         text: Ident,
@@ -77,15 +66,12 @@ pub enum Expr {
     String(List<u8>),
     /// `op operand`
     Unary {
-        /// The operator.
         op: UnaryOp,
-        /// What it applies to.
         operand: ExprId,
     },
     /// `first op x op y ...`, to be folded from the left: precedence is already settled. A
     /// chain of any length is one node, so walking it needs no recursion.
     Binary {
-        /// The leftmost operand.
         first: ExprId,
         /// At least one operation.
         rest: List<Operation>,
@@ -94,14 +80,11 @@ pub enum Expr {
     Call {
         /// A function or a type.
         callee: ExprId,
-        /// The arguments.
         args: List<ExprId>,
     },
     /// `base.name`, where `base` is more than an identifier.
     Select {
-        /// What precedes the dot.
         base: ExprId,
-        /// What follows it.
         name: Ident,
     },
     /// `base[:]`, with any bounds.
@@ -110,7 +93,6 @@ pub enum Expr {
     ValueOf(ExprId),
     /// `[...]elem{...}`
     CountedArray {
-        /// The element type.
         elem: ExprId,
         /// The elements. The length is the greatest `key + count`.
         runs: List<Run>,
@@ -133,20 +115,15 @@ pub struct Signature {
 pub struct Field {
     /// Its name; an embedded field has the name that its type is written with.
     pub name: Declared,
-    /// Its type.
     pub ty: ExprId,
-    /// Whether it is embedded.
     pub embedded: bool,
     /// The value of its tag, if that is not empty.
     pub tag: Option<Ident>,
 }
 
-/// A line of an interface.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum InterfaceItem {
-    /// A method.
     Method {
-        /// Its name.
         name: Declared,
         /// An [`Expr::Func`].
         signature: ExprId,
@@ -158,9 +135,7 @@ pub enum InterfaceItem {
 /// `T` or `~T` in a union.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Term {
-    /// Whether there is a `~`.
     pub tilde: bool,
-    /// The type.
     pub ty: ExprId,
 }
 
@@ -169,20 +144,16 @@ pub struct Term {
 pub struct Run {
     /// The index of the first, if that is written; else it is zero.
     pub key: Option<ExprId>,
-    /// How many there are.
     pub count: u32,
 }
 
 /// One step of an [`Expr::Binary`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Operation {
-    /// The operator.
     pub op: BinaryOp,
-    /// Its right operand.
     pub operand: ExprId,
 }
 
-/// The kinds of number literal.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum NumberKind {
     /// `42`, `0x2a`, `0o52`, `052` or `0b101010`
@@ -196,59 +167,33 @@ pub enum NumberKind {
 /// The unary operators, except for [`Expr::Star`].
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum UnaryOp {
-    /// `+`
     Plus,
-    /// `-`
     Minus,
-    /// `!`
     Not,
-    /// `^`
     Complement,
-    /// `&`
     Address,
-    /// `<-`
     Receive,
 }
 
-/// The binary operators.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum BinaryOp {
-    /// `||`
     LogicalOr,
-    /// `&&`
     LogicalAnd,
-    /// `==`
     Equal,
-    /// `!=`
     NotEqual,
-    /// `<`
     Less,
-    /// `<=`
     LessEqual,
-    /// `>`
     Greater,
-    /// `>=`
     GreaterEqual,
-    /// `+`
     Add,
-    /// `-`
     Sub,
-    /// `|`
     Or,
-    /// `^`
     Xor,
-    /// `*`
     Mul,
-    /// `/`
     Div,
-    /// `%`
     Rem,
-    /// `<<`
     Shl,
-    /// `>>`
     Shr,
-    /// `&`
     And,
-    /// `&^`
     AndNot,
 }

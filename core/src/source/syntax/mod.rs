@@ -16,6 +16,8 @@ mod expr;
 mod literal;
 mod parser;
 mod scanner;
+#[cfg(test)]
+mod tests;
 mod tree;
 
 pub(crate) use anchor::Anchor;
@@ -41,12 +43,6 @@ pub const MAX_ERRORS: usize = 50;
 
 /// Reads the package-level declarations of a Go file. What is wrong with it ends up in
 /// [`ParsedFile::errors`].
-///
-/// ```
-/// let file = itab_core::source::syntax::parse_file(b"package p; type T int; func (T) M() {}");
-/// assert_eq!(file.package_name(), Some("p"));
-/// assert_eq!(&file.tree[file.methods[0].name.ident], "M");
-/// ```
 pub fn parse_file(bytes: &[u8]) -> ParsedFile {
     let (text, errors) = encoding::decode(bytes);
     let Some(text) = text else { return ParsedFile { errors, ..ParsedFile::default() } };

@@ -36,7 +36,6 @@ impl ExprId {
         ExprId(NonZeroU32::MIN.saturating_add(index as u32))
     }
 
-    /// A dense index, below [`Tree::expr_count`].
     #[inline]
     pub const fn index(self) -> usize {
         self.0.get() as usize - 1
@@ -52,10 +51,8 @@ pub struct List<T> {
 }
 
 impl<T> List<T> {
-    /// The list with no items.
     pub const EMPTY: List<T> = List { start: 0, len: 0, item: PhantomData };
 
-    /// The number of items.
     pub fn len(self) -> usize {
         self.len as usize
     }
@@ -65,7 +62,6 @@ impl<T> List<T> {
         self.start..self.start + self.len
     }
 
-    /// Whether there are no items.
     pub fn is_empty(self) -> bool {
         self.len == 0
     }
@@ -156,11 +152,6 @@ impl Tree {
     /// Each distinct text.
     pub(crate) fn texts(&self) -> impl Iterator<Item = &str> {
         (0..self.ident_count()).map(|index| &self[Ident::from_index(index)])
-    }
-
-    /// How many expressions there are.
-    pub fn expr_count(&self) -> usize {
-        self.exprs.len()
     }
 
     /// Every expression, each after its parts.

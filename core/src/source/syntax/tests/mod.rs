@@ -8,8 +8,8 @@ mod outline;
 mod skipping;
 mod type_exprs;
 
+use crate::source::syntax::{ParsedFile, parse_file};
 use expect_test::Expect;
-use itab_core::source::syntax::{ParsedFile, parse_file};
 
 /// Parses a file, and checks that every declared name is where the result says it is.
 fn parse(source: impl AsRef<[u8]>) -> ParsedFile {

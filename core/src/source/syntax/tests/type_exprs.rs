@@ -1,8 +1,8 @@
 //! The type expressions that clients send.
 
+use crate::source::syntax::parse_type;
+use crate::source::{has_bare_names, packages_named};
 use expect_test::{Expect, expect};
-use itab_core::source::syntax::parse_type;
-use itab_core::source::{has_bare_names, packages_named};
 
 use super::outline;
 

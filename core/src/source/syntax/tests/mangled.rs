@@ -1,7 +1,7 @@
 //! Seeded damage to valid source. Any text must give a result that can be walked.
 
+use crate::source::syntax::parse_type;
 use fastrand::Rng;
-use itab_core::source::syntax::parse_type;
 
 use super::{outline, parse};
 

@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use itab_core::source::syntax::*;
+use crate::source::syntax::*;
 
 /// One line for each declaration, and then for each error.
 pub fn of_file(file: &ParsedFile) -> String {

@@ -1,8 +1,6 @@
 //! Deep and long input. The sizes are such that quadratic time, or recursion, would not pass.
 
-use itab_core::source::syntax::{
-    Expr, MAX_ERRORS, MAX_NESTING, SyntaxErrorKind, VarType, parse_type,
-};
+use crate::source::syntax::{Expr, MAX_ERRORS, MAX_NESTING, SyntaxErrorKind, VarType, parse_type};
 
 use super::parse;
 
