@@ -15,8 +15,7 @@ use std::marker::PhantomData;
 use std::ptr::NonNull;
 use std::sync::Arc;
 
-use dashmap::DashMap;
-use foldhash::fast::RandomState;
+use foldhash::HashMap;
 
 use super::pointers::PointerArray;
 use super::slots::Key;
@@ -26,6 +25,8 @@ use crate::types::{Selection, TypeId};
 /// A slot's code is a row's number and one bit that tells it from a failure.
 type RowsByNumber = PointerArray<u32, { CODE_BITS - 1 }>;
 type MethodsByType = PointerArray<Selection, ID_BITS>;
+
+const SHARDS: usize = 32;
 
 /// What a row takes beyond its indexes: its entry in a half-full map, its reference counts, and
 /// the allocator's header.
@@ -154,14 +155,13 @@ pub(super) struct Built {
 /// Owns the rows, and is the one writer of an [`ItabIndex`].
 pub(super) struct ItabBuilder {
     /// Sharded, so that a lookup never waits for all the rows to be rehashed.
-    numbers: DashMap<Arc<[u32]>, usize, RandomState>,
+    numbers: Box<[HashMap<Arc<[u32]>, usize>; SHARDS]>,
     count: usize,
 }
 
 impl ItabBuilder {
     pub(super) fn new() -> ItabBuilder {
-        let numbers = DashMap::with_hasher_and_shard_amount(RandomState::default(), 32);
-        ItabBuilder { numbers, count: 0 }
+        ItabBuilder { numbers: Box::default(), count: 0 }
     }
 
     /// The itab that has those of `methods` that `row` names. A row starts with its length.
@@ -169,7 +169,7 @@ impl ItabBuilder {
     /// # Safety
     /// `index` must be used with no other builder, and a type must always come with the same
     /// `methods`.
-    #[inline]
+    #[inline(always)]
     pub(super) unsafe fn build(
         &mut self,
         index: &ItabIndex,
@@ -193,14 +193,16 @@ impl ItabBuilder {
     }
 
     /// The address and number of the one copy of `row`, and the bytes that making it took.
-    #[inline]
+    #[inline(always)]
     fn intern(&mut self, row: &[u32]) -> (NonNull<u32>, usize, usize) {
-        if let Some(known) = self.numbers.get(row) {
-            return (NonNull::from(&**known.key()).cast(), *known, 0);
+        let sum = row.iter().fold(0, |sum, &index| index.wrapping_add(sum));
+        let shard = &mut self.numbers[sum as usize % SHARDS];
+        if let Some((known, &number)) = shard.get_key_value(row) {
+            return (NonNull::from(&**known).cast(), number, 0);
         }
         let (copy, number) = (Arc::<[u32]>::from(row), self.count);
         let address = NonNull::from(&*copy).cast();
-        self.numbers.insert(copy, number);
+        shard.insert(copy, number);
         self.count += 1;
         (address, number, size_of_val(row) + ROW_OVERHEAD)
     }

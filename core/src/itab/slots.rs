@@ -196,7 +196,7 @@ impl<V: Copy> Slots<V> {
         Groups { groups: &self.groups, shift: self.shift, seed: self.seed }
     }
 
-    #[inline]
+    #[inline(always)]
     pub(crate) fn find(&self, key: Key) -> Option<Entry<V>> {
         self.groups().probe(
             key,
@@ -268,7 +268,7 @@ impl<V: Copy> SlotsWriter<V> {
 
     /// Adds a key that is not there yet to an array that is not full. It keeps `code` if there is
     /// one and the entry fits in a word, and `value` otherwise, and returns which.
-    #[inline]
+    #[inline(always)]
     pub(crate) fn insert(&mut self, key: Key, code: Option<u64>, value: V) -> Entry<V> {
         let (word, entry) = match (key.packed(), code) {
             (Some(packed), Some(code)) if code < 1 << CODE_BITS => {

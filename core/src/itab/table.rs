@@ -16,7 +16,7 @@ use crossbeam_utils::CachePadded;
 
 use super::itabs::{Itab, ItabBuilder, ItabIndex, RawItab};
 use super::lock::lock;
-use super::merge::{Merged, Row};
+use super::merge::{Merged, RowBuffer};
 use super::retained::Retained;
 use super::retired::Retired;
 use super::slots::{self, Entry, Groups, Key};
@@ -198,7 +198,7 @@ impl Table {
 
     /// Answers a miss, and caches it if a slot can be had without waiting for a deferred growth.
     fn verdict_on_miss(&self, key: Key) -> Result<Verdict, NotInterface> {
-        match Merged::new(&self.types, key, &mut Row::new()) {
+        match Merged::new(&self.types, key, &mut RowBuffer::default()) {
             Ok(merged) => {
                 self.add_or(&merged, |_| (), |_| ());
                 Ok(Verdict::of(&merged.methods))
@@ -210,12 +210,12 @@ impl Table {
 
     /// Like [`Table::verdict_on_miss`], but gives the pair's itab, even if it gets no slot.
     fn itab_on_miss(&self, key: Key) -> Answer {
-        let mut row = Row::new();
-        let merged = Merged::new(&self.types, key, &mut row)?;
+        let mut buffer = RowBuffer::default();
+        let merged = Merged::new(&self.types, key, &mut buffer)?;
         self.add_or(&merged, |answer| answer, |writer| self.build(writer, &merged).0)
     }
 
-    #[inline]
+    #[inline(always)]
     fn add_or<R>(
         &self,
         merged: &Merged<'_>,
@@ -256,7 +256,7 @@ impl Table {
         let before = writer.current.count();
         let result = pairs.map(|(ty, interface)| Key::new(ty, interface)).try_for_each(|key| {
             if writer.current.slots().find(key).is_none() {
-                match Merged::new(&self.types, key, &mut Row::new()) {
+                match Merged::new(&self.types, key, &mut RowBuffer::default()) {
                     Ok(merged) => _ = self.insert(&mut writer, &merged),
                     Err(NoItab::NotInterface(error)) => return Err(error),
                     Err(_) => {}
@@ -270,7 +270,7 @@ impl Table {
         result.map(|()| writer.current.count() - before)
     }
 
-    #[inline]
+    #[inline(always)]
     fn insert(&self, writer: &mut Writer, merged: &Merged<'_>) -> Answer {
         if writer.current.is_full() {
             self.grow_locked(writer);
@@ -283,7 +283,7 @@ impl Table {
     }
 
     /// The answer for a pair, and its code if it has one.
-    #[inline]
+    #[inline(always)]
     fn build(&self, writer: &mut Writer, merged: &Merged<'_>) -> (Answer, Option<u64>) {
         let methods = match merged.methods {
             Ok(methods) => methods,

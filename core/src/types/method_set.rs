@@ -75,7 +75,7 @@ impl<'a> MethodSet<'a> {
 
 impl Types {
     /// The method set of `ty`.
-    #[inline]
+    #[inline(always)]
     pub fn method_set(&self, ty: TypeId) -> MethodSet<'_> {
         match self.strip_pointer(ty) {
             (elem, true) => self.pointer_method_set(elem),
@@ -107,7 +107,7 @@ impl Types {
         }
     }
 
-    #[inline]
+    #[inline(always)]
     fn methods(&self, ty: TypeId) -> &Methods {
         self.derived.methods.get_or_insert_with(ty, || self.collect_methods(ty))
     }

@@ -110,7 +110,7 @@ impl Types {
 
     /// Like [`Types::match_methods`], given the method set of `ty`. `found` gets each slot and its
     /// method's index in [`MethodSet::on_either`].
-    #[inline]
+    #[inline(always)]
     pub(crate) fn match_method_set(
         &self,
         ty: TypeId,
@@ -178,7 +178,7 @@ impl Types {
 ///
 /// A short list is counted whole, which needs no branch that could be mispredicted. A long stretch
 /// is halved, so that a small interface does not pay for a huge type.
-#[inline]
+#[inline(always)]
 fn skip_to(methods: &[Selection], from: usize, want: Method) -> usize {
     const SHORT: usize = 16;
     let before = |have: &Selection| have.method.name.rank() < want.name.rank();
