@@ -5,6 +5,7 @@
 
 #![allow(unsafe_code)]
 
+mod cell;
 mod pages;
 
 use std::hash::BuildHasher;
@@ -12,6 +13,7 @@ pub(crate) use std::sync::atomic::{AtomicPtr, AtomicU64};
 pub(crate) use std::sync::{Arc, Mutex, MutexGuard};
 
 pub(crate) use arc_swap::{ArcSwap, Cache};
+pub(crate) use cell::UnsafeCell;
 pub(crate) use pages::Pages;
 
 /// The size at which a table starts, as in Go. Models shrink it, so that a few inserts force growth.
@@ -29,22 +31,6 @@ pub(crate) fn random_seed() -> u64 {
 
 /// A boxed slice. Loom's also checks that it is not freed under a reader.
 pub(crate) type Array<T> = Box<[T]>;
-
-/// [`std::cell::UnsafeCell`] with each access scoped by a closure, so that loom can see it.
-#[repr(transparent)]
-pub(crate) struct UnsafeCell<T>(std::cell::UnsafeCell<T>);
-
-impl<T> UnsafeCell<T> {
-    #[inline]
-    pub(crate) fn with<R>(&self, read: impl FnOnce(*const T) -> R) -> R {
-        read(self.0.get())
-    }
-
-    #[inline]
-    pub(crate) fn with_mut<R>(&self, write: impl FnOnce(*mut T) -> R) -> R {
-        write(self.0.get())
-    }
-}
 
 /// Asks the processor to fetch the cache line that holds `value`.
 #[inline]

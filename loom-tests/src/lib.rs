@@ -1,6 +1,7 @@
 //! The concurrent code that `itab-core` ships, compiled against loom. The models are in `tests/`.
 
 pub mod sync;
+pub mod value;
 
 #[path = "../../core/src/itab/mod.rs"]
 pub mod itab;

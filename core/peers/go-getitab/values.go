@@ -60,7 +60,7 @@ func convertAll(stream []pair) int {
 	return len(stream)
 }
 
-// assertEach does what x.(I) does when its site has not cached the type.
+// assertEach asserts with no site cache.
 //
 //go:noinline
 func assertEach(stream []pair) (positive int) {

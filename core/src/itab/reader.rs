@@ -5,7 +5,7 @@ use std::{fmt, mem};
 
 use super::itabs::Itab;
 use super::slots::Key;
-use super::table::{Cursor, Snapshot, verdict_of_code};
+use super::table::{Cursor, HeldSlots, verdict_of_code};
 use super::universe::Universe;
 use super::verdict::Verdict;
 use crate::types::{NoItab, NotInterface, TypeId};
@@ -43,13 +43,13 @@ impl Universe {
 impl<'u> Reader<'u> {
     #[inline]
     fn resume(universe: &'u Universe, state: ReaderState) -> Reader<'u> {
-        let ReaderState { snapshot, counts: Counts { hits, misses } } = state;
-        Reader { universe, cursor: universe.table.cursor(snapshot), lookups: hits + misses, misses }
+        let ReaderState { held, counts: Counts { hits, misses } } = state;
+        Reader { universe, cursor: universe.table.cursor(held), lookups: hits + misses, misses }
     }
 
     #[inline]
     fn suspend(self) -> ReaderState {
-        ReaderState { counts: self.counts(), snapshot: Some(self.cursor.into_snapshot()) }
+        ReaderState { counts: self.counts(), held: Some(self.cursor.into_held()) }
     }
 
     /// The universe that it reads.
@@ -139,7 +139,7 @@ impl fmt::Debug for Reader<'_> {
 /// It keeps alive the table that it last saw, so drop it before its thread goes idle.
 #[derive(Default)]
 pub struct ReaderState {
-    snapshot: Option<Snapshot>,
+    held: Option<HeldSlots>,
     counts: Counts,
 }
 

@@ -12,15 +12,15 @@ use super::lock::lock;
 use super::slots::{Key, Slots};
 use crate::sync::{Arc, AtomicPtr, Mutex};
 
-pub(crate) struct Retained<V> {
+pub(crate) struct RetainedSlots<V> {
     /// The last of `arrays`, or null.
     newest: AtomicPtr<Slots<V>>,
     arrays: Mutex<Vec<Arc<Slots<V>>>>,
 }
 
-impl<V: Copy + Send + Sync> Retained<V> {
+impl<V: Copy + Send + Sync> RetainedSlots<V> {
     pub(crate) fn new() -> Self {
-        Retained { newest: AtomicPtr::new(ptr::null_mut()), arrays: Mutex::new(Vec::new()) }
+        RetainedSlots { newest: AtomicPtr::new(ptr::null_mut()), arrays: Mutex::new(Vec::new()) }
     }
 
     #[inline(always)]

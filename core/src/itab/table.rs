@@ -17,7 +17,7 @@ use crossbeam_utils::CachePadded;
 use super::itabs::{Itab, ItabBuilder, ItabIndex, RawItab};
 use super::lock::lock;
 use super::merge::{Merged, RowBuffer};
-use super::retained::Retained;
+use super::retained::RetainedSlots;
 use super::retired::Retired;
 use super::slots::{self, Entry, Groups, Key};
 use super::verdict::Verdict;
@@ -80,7 +80,7 @@ pub(super) struct Table {
     types: Types,
     published: Arc<ArcSwap<Slots>>,
     /// The arrays that [`Table::getitab`] has read. Only the holder of `writer` adds to them.
-    retained: Retained<Answer>,
+    retained: RetainedSlots<Answer>,
     itabs: ItabIndex,
     /// Padded, so that misses write no cache line that readers load.
     writer: CachePadded<Mutex<Writer>>,
@@ -101,7 +101,7 @@ impl Table {
         Table {
             bytes: AtomicUsize::new(first.bytes() + ItabIndex::EMPTY_BYTES),
             published: Arc::new(ArcSwap::new(first)),
-            retained: Retained::new(),
+            retained: RetainedSlots::new(),
             itabs: ItabIndex::new(),
             writer: CachePadded::new(Mutex::new(writer)),
             growth,
@@ -118,13 +118,13 @@ impl Table {
 
     /// A way to read the table, made from `kept` if that is this table's.
     #[inline]
-    pub(super) fn cursor(&self, kept: Option<Snapshot>) -> Cursor<'_> {
-        let ours = |kept: &Snapshot| std::ptr::eq(kept.cache.arc_swap(), &*self.published);
-        let snapshot = kept.filter(ours).unwrap_or_else(|| {
+    pub(super) fn cursor(&self, kept: Option<HeldSlots>) -> Cursor<'_> {
+        let ours = |kept: &HeldSlots| std::ptr::eq(kept.cache.arc_swap(), &*self.published);
+        let held = kept.filter(ours).unwrap_or_else(|| {
             let mut cache = Cache::new(Arc::clone(&self.published));
-            Snapshot { slots: Arc::clone(cache.load()), cache }
+            HeldSlots { slots: Arc::clone(cache.load()), cache }
         });
-        let mut cursor = Cursor { table: self, snapshot };
+        let mut cursor = Cursor { table: self, held };
         cursor.refresh();
         cursor
     }
@@ -394,27 +394,27 @@ impl Table {
 /// One thread's reference to the array that it last saw published.
 ///
 /// What an old array says stays true, so a hit need not ask whether there is a newer one.
-pub(super) struct Snapshot {
+pub(super) struct HeldSlots {
     slots: Arc<Slots>,
     cache: Cache<Arc<ArcSwap<Slots>>, Arc<Slots>>,
 }
 
-/// A [`Snapshot`] that is known to be of this table, and the lookups through it.
+/// A [`HeldSlots`] that is known to be of this table, and the lookups through it.
 pub(super) struct Cursor<'t> {
     table: &'t Table,
-    snapshot: Snapshot,
+    held: HeldSlots,
 }
 
 impl<'t> Cursor<'t> {
     #[inline(always)]
     pub(super) fn groups(&self) -> Groups<'_> {
-        self.snapshot.slots.groups()
+        self.held.slots.groups()
     }
 
     /// Moves on to the published array, or to one that was a moment ago.
     #[inline]
     fn refresh(&mut self) -> &Slots {
-        let Snapshot { slots, cache } = &mut self.snapshot;
+        let HeldSlots { slots, cache } = &mut self.held;
         let published = cache.load();
         if !Arc::ptr_eq(published, slots) {
             *slots = Arc::clone(published);
@@ -459,7 +459,7 @@ impl<'t> Cursor<'t> {
         }
     }
 
-    pub(super) fn into_snapshot(self) -> Snapshot {
-        self.snapshot
+    pub(super) fn into_held(self) -> HeldSlots {
+        self.held
     }
 }

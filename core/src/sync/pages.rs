@@ -7,10 +7,11 @@ use std::alloc::{Layout, handle_alloc_error};
 use std::mem::MaybeUninit;
 use std::ops::Deref;
 use std::ptr::NonNull;
+use std::sync::atomic::AtomicU64;
 
 use memmap2::{MmapMut, MmapOptions};
 
-use super::{AtomicU64, UnsafeCell};
+use super::cell::UnsafeCell;
 
 const CACHE_LINE: usize = 64;
 const SMALLEST_MAPPING: usize = 64 << 10;

@@ -48,7 +48,7 @@ impl<T> IdMap<T> {
     }
 
     /// The stored value, or else a new one. `make` runs under no lock, so it may use the map.
-    #[inline]
+    #[inline(always)]
     pub fn get_or_insert_with(&self, id: TypeId, make: impl FnOnce() -> T) -> &T {
         self.get(id).unwrap_or_else(|| self.insert(id, make()))
     }

@@ -9,12 +9,12 @@ use crossbeam_utils::CachePadded;
 
 use super::word::Head;
 use crate::itab::lock::lock;
-use crate::itab::retained::Retained;
+use crate::itab::retained::RetainedSlots;
 use crate::itab::slots::{Entry, Key, SlotsWriter};
 use crate::sync::Mutex;
 
 pub(super) struct HeadCache {
-    arrays: Retained<Head>,
+    arrays: RetainedSlots<Head>,
     writer: CachePadded<Mutex<SlotsWriter<Head>>>,
 }
 
@@ -27,7 +27,7 @@ fn head_of(entry: Entry<Head>) -> Head {
 
 impl HeadCache {
     pub(super) fn new() -> HeadCache {
-        let (arrays, writer) = (Retained::new(), SlotsWriter::new());
+        let (arrays, writer) = (RetainedSlots::new(), SlotsWriter::new());
         arrays.push(writer.slots());
         HeadCache { arrays, writer: Mutex::new(writer).into() }
     }

@@ -38,7 +38,7 @@ impl TypeAssertionError {
             }
             (Some(dynamic), None) => {
                 let held = runtime_name(types, dynamic);
-                let hint = if held == wanted { namesake_hint(types, dynamic, target) } else { "" };
+                let hint = if held == wanted { same_name_hint(types, dynamic, target) } else { "" };
                 format!("{} is {held}, not {wanted}{hint}", runtime_name(types, operand))
             }
         };
@@ -51,7 +51,7 @@ pub(super) fn runtime_name(types: &Types, ty: TypeId) -> String {
     types.display(ty).dialect(Dialect::Runtime).to_string()
 }
 
-fn namesake_hint(types: &Types, a: TypeId, b: TypeId) -> &'static str {
+fn same_name_hint(types: &Types, a: TypeId, b: TypeId) -> &'static str {
     match recorded_path(types, a) == recorded_path(types, b) {
         true => " (types from different scopes)",
         false => " (types from different packages)",

@@ -92,7 +92,7 @@ fn integer(basic: Basic, word_bits: u32) -> Option<(bool, u32)> {
     })
 }
 
-#[inline]
+#[inline(always)]
 fn encode(basic: Basic, scalar: Scalar<'_>, word_bits: u32) -> Option<Value> {
     let single = |float: f64| f64::from(float as f32);
     Some(match (basic, scalar) {

@@ -1,6 +1,7 @@
-//! Loom models of the table and of the generation cell.
+//! Loom models of the table, the generation cell and a runtime's cache of heads.
 
 mod deferred_growth;
 mod generations;
+mod heads;
 mod support;
 mod table;
