@@ -77,10 +77,11 @@ fn a_lookup_without_a_reader_sees_a_whole_table_and_keeps_it() {
     let slots = explore(|schedule| {
         let universe = inline(FULL);
         look_up_without_reader(&universe, 0);
-        // The second lookup finds that the table has grown, and retains the new one.
         let grow = |universe: &Universe| {
-            (0..2).for_each(|_| look_up_without_reader(universe, FULL));
+            ask(FULL)(universe);
             assert_eq!(arrays_freed_here(), 0, "a retained table was freed");
+            // This finds that the table has grown, and retains the new one.
+            look_up_without_reader(universe, FULL);
         };
         let hit = |universe: &Universe| {
             look_up_without_reader(universe, 0);
