@@ -8,7 +8,7 @@ use std::path::{Path, PathBuf};
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::filter::{CompiledFilter, Home};
+use super::filter::{CompiledFilter, DeclSite};
 use super::{Budget, Cause, Filter, Listing, Note, Place, QueryError, Viewpoint};
 use crate::source::{Diagnostic, NameError};
 use crate::types::{
@@ -276,7 +276,7 @@ impl<'a> QueryContext<'a> {
 
         let notes = self
             .filter
-            .idle_patterns(Home::all(self.build.program(), self.types))
+            .idle_patterns(DeclSite::all(self.build.program(), self.types))
             .map(Note::IdlePattern);
         Listing { items, incomplete: !causes.is_empty(), causes, notes: notes.collect() }
     }

@@ -9,7 +9,7 @@ use foldhash::HashMap;
 use super::baseline::FullName;
 use super::changes::Row;
 use super::context::{QueryContext, abridge};
-use super::filter::{Home, Standing};
+use super::filter::{DeclSite, FilterMatch};
 use super::pair_table::NameId;
 use super::{
     Cause, Changes, Field, Listing, Loss, LossReason, Note, PairTable, Parameter, QueryError,
@@ -74,8 +74,8 @@ struct Side<'a> {
     pointer: bool,
     package: &'a Package<'a>,
     /// What the filter made of it.
-    standing: Standing,
-    fate: Fate,
+    matched: FilterMatch,
+    status: NameStatus,
 }
 
 /// A package that a baseline names.
@@ -84,26 +84,26 @@ struct Package<'a> {
     own: bool,
     loaded: bool,
     /// That of any of its declarations.
-    declared_home: Option<Home<'a>>,
+    declared_site: Option<DeclSite<'a>>,
     /// Going by its path alone.
     folder: Option<PathBuf>,
 }
 
 impl Package<'_> {
-    fn home(&self) -> Home<'_> {
-        let by_path = Home {
+    fn site(&self) -> DeclSite<'_> {
+        let by_path = DeclSite {
             import_path: self.path,
             origin: if self.own { Origin::Own } else { Origin::Dependency },
             folder: self.folder.as_deref(),
             generated: false,
             in_test: true,
         };
-        Home { generated: false, ..self.declared_home.unwrap_or(by_path) }
+        DeclSite { generated: false, ..self.declared_site.unwrap_or(by_path) }
     }
 }
 
 #[derive(Clone, Copy, PartialEq, Eq)]
-enum Fate {
+enum NameStatus {
     Exists(TypeId),
     Gone,
     /// Its package is gone, or no pattern or import leads to it.
@@ -134,7 +134,7 @@ impl<'a> QueryContext<'a> {
         for (&pair, holds) in baseline.pairs.iter().zip(holds) {
             let (interface, ty) = (&sides[pair.0 as usize], &sides[pair.1 as usize]);
             let own = interface.package.own || ty.package.own;
-            let kept = own && interface.standing.keeps_pair(ty.standing);
+            let kept = own && interface.matched.keeps_pair(ty.matched);
             (has_own, has_kept) = (has_own || own, has_kept || kept);
             missing.extend((kept && !holds).then_some(pair));
         }
@@ -144,11 +144,11 @@ impl<'a> QueryContext<'a> {
         let (mut lost, mut unloaded, mut needs_go) = (Vec::new(), BTreeSet::new(), false);
         for (interface, ty) in self.within_budget(missing) {
             let both = [&sides[ty as usize], &sides[interface as usize]];
-            needs_go |= both.iter().any(|side| side.fate == Fate::NeedsGo);
+            needs_go |= both.iter().any(|side| side.status == NameStatus::NeedsGo);
             match self.loss(both[0], both[1]) {
                 None => {}
                 Some(LossReason::PackageGone(_)) if !searched => {
-                    let absent = both.iter().filter(|side| side.fate == Fate::Unloaded);
+                    let absent = both.iter().filter(|side| side.status == NameStatus::Unloaded);
                     unloaded.extend(absent.map(|side| side.package.path));
                 }
                 Some(reason) => {
@@ -179,9 +179,9 @@ impl<'a> QueryContext<'a> {
         listing: &mut Listing<Changes>,
         packages: &HashMap<&str, Package<'_>>,
     ) {
-        let homes =
-            Home::all(self.build.program(), self.types).chain(packages.values().map(Package::home));
-        for pattern in self.filter.idle_patterns(homes) {
+        let sites = DeclSite::all(self.build.program(), self.types)
+            .chain(packages.values().map(Package::site));
+        for pattern in self.filter.idle_patterns(sites) {
             listing.notes.retain(|note| *note != Note::IdlePattern(pattern.clone()));
             listing.add_causes([Cause::IdlePattern(pattern)]);
         }
@@ -216,14 +216,14 @@ impl<'a> QueryContext<'a> {
     /// Every package that is loaded, or that the baseline names.
     fn packages_of(&self, baseline: &'a PairTable) -> HashMap<&'a str, Package<'a>> {
         let project = self.build.program().project();
-        let homes: HashMap<&str, Home<'_>> = Home::all(self.build.program(), self.types)
-            .map(|home| (home.import_path, home))
+        let sites: HashMap<&str, DeclSite<'_>> = DeclSite::all(self.build.program(), self.types)
+            .map(|site| (site.import_path, site))
             .collect();
         let package = |path, origin: Option<Origin>| Package {
             path,
             own: origin.map_or_else(|| project.owns(path), |origin| origin == Origin::Own),
             loaded: origin.is_some(),
-            declared_home: homes.get(path).copied(),
+            declared_site: sites.get(path).copied(),
             folder: project.folder_of(path),
         };
         let loaded = self.types.packages().map(|(_, it)| (&*it.path, it.origin));
@@ -240,36 +240,38 @@ impl<'a> QueryContext<'a> {
     fn side<'p>(&self, written: &str, package: &'p Package<'p>) -> Side<'p> {
         let (program, name) = (self.build.program(), without_star(written));
         let is_private = !is_exported(name.identifier()) || is_internal(package.path);
-        let fate = match package.loaded.then(|| program.resolve(self.types, &name.quoted())) {
-            Some(Ok(ty)) => Fate::Exists(ty),
-            Some(Err(NameError::Unreadable { .. })) => Fate::Unreadable,
+        let status = match package.loaded.then(|| program.resolve(self.types, &name.quoted())) {
+            Some(Ok(ty)) => NameStatus::Exists(ty),
+            Some(Err(NameError::Unreadable { .. })) => NameStatus::Unreadable,
             // The import that brought it in may be in the part that could not be read.
-            None if program.diagnostics().iter().any(|it| it.incomplete) => Fate::Unreadable,
-            None if !package.own && program.project().lacks_standard(package.path) => Fate::NeedsGo,
-            _ if is_private && !package.own => Fate::Withdrawn,
-            None => Fate::Unloaded,
-            Some(Err(_)) => Fate::Gone,
-        };
-        let home = match fate {
-            Fate::Exists(ty) if let Some(decl) = self.types.decl(ty) => {
-                Home::of(self.build.program(), self.types, decl)
+            None if program.diagnostics().iter().any(|it| it.incomplete) => NameStatus::Unreadable,
+            None if !package.own && program.project().lacks_standard(package.path) => {
+                NameStatus::NeedsGo
             }
-            _ => package.home(),
+            _ if is_private && !package.own => NameStatus::Withdrawn,
+            None => NameStatus::Unloaded,
+            Some(Err(_)) => NameStatus::Gone,
         };
-        let (pointer, standing) = (written.starts_with('*'), self.filter.judge(home));
-        Side { name: name.0.into(), pointer, package, standing, fate }
+        let site = match status {
+            NameStatus::Exists(ty) if let Some(decl) = self.types.decl(ty) => {
+                DeclSite::of(self.build.program(), self.types, decl)
+            }
+            _ => package.site(),
+        };
+        let (pointer, matched) = (written.starts_with('*'), self.filter.match_site(site));
+        Side { name: name.0.into(), pointer, package, matched, status }
     }
 
     /// Why a pair no longer holds, if that is certain. It may well hold and still be missing from
     /// the matrix: `T` may have joined `*T`, or a side may have become an alias.
     fn loss(&self, left: &Side<'_>, right: &Side<'_>) -> Option<LossReason> {
-        let (ty, interface) = match (left.fate, right.fate) {
-            (Fate::Exists(ty), Fate::Exists(interface)) => (ty, interface),
-            (Fate::Withdrawn, _) | (_, Fate::Withdrawn) => return None,
-            (Fate::Gone, _) => return Some(LossReason::Gone(left.name.clone())),
-            (_, Fate::Gone) => return Some(LossReason::Gone(right.name.clone())),
-            (Fate::Unloaded, _) => return Some(LossReason::PackageGone(left.name.clone())),
-            (_, Fate::Unloaded) => return Some(LossReason::PackageGone(right.name.clone())),
+        let (ty, interface) = match (left.status, right.status) {
+            (NameStatus::Exists(ty), NameStatus::Exists(interface)) => (ty, interface),
+            (NameStatus::Withdrawn, _) | (_, NameStatus::Withdrawn) => return None,
+            (NameStatus::Gone, _) => return Some(LossReason::Gone(left.name.clone())),
+            (_, NameStatus::Gone) => return Some(LossReason::Gone(right.name.clone())),
+            (NameStatus::Unloaded, _) => return Some(LossReason::PackageGone(left.name.clone())),
+            (_, NameStatus::Unloaded) => return Some(LossReason::PackageGone(right.name.clone())),
             _ => return None,
         };
         if let Some(generic) = [ty, interface].into_iter().find(|&it| self.types.is_generic(it)) {

@@ -41,7 +41,7 @@ pub(super) struct CompiledFilter<'a> {
 
 /// What a filter goes by.
 #[derive(Clone, Copy)]
-pub(super) struct Home<'a> {
+pub(super) struct DeclSite<'a> {
     pub(super) import_path: &'a str,
     pub(super) origin: Origin,
     pub(super) folder: Option<&'a Path>,
@@ -49,11 +49,11 @@ pub(super) struct Home<'a> {
     pub(super) in_test: bool,
 }
 
-impl<'a> Home<'a> {
-    pub(super) fn of(program: &'a Program, types: &'a Types, decl: &Decl) -> Home<'a> {
+impl<'a> DeclSite<'a> {
+    pub(super) fn of(program: &'a Program, types: &'a Types, decl: &Decl) -> DeclSite<'a> {
         let package = decl.package.map(|id| types.package(id));
         let file = decl.position.and_then(|position| program.locate(position));
-        Home {
+        DeclSite {
             import_path: package.map_or("", |package| &package.path),
             origin: package.map_or(Origin::Standard, |package| package.origin),
             folder: file.and_then(|file| file.path.parent()),
@@ -65,9 +65,12 @@ impl<'a> Home<'a> {
     }
 
     /// One for each package that declares a type.
-    pub(super) fn all(program: &'a Program, types: &'a Types) -> impl Iterator<Item = Home<'a>> {
+    pub(super) fn all(
+        program: &'a Program,
+        types: &'a Types,
+    ) -> impl Iterator<Item = DeclSite<'a>> {
         let firsts = types.packages().filter_map(|(id, _)| types.declared_in(id).next());
-        firsts.chain(types.decl(TypeId::ERROR)).map(|decl| Home::of(program, types, decl))
+        firsts.chain(types.decl(TypeId::ERROR)).map(|decl| DeclSite::of(program, types, decl))
     }
 
     fn matches(self, pattern: &Pattern) -> bool {
@@ -78,8 +81,8 @@ impl<'a> Home<'a> {
         paths.any(|path| pattern.matches_package(path, self.origin, self.folder))
     }
 
-    /// The home of predeclared and unnamed types.
-    const LANGUAGE: Home<'static> = Home {
+    /// The site of predeclared and unnamed types.
+    const LANGUAGE: DeclSite<'static> = DeclSite {
         import_path: "",
         origin: Origin::Standard,
         folder: None,
@@ -99,54 +102,56 @@ impl<'a> CompiledFilter<'a> {
         }
     }
 
-    /// The patterns that match none of `homes`, and so are likely to be mistyped.
+    /// The patterns that match none of `sites`, and so are likely to be mistyped.
     pub(super) fn idle_patterns<'h>(
         &self,
-        homes: impl Iterator<Item = Home<'h>>,
+        sites: impl Iterator<Item = DeclSite<'h>>,
     ) -> impl Iterator<Item = String> {
-        let homes: Vec<Home<'_>> = homes.take_while(|_| !self.only.is_empty()).collect();
-        let chooses = move |pattern| homes.iter().any(|home| home.matches(pattern));
+        let sites: Vec<DeclSite<'_>> = sites.take_while(|_| !self.only.is_empty()).collect();
+        let chooses = move |pattern| sites.iter().any(|site| site.matches(pattern));
         self.only.iter().filter(move |(_, pattern)| !chooses(pattern)).map(|(text, _)| text.clone())
     }
 
-    pub(super) fn judge(&self, home: Home<'_>) -> Standing {
-        Standing {
-            chosen: self.only.is_empty() || self.chooses(home),
-            banned: self.no_generated && home.generated,
+    pub(super) fn match_site(&self, site: DeclSite<'_>) -> FilterMatch {
+        FilterMatch {
+            chosen: self.only.is_empty() || self.chooses(site),
+            banned: self.no_generated && site.generated,
         }
     }
 
-    fn chooses(&self, home: Home<'_>) -> bool {
-        let mut known = self.chosen[usize::from(home.in_test)].borrow_mut();
-        known.get(home.import_path).copied().unwrap_or_else(|| {
-            let chosen = self.only.iter().any(|(_, pattern)| home.matches(pattern));
-            known.insert(home.import_path.into(), chosen);
+    fn chooses(&self, site: DeclSite<'_>) -> bool {
+        let mut known = self.chosen[usize::from(site.in_test)].borrow_mut();
+        known.get(site.import_path).copied().unwrap_or_else(|| {
+            let chosen = self.only.iter().any(|(_, pattern)| site.matches(pattern));
+            known.insert(site.import_path.into(), chosen);
             chosen
         })
     }
 
-    pub(super) fn standing(&self, types: &Types, ty: TypeId) -> Standing {
+    pub(super) fn match_type(&self, types: &Types, ty: TypeId) -> FilterMatch {
         let decl = types.decl(types.strip_pointer(ty).0);
-        self.judge(decl.map_or(Home::LANGUAGE, |decl| Home::of(self.program, types, decl)))
+        self.match_site(
+            decl.map_or(DeclSite::LANGUAGE, |decl| DeclSite::of(self.program, types, decl)),
+        )
     }
 
     /// Whether a row about `ty` belongs in a listing.
     pub(super) fn keeps(&self, types: &Types, ty: TypeId) -> bool {
-        let standing = self.standing(types, ty);
-        standing.keeps_pair(standing)
+        let matched = self.match_type(types, ty);
+        matched.keeps_pair(matched)
     }
 }
 
 /// What a filter makes of one type.
 #[derive(Clone, Copy)]
-pub(super) struct Standing {
+pub(super) struct FilterMatch {
     chosen: bool,
     banned: bool,
 }
 
-impl Standing {
+impl FilterMatch {
     /// A pair counts if either side is chosen and neither is banned.
-    pub(super) fn keeps_pair(self, other: Standing) -> bool {
+    pub(super) fn keeps_pair(self, other: FilterMatch) -> bool {
         (self.chosen || other.chosen) && !(self.banned || other.banned)
     }
 }

@@ -1,7 +1,7 @@
 //! Every pair of a named type and an interface that it implements.
 
 use super::context::QueryContext;
-use super::filter::Standing;
+use super::filter::FilterMatch;
 use super::method_bits::MethodBits;
 use super::pair_table::PairTableBuilder;
 use super::{Listing, PairTable, Parameter, QueryError, Question};
@@ -37,23 +37,39 @@ pub(super) struct Cell {
     pub(super) pointer: bool,
 }
 
+/// A struct that promotes many methods gets a method set of its own only after so many tries.
+const TRIES_WITHOUT_METHOD_SET: u8 = 8;
+
+/// What the matrix keeps of each type from one interface to the next.
+struct Candidate {
+    matched: FilterMatch,
+    tries_left: u8,
+}
+
 impl QueryContext<'_> {
     /// The lines that the filter keeps, worked out one interface at a time.
     pub(super) fn cells(&self) -> impl Iterator<Item = Cell> {
         let index = self.build.index();
-        let standing = |entry: &Entry| self.filter.standing(self.types, entry.ty);
-        let standings: Vec<Standing> = index.entries.iter().map(standing).collect();
+        let candidate = |entry: &Entry| Candidate {
+            matched: self.filter.match_type(self.types, entry.ty),
+            tries_left: if self.types.promotes_many(entry.ty) {
+                TRIES_WITHOUT_METHOD_SET
+            } else {
+                0
+            },
+        };
+        let mut candidates: Vec<Candidate> = index.entries.iter().map(candidate).collect();
         let entries = index.entries.iter().zip(0..);
         let plain = entries.filter(|(entry, _)| entry.role == Role::Interface && !entry.generic);
         let mut bits = MethodBits::new(self.types, plain.clone().map(|(entry, _)| entry.ty));
         self.within_budget(plain)
-            .flat_map(move |(_, rank)| self.cells_of(rank, &standings, &mut bits))
+            .flat_map(move |(_, rank)| self.cells_of(rank, &mut candidates, &mut bits))
     }
 
     fn cells_of(
         &self,
         interface: Rank,
-        standings: &[Standing],
+        candidates: &mut [Candidate],
         bits: &mut MethodBits<'_>,
     ) -> Vec<Cell> {
         let (types, index) = (self.types, self.build.index());
@@ -61,18 +77,22 @@ impl QueryContext<'_> {
         let (Ok(Some(shape)), Ok(wanted)) = (types.as_interface(id), types.requirements(id)) else {
             return Vec::new();
         };
-        let wanted_bits = bits.wanted(id);
+        let (wanted_bits, matched) = (bits.wanted(id), candidates[interface as usize].matched);
         let cells = index.candidates(types, shape.methods()).into_iter().filter_map(|ty| {
-            let candidate = index.entry(ty);
-            let kept = standings[ty as usize].keeps_pair(standings[interface as usize]);
-            if !kept || ty == interface || candidate.generic {
+            let (entry, candidate) = (index.entry(ty), &mut candidates[ty as usize]);
+            if !candidate.matched.keeps_pair(matched) || ty == interface || entry.generic {
                 return None;
             }
-            let pointer =
-                match wanted_bits.as_ref().and_then(|it| bits.implements(candidate.ty, it)) {
-                    Some([value, pointer]) => (value || pointer).then_some(!value)?,
-                    None => self.implementing_form(candidate.ty, wanted)? != candidate.ty,
-                };
+            let pointer = if candidate.tries_left > 0 {
+                candidate.tries_left -= 1;
+                self.implementation(entry.ty, id)?.needs_pointer
+            } else if let Some(wanted) = &wanted_bits
+                && let Some([value, pointer]) = bits.implements(entry.ty, wanted)
+            {
+                (value || pointer).then_some(!value)?
+            } else {
+                self.implementing_form(entry.ty, wanted)? != entry.ty
+            };
             Some(Cell { interface, ty, pointer })
         });
         cells.collect()

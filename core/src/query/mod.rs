@@ -29,6 +29,7 @@ mod env;
 mod error;
 mod explain;
 mod filter;
+mod fixes;
 mod implementers;
 mod interfaces;
 mod matrix;

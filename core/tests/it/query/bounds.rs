@@ -109,9 +109,12 @@ fn structs_that_embed_a_large_type_share_its_methods() {
     let structs = repeated(1000, |n| {
         format!("\ntype T{n} struct{{ U{n} }}; type U{n} struct{{ Base }}; func (T{n}) M{n}() {{}}")
     });
-    let m = program(&format!("\ntype Base struct{{}}{base}{structs}"));
+    let m = program(&format!(
+        "\ntype I interface{{ M1(); M2() }}; type Base struct{{}}{base}{structs}"
+    ));
     let peak = peak_bytes(|| {
-        assert_eq!(m.ask(implementers("interface{ M1(); M2() }")).unwrap().items.len(), 2001);
+        assert_eq!(m.ask(implementers("I")).unwrap().items.len(), 2001);
+        assert_eq!(m.ask(Matrix).unwrap().items.iter().len(), 2001);
     });
     assert!(peak < 2000 * 500 * 2, "{peak} bytes for a million promoted methods");
 }
