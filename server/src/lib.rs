@@ -2,6 +2,7 @@
 //!
 //! The answers come from [`itab_core`]. This crate holds the ways to ask for them: [`cli`] and
 //! [`service`] take questions, [`wire`] and [`resp`] carry them, and [`render`] prints the answers.
+//! [`watch`] keeps the source of a long-lived front end current.
 //!
 //! ```no_run
 //! use itab::client::Client;
@@ -23,4 +24,6 @@ pub mod client;
 pub mod render;
 pub mod resp;
 pub mod service;
+mod wakeup;
+pub mod watch;
 pub mod wire;

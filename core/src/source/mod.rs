@@ -24,4 +24,4 @@ pub use load::{
 pub(crate) use load::{Constraint, Extent, FileFacts, Staleness, Tags, Variation, with_workers};
 pub use name_error::NameError;
 pub use program::{FilePosition, Program};
-pub use syntax::{has_bare_names, packages_named};
+pub use syntax::{has_bare_names, has_computed_length, packages_named};

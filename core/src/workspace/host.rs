@@ -42,9 +42,10 @@ impl Workspace {
         self.loader.progress()
     }
 
-    /// What to watch so as to know when the last load is out of date. This lists folders anew.
-    pub fn watch(&self) -> Watch {
-        self.loader.watch()
+    /// What to watch so as to know when the snapshots are out of date, or `None` if the last that
+    /// this gave still holds. Call it after every load and update, whatever they gave.
+    pub fn new_watch(&mut self) -> Option<Watch> {
+        self.loader.new_watch()
     }
 
     /// The project as it is now, with nothing cached.

@@ -2,19 +2,20 @@
 
 use std::sync::Arc;
 
-use itab_core::source::Program;
 use itab_core::types::TypeId;
 use itab_core::workspace::Snapshot;
 
 use super::memo::Memo;
-use super::wakeup::Wakeup;
+use crate::wakeup::Wakeup;
 
 pub(super) struct Generation {
     pub(super) number: u64,
     pub(super) snapshot: Snapshot,
-    /// Every spelling of a type that a client has used.
-    pub(super) names: Memo<TypeId>,
-    /// Except those of types too large for a request thread to spell in an error.
+    /// Every spelling of a type that a client has used. It is shared along with the table.
+    pub(super) names: Arc<Memo<TypeId>>,
+    /// Except those whose meaning can change with a constant, while the table stays.
+    pub(super) computed_arrays: Memo<TypeId>,
+    /// And those of types too large for a request thread to spell in an error.
     pub(super) large_types: Memo<TypeId>,
     /// The error for each spelling that denotes no type.
     pub(super) refusals: TextCache,
@@ -24,11 +25,23 @@ pub(super) struct Generation {
 
 impl Generation {
     /// An empty cache, which wakes `growth_due` when its table should double.
-    pub(super) fn new(program: Arc<Program>, max_memory: usize, growth_due: Wakeup) -> Generation {
+    pub(super) fn new(source: &Snapshot, max_memory: usize, growth_due: Wakeup) -> Generation {
+        let names = Memo::with_root_bytes((max_memory / 64).min(512 << 10));
+        let snapshot = source.with_deferred_growth(move || growth_due.wake());
+        Generation::with_names(snapshot, Arc::new(names), max_memory)
+    }
+
+    /// The generation of a `snapshot` that shares this one's table.
+    pub(super) fn succeeded_by(&self, snapshot: Snapshot, max_memory: usize) -> Generation {
+        Generation::with_names(snapshot, self.names.clone(), max_memory)
+    }
+
+    fn with_names(snapshot: Snapshot, names: Arc<Memo<TypeId>>, max_memory: usize) -> Generation {
         Generation {
             number: 1,
-            snapshot: Snapshot::from(program).with_deferred_growth(move || growth_due.wake()),
-            names: Memo::with_root_bytes((max_memory / 64).min(512 << 10)),
+            snapshot,
+            names,
+            computed_arrays: Memo::with_root_bytes(1 << 10),
             large_types: Memo::with_root_bytes(1 << 10),
             refusals: TextCache::new(max_memory / 16),
             replies: TextCache::new(max_memory / 4),
@@ -50,7 +63,8 @@ impl Generation {
 
     pub(super) fn bytes(&self) -> usize {
         let texts = self.refusals.memo.bytes() + self.replies.memo.bytes();
-        self.snapshot.bytes() + self.names.bytes() + self.large_types.bytes() + texts
+        let names = self.names.bytes() + self.computed_arrays.bytes() + self.large_types.bytes();
+        self.snapshot.bytes() + names + texts
     }
 }
 

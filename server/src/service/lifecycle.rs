@@ -7,15 +7,16 @@ use std::thread::{self, JoinHandle};
 use std::{fmt, io};
 
 use itab_core::source::Config;
+use itab_core::workspace::Workspace;
 use rlimit::Resource;
 use tokio::sync::oneshot;
 
 use super::net::{Acceptor, BoundSocket, WorkerHandle};
-use super::reload::{self, Source};
-use super::reload_queue::ReloadQueue;
+use super::reload::{self, Publisher};
 use super::state::{STACK_BYTES, State};
-use super::wakeup::Wakeup;
 use super::{Options, ServeError, maintenance, metrics};
+use crate::wakeup::Wakeup;
+use crate::watch::{ReloadThread, Reloader, WatchOptions};
 
 /// Descriptors that clients may not take, so that a reload can open files and run `go`.
 const RESERVED_DESCRIPTORS: usize = 48;
@@ -28,6 +29,7 @@ pub struct Service {
     address: SocketAddr,
     state: Arc<State>,
     acceptor: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
+    reloading: Option<ReloadThread>,
     background: Vec<(Wakeup, JoinHandle<()>)>,
 }
 
@@ -40,27 +42,26 @@ impl Service {
         options.metrics = metrics.as_ref().map(BoundSocket::address);
         options.max_clients = options.max_clients.min(descriptors_for_clients(&options)?);
 
-        let [(reload, reload_woken), (growth, growth_woken), (garbage, garbage_woken)] =
+        let [(growth, growth_woken), (garbage, garbage_woken)] =
             std::array::from_fn(|_| Wakeup::new());
         let source_name = name_source(&config)?;
-        let mut source = Source::new(config, !options.no_watch, reload.clone());
-        let program = source.load()?;
-        reload::log_diagnostics(&program);
-        let reloads = ReloadQueue::new(reload.clone(), source.status(None));
+        let watch = WatchOptions { watch: !options.no_watch, deadline: options.limits.reload_time };
+        let mut reloader = Reloader::new(Workspace::new(config), watch);
+        let snapshot = reloader.load()?;
+        reload::log_diagnostics(snapshot.program());
         let state = Arc::new(State::new(
             options,
             source_name,
-            program,
-            reloads,
+            &snapshot,
+            reloader.reloads(),
             growth.clone(),
             garbage.clone(),
         ));
         state.drop_oversized_preload(&state.generations.load());
 
-        let mut service =
-            Service { address: socket.address(), state, acceptor: None, background: Vec::new() };
-        service
-            .spawn("itab-reload", reload, move |it| source.reload_when_asked(it, &reload_woken))?;
+        let reloading = Some(reloader.spawn(Publisher(state.clone()))?);
+        let (address, background) = (socket.address(), Vec::new());
+        let mut service = Service { address, state, acceptor: None, reloading, background };
         service
             .spawn("itab-grow", growth, move |it| maintenance::grow_when_due(it, &growth_woken))?;
         service.spawn("itab-free", garbage, move |it| {
@@ -146,6 +147,7 @@ impl Drop for Service {
             drop(stop);
             let _ = thread.join();
         }
+        self.reloading = None;
         self.state.stop();
         for (wakeup, thread) in self.background.drain(..) {
             wakeup.wake();

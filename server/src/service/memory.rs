@@ -7,7 +7,9 @@ use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, PoisonError};
 
 use itab_core::source::Program;
+use itab_core::workspace::Snapshot;
 
+use super::Options;
 use super::counters::Count;
 use super::generation::Generation;
 use super::state::State;
@@ -33,15 +35,17 @@ impl State {
             self.collect();
         }
         let program = full.snapshot.program();
+        let emptied =
+            || Generation::new(&full.snapshot, self.options.max_memory, self.growth_due.clone());
         let swapping = self.swapping.lock().unwrap_or_else(PoisonError::into_inner);
         let current = self.generations.load();
         if !Arc::ptr_eq(current.snapshot.program(), program) {
             // The source was reloaded during the caller's request, which must not see that.
-            return Arc::new(self.empty_generation(program.clone()));
+            return Arc::new(emptied());
         } else if !Arc::ptr_eq(&current, full) {
             return current;
         }
-        let next = self.swap(self.empty_generation(program.clone()));
+        let next = self.swap(emptied());
         drop(swapping);
         self.counters.background.add(Count::Resets, 1);
         if self.may_log() {
@@ -51,12 +55,20 @@ impl State {
     }
 
     pub(super) fn empty_generation(&self, program: Arc<Program>) -> Generation {
-        Generation::new(program, self.options.max_memory, self.growth_due.clone())
+        Generation::new(&program.into(), self.options.max_memory, self.growth_due.clone())
     }
 
-    /// Answers from `program` from now on. Returns the new generation's number.
-    pub(super) fn publish(&self, program: Program) -> u64 {
-        let next = self.empty_generation(Arc::new(program)).warmed(self.options.preload);
+    /// Answers from `snapshot` from now on. Returns the new generation's number.
+    pub(super) fn publish(&self, snapshot: Snapshot) -> u64 {
+        let (current, Options { max_memory, preload, .. }) =
+            (self.generations.load(), &self.options);
+        let next = match snapshot.shares_table_with(&current.snapshot) {
+            true => current.succeeded_by(snapshot, *max_memory).warmed(false),
+            false => {
+                Generation::new(&snapshot, *max_memory, self.growth_due.clone()).warmed(*preload)
+            }
+        };
+        drop(current);
         let swapping = self.swapping.lock().unwrap_or_else(PoisonError::into_inner);
         let next = self.swap(next);
         drop(swapping);
@@ -66,7 +78,7 @@ impl State {
 
     pub(super) fn drop_oversized_preload(&self, generation: &Arc<Generation>) {
         let bytes = generation.bytes();
-        if self.enforce_memory_limit(generation, 0).is_some() {
+        if self.enforce_memory_limit(generation, 0).is_some() && self.options.preload {
             tracing::warn!(bytes, "the preloaded pairs exceed --max-memory, so they are dropped");
         }
     }

@@ -30,14 +30,10 @@ mod metrics;
 mod net;
 mod options;
 mod password;
-mod polled_paths;
 mod process;
 mod rate_limit;
 mod reload;
-mod reload_queue;
 mod state;
-mod wakeup;
-mod watcher;
 mod work_class;
 
 pub use allocator::Allocator;

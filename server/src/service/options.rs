@@ -10,6 +10,7 @@ use tracing::level_filters::LevelFilter;
 
 use super::{Password, ServeError};
 use crate::resp::RequestLimits;
+use crate::watch::WatchOptions;
 
 /// Where the service listens unless told otherwise.
 pub const DEFAULT_ADDRESS: SocketAddr =
@@ -118,6 +119,8 @@ pub struct Limits {
     pub stall: Duration,
     /// How long a shutdown waits for the requests in hand.
     pub drain: Duration,
+    /// How long a reload may take before it counts as failed.
+    pub reload_time: Duration,
 }
 
 impl Default for Limits {
@@ -131,6 +134,7 @@ impl Default for Limits {
             total_buffer_bytes: 1 << 30,
             stall: Duration::from_secs(30),
             drain: Duration::from_secs(10),
+            reload_time: WatchOptions::default().deadline,
         }
     }
 }

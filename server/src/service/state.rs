@@ -2,12 +2,12 @@
 
 use std::fmt::Display;
 use std::net::SocketAddr;
+use std::sync::Mutex;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::SeqCst};
-use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use itab_core::itab::Generations;
-use itab_core::source::Program;
+use itab_core::workspace::Snapshot;
 use tokio::sync::watch;
 
 use super::Options;
@@ -15,9 +15,9 @@ use super::counters::{Count, Counters};
 use super::generation::Generation;
 use super::held_sources::HeldSources;
 use super::rate_limit::RateLimit;
-use super::reload_queue::ReloadQueue;
-use super::wakeup::Wakeup;
 use super::work_class::WorkQueues;
+use crate::wakeup::Wakeup;
+use crate::watch::Reloads;
 
 /// As much as a program's main thread has, for loading and for deep types.
 pub(super) const STACK_BYTES: usize = 8 << 20;
@@ -46,7 +46,7 @@ pub(super) struct State {
     pub(super) held_sources: HeldSources,
     pub(super) counters: Counters,
     pub(super) work_queues: WorkQueues,
-    pub(super) reloads: ReloadQueue,
+    pub(super) reloads: Reloads,
     pub(super) started: Instant,
     stopping: AtomicBool,
     log_lines: RateLimit,
@@ -57,12 +57,12 @@ impl State {
     pub(super) fn new(
         options: Options,
         source_name: String,
-        program: Program,
-        reloads: ReloadQueue,
+        snapshot: &Snapshot,
+        reloads: Reloads,
         growth_due: Wakeup,
         garbage: Wakeup,
     ) -> State {
-        let first = Generation::new(Arc::new(program), options.max_memory, growth_due.clone());
+        let first = Generation::new(snapshot, options.max_memory, growth_due.clone());
         let threads = options.threads.or(std::thread::available_parallelism().ok());
         let threads = threads.map_or(1, usize::from);
         State {

@@ -4,6 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::io::ErrorKind;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::SystemTime;
 
 use dashmap::DashMap;
@@ -102,11 +103,22 @@ struct Known {
 pub(super) struct Folders {
     pub fs: Arc<dyn FileSystem>,
     listings: Arc<DashMap<OsString, Known, foldhash::fast::RandomState>>,
+    revision: Arc<AtomicU64>,
 }
 
 impl Folders {
     pub fn new(fs: Arc<dyn FileSystem>) -> Folders {
-        Folders { fs, listings: Arc::default() }
+        Folders { fs, listings: Arc::default(), revision: Arc::default() }
+    }
+
+    /// A number that changes with the known folders and their links, and that no others have had.
+    pub fn revision(&self) -> u64 {
+        self.revision.load(Relaxed)
+    }
+
+    fn revise(&self) {
+        static LATEST: AtomicU64 = AtomicU64::new(0);
+        self.revision.store(LATEST.fetch_add(1, Relaxed) + 1, Relaxed);
     }
 
     pub fn fs(&self) -> &dyn FileSystem {
@@ -118,7 +130,9 @@ impl Folders {
             return known.listing.clone();
         }
         let listing = Listing::read(dir, self.fs()).map(Arc::new).map_err(|error| error.kind());
-        self.listings.entry(dir.into()).or_insert(Known { listing, stamp: None }).listing.clone()
+        let known = self.listings.entry(dir.into()).or_insert(Known { listing, stamp: None });
+        self.revise();
+        known.listing.clone()
     }
 
     /// The known folders that `is_wanted`.
@@ -151,7 +165,11 @@ impl Folders {
         drop(known);
         let is_fault = |it: &Result<_, _>| matches!(it, Err(kind) if *kind != ErrorKind::NotFound);
         let faults = is_fault(&old) || is_fault(&new);
+        let came_or_went = old.is_ok() != new.is_ok();
         let (old, new) = (old.unwrap_or_default(), new.unwrap_or_default());
+        if came_or_went || old.folders != new.folders || old.links != new.links {
+            self.revise();
+        }
         let only_in = |a: &Listing, b: &Listing| -> Vec<PathBuf> {
             let names = a.folders.iter().filter(|name| b.folders.binary_search(name).is_err());
             names.map(|name| dir.join(name)).collect()
@@ -191,15 +209,6 @@ impl Folders {
             pending.extend(listing.folders.iter().map(|name| dir.join(name)));
         }
         matters
-    }
-
-    /// The folders that were asked for and had no Go files, if they were there at all.
-    pub fn without_packages(&self) -> Vec<PathBuf> {
-        let empty = self
-            .listings
-            .iter()
-            .filter(|it| !it.listing.as_ref().is_ok_and(|it| !it.go_files.is_empty()));
-        empty.map(|it| it.key().into()).collect()
     }
 
     /// Succeeds if `dir` has Go files, whatever their build constraints.

@@ -110,10 +110,16 @@ impl Loader {
         self.shared.files.progress()
     }
 
-    /// What to watch so as to know when the last load is out of date. This lists folders anew,
-    /// so call it after every load, failed ones too.
+    /// What to watch so as to know when the last load is out of date: all that it read, and the
+    /// rest of the user's modules. Call it after every load, failed ones too.
     pub fn watch(&self) -> Watch {
-        with_workers(|| self.scope.watch(&self.shared.config.dir, self.fs.clone()))
+        with_workers(|| self.scope.list_roots());
+        self.scope.watch(&*self.fs)
+    }
+
+    /// The watch on just what has been read, unless that is as it was at the last call.
+    pub(crate) fn new_watch(&mut self) -> Option<Watch> {
+        self.scope.new_watch(&*self.fs)
     }
 
     pub(crate) fn config(&self) -> &Config {
@@ -229,7 +235,7 @@ impl Loader {
                 "-overlay in GOFLAGS is not supported; files are read as they are on disk",
             ));
         }
-        self.scope = Scope::new(&modules.graph.finder, &sources);
+        self.scope.follow(&modules.graph.finder, &setup.fixed);
         Ok(Some(sources))
     }
 }

@@ -9,7 +9,7 @@ use super::config::Config;
 use super::error::LoadError;
 use super::files::Files;
 use super::finder::Finder;
-use super::folders::Folders;
+use super::folders::{Folders, is_go_file};
 use super::main_modules;
 use super::probes::Probes;
 use super::toolchain::Toolchain;
@@ -23,7 +23,7 @@ pub(super) struct Setup {
     dir: PathBuf,
     probes: Arc<Probes>,
     /// The Go installation and the module cache, which nobody edits.
-    fixed: Vec<PathBuf>,
+    pub fixed: Vec<PathBuf>,
 }
 
 impl Setup {
@@ -64,10 +64,13 @@ impl Setup {
             }
             Changes::Editable => (self.folders.known(|dir| self.is_editable(dir)), None),
             Changes::Paths(paths) => {
-                let trees: Vec<_> = paths.iter().filter(|it| self.folders.is_known(it)).collect();
+                // A folder that was never listed can still hold some that were.
+                let may_be_folder = |path: &PathBuf| {
+                    self.folders.is_known(path) || !path.file_name().is_some_and(is_go_file)
+                };
                 let mut dirs: Vec<_> =
                     paths.iter().filter_map(|it| Some(it.parent()?.into())).collect();
-                if !trees.is_empty() {
+                if paths.iter().any(may_be_folder) {
                     dirs.extend(
                         self.folders.known(|dir| dir.ancestors().any(|it| paths.contains(it))),
                     );

@@ -69,6 +69,14 @@ pub fn packages_named(text: &str) -> Vec<String> {
     std::collections::BTreeSet::from_iter(qualifiers).into_iter().map(String::from).collect()
 }
 
+/// Whether a type expression has an array length that is not a plain number. Only such a one can
+/// come to mean another type while the declared types stay the same.
+pub fn has_computed_length(text: &str) -> bool {
+    let Ok(TypeExpr { tree, .. }) = parse_type(text) else { return false };
+    let is_computed = |len: ExprId| !matches!(tree[len], Expr::Number { .. });
+    tree.exprs().any(|expr| matches!(tree[expr], Expr::Array { len, .. } if is_computed(len)))
+}
+
 /// Whether a type expression has an unqualified name that is no predeclared type, and so may
 /// need a package that [`packages_named`] does not list.
 pub fn has_bare_names(text: &str) -> bool {

@@ -1,7 +1,5 @@
 //! The loop over a client's requests, which finds each one's command and runs it.
 
-use std::sync::Arc;
-
 use super::WorkClass;
 use super::batch::{RequestBatch, WorkerContext};
 use super::command::{self, Command};
@@ -188,7 +186,7 @@ fn info(batch: &mut RequestBatch, request: &Request) {
 }
 
 /// The reply that is owed after [`Stop::Reload`].
-pub(in crate::service) fn write_reload(outcome: Result<(), Arc<str>>) -> Vec<u8> {
+pub(in crate::service) fn write_reload(outcome: Result<(), crate::watch::ReloadError>) -> Vec<u8> {
     let mut reply = Vec::new();
     let mut writer = ReplyWriter::new(&mut reply, Protocol::Resp2);
     match outcome {

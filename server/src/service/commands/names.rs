@@ -1,5 +1,6 @@
 //! From a request's bytes to a type.
 
+use itab_core::source::has_computed_length;
 use itab_core::types::TypeId;
 
 use super::WorkClass;
@@ -24,8 +25,11 @@ impl RequestBatch<'_> {
 
     #[cold]
     fn resolve_new(&mut self, spelling: &[u8]) -> Result<TypeId, CommandError> {
-        self.worked = true;
         let generation = &**self.generation;
+        if let Some(&ty) = generation.computed_arrays.get(spelling) {
+            return Ok(ty);
+        }
+        self.worked = true;
         if let Some(refusal) = generation.refusals.get(spelling) {
             return Err(CommandError::reply(String::from_utf8_lossy(refusal)));
         }
@@ -48,7 +52,13 @@ impl RequestBatch<'_> {
                     generation.snapshot.universe().method_set(ty);
                     let _ = generation.snapshot.universe().requirements(ty);
                 }
-                let memo = if is_large { &generation.large_types } else { &generation.names };
+                let memo = if is_large {
+                    &generation.large_types
+                } else if !is_plain(spelling) && has_computed_length(text) {
+                    &generation.computed_arrays
+                } else {
+                    &generation.names
+                };
                 memo.insert(spelling, ty, 0);
                 self.counters.add(Count::NamesParsed, 1);
                 return Ok(ty);

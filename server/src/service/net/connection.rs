@@ -374,7 +374,7 @@ impl Connection {
     }
 
     async fn reload(&mut self) {
-        let outcome = self.worker.state.reloads.reload().await;
+        let outcome = self.worker.state.reloads.reload().await.map(drop);
         self.output.push_owned(write_reload(outcome));
         self.waiting_since = None;
     }
