@@ -11,6 +11,7 @@ mod serialize;
 mod writer;
 
 pub use reply::{MalformedReply, Token, parse_token, reply_length};
+pub(crate) use request::ShortRequest;
 pub use request::{Progress, ProtocolError, Request, RequestLimits, RequestParser};
 pub use serialize::SerializeError;
 pub use writer::{Protocol, ReplyWriter, encode_request};

@@ -189,6 +189,57 @@ impl RequestParser {
     }
 }
 
+/// A whole `IMPLEMENTS` request in the form that clients send, with operands of under 100 bytes.
+/// Recognising that takes a fraction of the work of [`RequestParser::parse`], which reads it alike.
+pub(crate) struct ShortRequest<'a> {
+    pub(crate) operands: [&'a [u8]; 2],
+    pub(crate) rest: &'a [u8],
+}
+
+impl<'a> ShortRequest<'a> {
+    const HEAD: [u8; 21] = *b"*3\r\n$10\r\nimplements\r\n";
+    /// The bit that tells a letter's case, where the head has letters.
+    const CASE: [u8; 21] = *b"\0\0\0\0\0\0\0\0\0          \0\0";
+    const LONGEST: usize = Self::HEAD.len() + 2 * "$99\r\n\r\n".len() + 2 * 99;
+
+    /// Whether every such request is within `limits`.
+    #[inline]
+    pub(crate) fn is_within(limits: &RequestLimits) -> bool {
+        limits.arguments >= 3 && limits.request_bytes >= Self::LONGEST
+    }
+
+    #[inline(always)]
+    pub(crate) fn at(input: &'a [u8]) -> Option<ShortRequest<'a>> {
+        let (head, rest) = input.split_first_chunk::<21>()?;
+        let ends = |bytes: &[u8; 21]| {
+            Some((
+                u128::from_le_bytes(*bytes.first_chunk()?),
+                u64::from_le_bytes(*bytes.last_chunk()?),
+            ))
+        };
+        let (found, case) = (ends(head)?, ends(&Self::CASE)?);
+        if (found.0 | case.0, found.1 | case.1) != ends(&Self::HEAD)? {
+            return None;
+        }
+        let (ty, rest) = short_argument(rest)?;
+        let (interface, rest) = short_argument(rest)?;
+        Some(ShortRequest { operands: [ty, interface], rest })
+    }
+}
+
+#[inline(always)]
+fn short_argument(input: &[u8]) -> Option<(&[u8], &[u8])> {
+    let (length, body) = match input {
+        [b'$', a @ b'0'..=b'9', b @ b'0'..=b'9', b'\r', b'\n', body @ ..] => {
+            ((a - b'0') * 10 + (b - b'0'), body)
+        }
+        [b'$', a @ b'0'..=b'9', b'\r', b'\n', body @ ..] => (a - b'0', body),
+        _ => return None,
+    };
+    let (argument, rest) = body.split_at_checked(length.into())?;
+    Some((argument, rest.strip_prefix(b"\r\n")?))
+}
+
 /// Checks only the bytes that are new, and says whether the request is now whole.
 #[cold]
 fn completes(
@@ -267,5 +318,38 @@ fn long_number(
             Ok(Some((digits.iter().fold(0, append), start + count + 2)))
         }
         _ => Err(invalid),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::resp::encode_request;
+
+    #[test]
+    fn a_short_request_is_read_as_the_parser_reads_it() {
+        let (mut random, mut parser) = (fastrand::Rng::with_seed(4822), RequestParser::default());
+        let limits =
+            RequestLimits { arguments: 3, line_bytes: 1, request_bytes: ShortRequest::LONGEST };
+        for round in 0..20_000 {
+            let [ty, interface] =
+                [(); 2].map(|()| "\r\n$1".repeat(25)[..random.usize(..100)].to_owned());
+            let mut input = Vec::new();
+            encode_request(&mut input, &[["IMPLEMENTS", "imPlements"][round % 2], &ty, &interface]);
+            assert!(ShortRequest::at(&input).is_some());
+            let at = random.usize(..input.len());
+            match round % 3 {
+                0 => input.truncate(at),
+                1 => input[at] ^= 1 << random.u8(..8),
+                _ => input.extend(b"*3"),
+            }
+            if let Some(ShortRequest { operands, rest }) = ShortRequest::at(&input) {
+                let request =
+                    parser.parse(&input, &mut Progress::default(), &limits).unwrap().unwrap();
+                assert!(request.argument(0).eq_ignore_ascii_case(b"implements"));
+                assert!(request.arguments(1).eq(operands));
+                assert_eq!(request.wire_length(), input.len() - rest.len());
+            }
+        }
     }
 }

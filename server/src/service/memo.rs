@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use crossbeam_utils::CachePadded;
 use foldhash::fast::RandomState;
+use smallvec::SmallVec;
 
 /// How many keys are looked up together.
 const RUN: usize = 32;
@@ -25,8 +26,9 @@ type Link<V> = OnceLock<Box<Node<V>>>;
 #[repr(C)]
 struct Node<V> {
     hash: u64,
-    key: Box<[u8]>,
     value: V,
+    /// Most names fit in the node, which spares a lookup one wait for memory.
+    key: SmallVec<[u8; 56]>,
     below: [Link<V>; BRANCHES],
 }
 
@@ -63,44 +65,43 @@ impl<V> Memo<V> {
         keys: impl Iterator<Item = &'k [u8]>,
         mut each: impl FnMut(Option<&V>),
     ) {
-        let (mut run, mut length) = ([(0, &[][..]); RUN], 0);
-        for (place, key) in run.iter_mut().zip(keys) {
-            (*place, length) = ((self.hash(key), key), length + 1);
+        let mut run = SmallVec::<[_; RUN]>::new();
+        for key in keys.take(RUN) {
+            let hash = self.hash(key);
+            run.push((hash, key, self.root(hash)));
         }
-        for &(hash, _) in &run[..length] {
-            std::hint::black_box(self.root(hash).get().and_then(|node| node.key.last().copied()));
+        for (.., root) in &run {
+            std::hint::black_box(root.get().map(|node| node.hash));
         }
-        for &(hash, key) in &run[..length] {
-            each(self.find(hash, key).get().map(|node| &node.value));
+        for &(hash, key, root) in &run {
+            each(descend(root, hash, key).get().map(|node| &node.value));
         }
     }
 
     /// Adds `value`, which owns `value_bytes` of heap, unless `key` has one already.
     pub(super) fn insert(&self, key: &[u8], value: V, value_bytes: usize) {
         let hash = self.hash(key);
-        let mut node = Box::new(Node { hash, key: key.into(), value, below: Default::default() });
+        let mut node = Box::new(Node {
+            hash,
+            key: SmallVec::from_slice(key),
+            value,
+            below: Default::default(),
+        });
+        let key_bytes = if node.key.spilled() { key.len() } else { 0 };
         while let Err(unplaced) = self.find(hash, key).set(node) {
             if self.get(key).is_some() {
                 return;
             }
             node = unplaced;
         }
-        let bytes = size_of::<Node<V>>() + key.len() + value_bytes + ALLOCATION_OVERHEAD;
+        let bytes = size_of::<Node<V>>() + key_bytes + value_bytes + ALLOCATION_OVERHEAD;
         self.bytes.fetch_add(bytes, Relaxed);
     }
 
     /// The link that holds `key`, or else the empty one where it belongs.
     #[inline(always)]
     fn find(&self, hash: u64, key: &[u8]) -> &Link<V> {
-        let mut link = self.root(hash);
-        let mut path = hash;
-        while let Some(node) = link.get()
-            && (node.hash != hash || *node.key != *key)
-        {
-            path = path.rotate_left(BRANCH_BITS);
-            link = &node.below[path as usize % BRANCHES];
-        }
-        link
+        descend(self.root(hash), hash, key)
     }
 
     #[inline]
@@ -114,6 +115,18 @@ impl<V> Memo<V> {
         hasher.write(key);
         hasher.finish()
     }
+}
+
+#[inline(always)]
+fn descend<'m, V>(mut link: &'m Link<V>, hash: u64, key: &[u8]) -> &'m Link<V> {
+    let mut path = hash;
+    while let Some(node) = link.get()
+        && (node.hash != hash || node.key[..] != *key)
+    {
+        path = path.rotate_left(BRANCH_BITS);
+        link = &node.below[path as usize % BRANCHES];
+    }
+    link
 }
 
 #[cfg(test)]

@@ -7,7 +7,7 @@ use super::error::CommandError;
 use super::handshake::{self, NO_AUTH};
 use super::introspection;
 use super::session::{Session, Violation};
-use crate::resp::{Protocol, ReplyWriter, Request, RequestLimits};
+use crate::resp::{Progress, Protocol, ReplyWriter, Request, RequestLimits, ShortRequest};
 use crate::service::figures;
 
 /// Enough for `HELLO` with a password and a name.
@@ -46,6 +46,17 @@ impl Session {
         let stop = loop {
             let limits =
                 if self.authenticated { &batch.state.options.limits.request } else { &BEFORE_AUTH };
+            if self.is_plain() && ShortRequest::is_within(limits) {
+                let after = batch.implements_run(rest);
+                if after.len() < rest.len() {
+                    (rest, self.progress) = (after, Progress::default());
+                    match rest.is_empty() {
+                        true => break Stop::NeedsInput,
+                        false if batch.is_over() => break Stop::Yield,
+                        false => continue,
+                    }
+                }
+            }
             let request = match parser.parse(rest, &mut self.progress, limits) {
                 Ok(Some(request)) => request,
                 Ok(None) => break Stop::NeedsInput,
@@ -70,14 +81,22 @@ impl Session {
         (input.len() - rest.len(), stop)
     }
 
+    /// Whether requests are run as they come, and neither refused nor queued.
+    #[inline(always)]
+    fn is_plain(&self) -> bool {
+        self.authenticated && self.transaction.is_none()
+    }
+
     #[inline(always)]
     pub(super) fn execute(
         &mut self,
         batch: &mut RequestBatch,
         request: &Request,
     ) -> Result<Option<Stop>, CommandError> {
-        let plain = self.authenticated && self.transaction.is_none();
-        if plain && request.len() == 3 && command::spells(request.argument(0), "implements") {
+        if self.is_plain()
+            && request.len() == 3
+            && command::spells(request.argument(0), "implements")
+        {
             return batch.implements(request).map(|()| None);
         }
         self.admit(batch, request)

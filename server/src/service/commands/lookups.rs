@@ -6,7 +6,7 @@ use itab_core::types::{NotInterface, TypeId};
 use super::WorkClass;
 use super::batch::RequestBatch;
 use super::error::CommandError;
-use crate::resp::{ReplyWriter, Request};
+use crate::resp::{ReplyWriter, Request, ShortRequest};
 use crate::service::counters::Count;
 use crate::service::generation::Generation;
 
@@ -19,6 +19,26 @@ impl RequestBatch<'_> {
         let pair = (self.resolve(request.argument(1))?, self.resolve(request.argument(2))?);
         self.look_up(pair);
         Ok(())
+    }
+
+    /// Takes a run of `IMPLEMENTS` requests with known names from the start of `input`, and
+    /// returns what follows it.
+    #[inline]
+    pub(super) fn implements_run<'i>(&mut self, input: &'i [u8]) -> &'i [u8] {
+        let (names, before, mut rest) = (&self.generation.names, self.pairs.len(), input);
+        while self.pairs.len() < BATCH
+            && let Some(ShortRequest { operands: [ty, interface], rest: after }) =
+                ShortRequest::at(rest)
+            && let (Some(&ty), Some(&interface)) = (names.get(ty), names.get(interface))
+        {
+            self.pairs.push((ty, interface));
+            rest = after;
+        }
+        self.commands += (self.pairs.len() - before) as u64;
+        if self.pairs.len() >= BATCH {
+            self.answer_pairs();
+        }
+        rest
     }
 
     #[inline(always)]
