@@ -30,9 +30,9 @@ struct Load {
 }
 
 const LOADS: [Load; 4] = [
-    Load { work: "pipeline 1", pipeline: 1, batch: 1, requests: 100_000, target: 1.05 },
-    Load { work: "pipeline 16", pipeline: 16, batch: 1, requests: 800_000, target: 1.5 },
-    Load { work: "pipeline 128", pipeline: 128, batch: 1, requests: 1_920_000, target: 3.0 },
+    Load { work: "pipeline 1", pipeline: 1, batch: 1, requests: 100_000, target: 1.2 },
+    Load { work: "pipeline 16", pipeline: 16, batch: 1, requests: 800_000, target: 1.8 },
+    Load { work: "pipeline 128", pipeline: 128, batch: 1, requests: 1_920_000, target: 4.5 },
     Load { work: "batches of 256", pipeline: 1, batch: 256, requests: 15_000, target: 2.0 },
 ];
 
