@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::{Arc, LazyLock};
 
-use itab_core::query::{Budget, Field, Query, QueryError, Question, Viewpoint};
+use itab_core::query::{Budget, Field, Parameter, Query, QueryError, Question, Viewpoint};
 use itab_core::workspace::Snapshot;
 
 use crate::resp::ReplyWriter;
@@ -102,8 +102,10 @@ fn command<Q: Question>() -> QuestionCommand {
 pub fn parse<Q: Question>(arguments: &[&[u8]]) -> Result<Query<Q>, QueryError> {
     let invalid = |what: &str| QueryError::Invalid(format!("{what} for '{}' command", Q::NAME));
     let too_few = || Err(invalid("wrong number of arguments"));
-    let mut words =
-        arguments.iter().map(|it| str::from_utf8(it).map_err(|_| invalid("invalid UTF-8")));
+    let mut words = arguments
+        .iter()
+        .map(|it| str::from_utf8(it).map_err(|_| invalid("invalid UTF-8")))
+        .peekable();
     let folder = |path: &str| match path.len() {
         ..=MAX_FOLDER_BYTES => Ok(Some(path.into())),
         _ => Err(invalid(&format!("a folder longer than {MAX_FOLDER_BYTES} bytes"))),
@@ -115,6 +117,10 @@ pub fn parse<Q: Question>(arguments: &[&[u8]]) -> Result<Query<Q>, QueryError> {
         match &mut parameter.field {
             Field::Type(expression) => **expression = operand()?.into(),
             Field::Baseline(pairs) => **pairs = Arc::new(operand()?.parse()?),
+            Field::OptionalType(expression) => {
+                let word = words.next_if(|word| word.as_ref().is_ok_and(|it| !is_option::<Q>(it)));
+                **expression = word.transpose()?.map(String::from);
+            }
             Field::Flag(_) | Field::Patterns(_) => {}
         }
     }
@@ -144,6 +150,17 @@ pub fn parse<Q: Question>(arguments: &[&[u8]]) -> Result<Query<Q>, QueryError> {
     Ok(Query { viewpoint, ..query })
 }
 
+/// Whether `word`, where an operand may be left out, starts the options.
+fn is_option<Q: Question>(word: &str) -> bool {
+    let is = |name: &str| word.split('=').next().is_some_and(|it| it.eq_ignore_ascii_case(name));
+    let is_named =
+        |it: &Parameter<'_>| matches!(it.field, Field::Flag(_) | Field::Patterns(_)) && is(it.name);
+    word.starts_with('-')
+        || is(FOLDER)
+        || is(ROOT)
+        || Query::<Q>::default().parameters().iter().any(is_named)
+}
+
 /// The request whose arguments [`parse`] reads back as `query`.
 pub fn encode<Q: Question>(query: &Query<Q>) -> Vec<String> {
     let mut request = vec![Q::NAME.to_uppercase()];
@@ -151,6 +168,12 @@ pub fn encode<Q: Question>(query: &Query<Q>) -> Vec<String> {
         let name = parameter.name;
         match parameter.field {
             Field::Type(expression) => request.push(std::mem::take(expression)),
+            Field::OptionalType(expression) => {
+                // A type may be called `Root`.
+                let shielded =
+                    |it: String| if is_option::<Q>(&it) { format!("({it})") } else { it };
+                request.extend(expression.take().map(shielded));
+            }
             Field::Baseline(pairs) => request.push(pairs.to_string()),
             Field::Flag(set) => request.extend(set.then(|| format!("--{name}"))),
             Field::Patterns(all) => request.extend(all.iter().map(|it| format!("--{name}={it}"))),
@@ -182,6 +205,7 @@ mod tests {
         for parameter in query.parameters() {
             match parameter.field {
                 Field::Type(expression) => *expression = texts.next().unwrap(),
+                Field::OptionalType(expression) => *expression = Some("a.Only".into()),
                 Field::Baseline(pairs) => *pairs = Arc::new("a.I\t*b.T".parse().unwrap()),
                 Field::Flag(set) => *set = true,
                 Field::Patterns(patterns) => patterns.extend(texts.by_ref().take(2)),

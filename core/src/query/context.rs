@@ -175,7 +175,7 @@ impl<'a> QueryContext<'a> {
             .copied()
     }
 
-    fn diagnostic(&self, diagnostic: &Diagnostic) -> Cause {
+    pub(super) fn diagnostic(&self, diagnostic: &Diagnostic) -> Cause {
         let path = diagnostic.path.as_deref().map(|path| self.path(path));
         Cause::Source(Diagnostic { path, ..diagnostic.clone() }.into())
     }

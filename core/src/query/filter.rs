@@ -6,7 +6,7 @@ use std::path::Path;
 use foldhash::HashMap;
 
 use super::{Field, Parameter, Viewpoint};
-use crate::source::{Pattern, Program};
+use crate::source::{GoFile, Pattern, Program};
 use crate::types::{Decl, Origin, TypeId, Types};
 
 /// Narrows a listing.
@@ -61,6 +61,16 @@ impl<'a> DeclSite<'a> {
             in_test: file.is_some_and(|file| {
                 file.path.as_os_str().as_encoded_bytes().ends_with(b"_test.go")
             }),
+        }
+    }
+
+    pub(super) fn of_file(types: &'a Types, file: GoFile<'a>) -> DeclSite<'a> {
+        DeclSite {
+            import_path: &types.package(file.package).path,
+            origin: file.origin,
+            folder: file.path.parent(),
+            generated: file.generated,
+            in_test: file.path.as_os_str().as_encoded_bytes().ends_with(b"_test.go"),
         }
     }
 
@@ -133,6 +143,15 @@ impl<'a> CompiledFilter<'a> {
         self.match_site(
             decl.map_or(DeclSite::LANGUAGE, |decl| DeclSite::of(self.program, types, decl)),
         )
+    }
+
+    pub(super) fn has_patterns(&self) -> bool {
+        !self.only.is_empty()
+    }
+
+    pub(super) fn keeps_site(&self, site: DeclSite<'_>) -> bool {
+        let matched = self.match_site(site);
+        matched.keeps_pair(matched)
     }
 
     /// Whether a row about `ty` belongs in a listing.

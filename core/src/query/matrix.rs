@@ -17,6 +17,7 @@ impl Question for Matrix {
     const SUMMARY: &str = "Print a sorted INTERFACE<TAB>TYPE line for every implementing pair";
     const EXAMPLES: &[&str] = &["itab matrix --only ./... > itab.tsv"];
     const SEARCHES: bool = true;
+    const READS_BODIES: bool = false;
     type Answer = Listing<PairTable>;
 
     fn parameters(&mut self) -> Vec<Parameter<'_>> {

@@ -18,6 +18,7 @@
 //! ```
 
 mod answer;
+mod assertions;
 mod baseline;
 mod budget;
 mod changes;
@@ -43,6 +44,7 @@ mod remarks;
 mod viewpoint;
 
 pub use answer::{Answer, Listing, Mismatch, Pair, Problem, Reason, Rows};
+pub use assertions::{AssertionKind, AssertionRow, Assertions};
 pub use baseline::BaselineReader;
 pub use budget::{Budget, BudgetError};
 pub use changes::{Changes, Loss, LossReason};
@@ -82,6 +84,7 @@ macro_rules! each_question {
             $function::<$crate::query::Interfaces>(),
             $function::<$crate::query::Near>(),
             $function::<$crate::query::Lost>(),
+            $function::<$crate::query::Assertions>(),
             $function::<$crate::query::Methods>(),
             $function::<$crate::query::Describe>(),
             $function::<$crate::query::AllTypes>(),

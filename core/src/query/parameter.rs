@@ -20,6 +20,8 @@ pub struct Parameter<'a> {
 pub enum Field<'a> {
     /// An operand that is a type expression.
     Type(&'a mut String),
+    /// The same, as a last operand that may be left out.
+    OptionalType(&'a mut Option<String>),
     /// An operand that is a saved matrix.
     Baseline(&'a mut Arc<PairTable>),
     /// An option with no value.
@@ -33,11 +35,11 @@ impl<'a> Field<'a> {
         Parameter { name, help, field: self }
     }
 
-    /// Whether it is given by its place, and not by its name.
+    /// Whether it must be given, by its place and not by its name.
     pub fn is_operand(&self) -> bool {
         match self {
             Field::Type(_) | Field::Baseline(_) => true,
-            Field::Flag(_) | Field::Patterns(_) => false,
+            Field::OptionalType(_) | Field::Flag(_) | Field::Patterns(_) => false,
         }
     }
 }

@@ -19,6 +19,8 @@ pub trait Question: Clone + Debug + Default + PartialEq {
     /// Whether it searches all types. If so it needs the whole program and takes a [`Filter`];
     /// if not, it needs only the types that it names.
     const SEARCHES: bool;
+    /// Whether it looks into function bodies, even if no operand is in one.
+    const READS_BODIES: bool = Self::SEARCHES;
 
     /// What comes back.
     type Answer: Answer;
@@ -70,6 +72,7 @@ impl<Q: Question> Query<Q> {
         let mut question = self.question.clone();
         let types = question.parameters().into_iter().filter_map(|it| match it.field {
             Field::Type(expression) => Some(std::mem::take(expression)),
+            Field::OptionalType(expression) => expression.take(),
             _ => None,
         });
         types.collect()

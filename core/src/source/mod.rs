@@ -2,7 +2,9 @@
 //!
 //! Files are found and parsed, and their names are then resolved into a [`Program`]. Whatever
 //! cannot be read becomes a [`Diagnostic`] and an unknown type, and the rest still loads.
+//! Function bodies are read on demand, through [`Bodies`].
 
+mod bodies;
 mod constant;
 mod diagnostic;
 pub mod fs;
@@ -11,9 +13,11 @@ mod load;
 mod name_error;
 mod program;
 mod resolve;
+mod sites;
 mod syntax;
 mod undefined;
 
+pub use bodies::{Bodies, BodyError, GoFile};
 pub use diagnostic::Diagnostic;
 pub(crate) use diagnostic::seen_from;
 pub(crate) use input::{SourceFile, SourcePackage, Sources};
@@ -24,4 +28,6 @@ pub use load::{
 pub(crate) use load::{Constraint, Extent, FileFacts, Staleness, Tags, Variation, with_workers};
 pub use name_error::NameError;
 pub use program::{FilePosition, Program};
+pub use sites::{Clause, Denotation, FileSites, FileTypes, Site, SiteKind, TypeSwitch};
+pub use syntax::{Directive, DirectiveKind, Idiom};
 pub use syntax::{has_bare_names, has_computed_length, packages_named};

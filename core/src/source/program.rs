@@ -6,9 +6,10 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
+use super::bodies::{Bodies, BodyCache, BodyError};
 use super::input::{MovedFiles, SourceFile, SourcePackage, Sources};
 use super::resolve::{Fault, LinkCache, Linked, ProblemKind, suggest};
-use super::syntax::{Anchor, parse_file};
+use super::syntax::{Anchor, Keep, parse_file};
 use super::undefined::fold_undefined;
 use super::{Diagnostic, NameError, Project};
 use crate::types::{Cause, CauseId, Declarations, Origin, Position, TypeId, Types};
@@ -54,6 +55,7 @@ struct Contents {
     sources: Sources,
     linked: Linked,
     project: Arc<Project>,
+    bodies: BodyCache,
 }
 
 impl std::fmt::Debug for Program {
@@ -78,7 +80,10 @@ impl Program {
         {
             linked.declarations = earlier.declarations.clone();
         }
-        Program::of(Arc::new(Contents { sources, linked, project }), MovedFiles::default())
+        Program::of(
+            Arc::new(Contents { sources, linked, project, bodies: BodyCache::default() }),
+            MovedFiles::default(),
+        )
     }
 
     fn of(contents: Arc<Contents>, moved: MovedFiles) -> Program {
@@ -99,7 +104,7 @@ impl Program {
             let folder = path.rsplit_once('/').map_or("main", |(folder, _)| folder);
             let file = SourceFile {
                 path: Path::new(path).into(),
-                parsed: parse_file(text.as_bytes()).into(),
+                parsed: parse_file(text.as_bytes(), Keep::All).into(),
             };
             folders.entry(folder).or_default().push(file);
         }
@@ -146,7 +151,8 @@ impl Program {
         placed.unwrap_or_else(|| self.describe(ids.cause(id)))
     }
 
-    fn describe(&self, cause: &Cause) -> Diagnostic {
+    /// A cause, with its path, line and column.
+    pub fn describe(&self, cause: &Cause) -> Diagnostic {
         let problem = Diagnostic::problem(&cause.message);
         let package =
             cause.position.and_then(|at| self.contents.linked.scopes.source(at.file.package));
@@ -198,6 +204,16 @@ impl Program {
         &self.contents.sources
     }
 
+    /// The function bodies. `types` must lie on this program's declarations, and gets their types.
+    pub fn bodies<'a>(&'a self, types: &'a Types) -> Result<Bodies<'a>, BodyError> {
+        let Contents { linked: Linked { scopes, .. }, project, bodies: cache, .. } =
+            &*self.contents;
+        match scopes.sources().flat_map(|package| &package.files).next() {
+            Some(file) if file.parsed.bodies.is_none() => Err(BodyError::NotLoaded),
+            _ => Ok(Bodies { types, scopes, moved: &self.moved, project, cache }),
+        }
+    }
+
     /// Where the program was loaded from, and which packages are the user's own.
     pub fn project(&self) -> &Project {
         &self.contents.project
@@ -207,9 +223,11 @@ impl Program {
     /// declarations. The bare name of a generic type gives that type itself.
     ///
     /// The expression stands in no package, so an unexported field or method name that it spells
-    /// out equals none that the program declares. Unexported type names work.
+    /// out needs its package: `interface{ net/http.close() }`. Unexported type names work. A local
+    /// type, `net/http.name@Func`, may have another id once its file has been saved.
     pub fn resolve(&self, types: &Types, expression: &str) -> Result<TypeId, NameError> {
-        let resolved = self.contents.linked.scopes.resolve(types, expression);
+        let local_type = |package, name: &str| self.bodies(types).ok()?.local_type(package, name);
+        let resolved = self.contents.linked.scopes.resolve(types, expression, &local_type);
         resolved.map_err(|fault| {
             let cause = match fault {
                 Fault::Name(error) => return *error,

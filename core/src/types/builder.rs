@@ -195,19 +195,8 @@ impl Builder {
             let ty = self.intern(Type::Param { owner: ty, index })?;
             Ok(TypeParam { name, ty, constraint: TypeId::ANY })
         });
-        let decl = Decl {
-            ty,
-            package,
-            name,
-            position,
-            params: params.collect::<Result<_, TypeError>>()?,
-            methods: Vec::new(),
-            members: Box::default(),
-            inherits: Box::default(),
-            is_alias: false,
-            target: None,
-            underlying: None,
-        };
+        let params = params.collect::<Result<_, TypeError>>()?;
+        let decl = Decl { params, ..Decl::new(ty, package, name, position) };
         match package {
             Some(package) => self.package_mut(package)?.decls[index as usize] = Some(decl),
             None => self.base_mut().predeclared.push(decl),

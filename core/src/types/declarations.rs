@@ -127,7 +127,11 @@ pub struct Decl {
     pub package: Option<PackageId>,
     /// Its name.
     pub name: Symbol,
-    /// Where that name stands.
+    /// For a type that a function declares, what tells it from all others of its package:
+    /// `name@Func` or `name@Type.Method`, with `#2` for the second of that name, and so on. In a
+    /// generic function it has the function's type parameters before its own.
+    pub local_name: Option<Symbol>,
+    /// Where its name stands.
     pub position: Option<Position>,
     /// Its type parameters.
     pub params: Box<[TypeParam]>,
@@ -143,6 +147,31 @@ pub struct Decl {
     /// What an alias stands for, in terms of its own parameters.
     pub target: Option<TypeId>,
     pub(crate) underlying: Option<TypeId>,
+}
+
+impl Decl {
+    /// One with no parameters, and no meaning yet.
+    pub(super) fn new(
+        ty: TypeId,
+        package: Option<PackageId>,
+        name: Symbol,
+        position: Option<Position>,
+    ) -> Decl {
+        Decl {
+            ty,
+            package,
+            name,
+            local_name: None,
+            position,
+            params: Box::default(),
+            methods: Vec::new(),
+            members: Box::default(),
+            inherits: Box::default(),
+            is_alias: false,
+            target: None,
+            underlying: None,
+        }
+    }
 }
 
 /// A type parameter of a named type.

@@ -16,6 +16,9 @@ pub enum Dialect {
     /// Like `Full`, with a comment that gives the package of each unexported field or method.
     /// It tells apart types that `Full` spells alike.
     Exact,
+    /// Like `Full`, with an import path before each unexported field or method. A type literal that
+    /// is spelled so resolves to itself.
+    Qualified,
     /// As Go's runtime and `reflect` print them: `map[string]*http.Request`, `interface {}`.
     Runtime,
     /// As the runtime prints type arguments: like `Runtime`, but as the linker spells them, with
@@ -140,7 +143,7 @@ impl Printer<'_> {
             }
             Type::Struct(fields) => self.structure(f, fields),
             Type::Interface(interface) => self.interface(f, interface),
-            Type::Named(decl) => match types.base.decl(*decl) {
+            Type::Named(decl) => match types.decl_by_id(*decl) {
                 Some(decl) => self.named(f, decl),
                 None => f.write_str("?"),
             },
@@ -171,7 +174,7 @@ impl Printer<'_> {
             return Ok(());
         };
         match self.dialect {
-            Dialect::Full | Dialect::Exact => f.write_str(&package.path)?,
+            Dialect::Full | Dialect::Exact | Dialect::Qualified => f.write_str(&package.path)?,
             Dialect::RuntimeArgument if package.name != "main" => linker_path(f, &package.path)?,
             Dialect::Runtime | Dialect::RuntimeArgument => f.write_str(&package.name)?,
         }
@@ -189,7 +192,8 @@ impl Printer<'_> {
 
     fn named(self, f: &mut Formatter<'_>, decl: &Decl) -> fmt::Result {
         self.qualifier(f, decl.package)?;
-        f.write_str(self.types.text(decl.name))
+        let local_name = decl.local_name.filter(|_| !self.is_runtime());
+        f.write_str(self.types.text(local_name.unwrap_or(decl.name)))
     }
 
     fn instance(self, f: &mut Formatter<'_>, origin: TypeId, args: &[TypeId]) -> fmt::Result {
@@ -238,7 +242,7 @@ impl Printer<'_> {
     }
 
     fn method(self, f: &mut Formatter<'_>, method: Method) -> fmt::Result {
-        if self.is_runtime() {
+        if self.is_runtime() || self.dialect == Dialect::Qualified {
             self.qualifier(f, method.name.package)?;
         }
         f.write_str(self.types.name_text(method.name))?;
@@ -266,14 +270,18 @@ impl Printer<'_> {
     }
 
     fn field(self, f: &mut Formatter<'_>, field: &Field) -> fmt::Result {
-        let for_linker = self.dialect == Dialect::RuntimeArgument;
+        let qualifies = matches!(self.dialect, Dialect::RuntimeArgument | Dialect::Qualified);
         let renamed = || match self.dialect {
             Dialect::RuntimeArgument => !self.is_named_after_its_type(field),
             Dialect::Runtime => false,
+            Dialect::Qualified if field.name.package.is_some() => {
+                let decl = self.types.decl(self.types.strip_pointer(field.ty).0);
+                decl.is_none_or(|it| (it.package, it.name) != (field.name.package, field.name.text))
+            }
             _ => !self.spells_its_own_name(field),
         };
         if !field.embedded || renamed() {
-            self.qualifier(f, field.name.package.filter(|_| for_linker))?;
+            self.qualifier(f, field.name.package.filter(|_| qualifies))?;
             f.write_str(self.types.name_text(field.name))?;
             f.write_str(if field.embedded { " = " } else { " " })?;
         }

@@ -128,7 +128,7 @@ impl Types {
     pub(super) fn underlying_or_unknown(&self, id: TypeId) -> Result<TypeId, Doubt> {
         match *self.get(id) {
             Type::Named(decl) => {
-                self.base.decl(decl).and_then(|decl| decl.underlying).ok_or(Doubt::Undefined(id))
+                self.decl_by_id(decl).and_then(|decl| decl.underlying).ok_or(Doubt::Undefined(id))
             }
             Type::Instance { origin, .. } => {
                 let generic = self.underlying_or_unknown(origin)?;

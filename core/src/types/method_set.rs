@@ -195,7 +195,7 @@ impl Types {
 
     /// Why `decl` may have methods that it does not list.
     pub(super) fn unread_methods(&self, decl: &Decl) -> Option<CauseId> {
-        let cause = self.package(decl.package?).incomplete?;
+        let cause = self.package(decl.package?).incomplete.filter(|_| decl.local_name.is_none())?;
         let underlying = decl.underlying.map(|underlying| self.get(underlying));
         (!matches!(underlying, Some(Type::Interface(_) | Type::Pointer(_)))).then_some(cause)
     }

@@ -25,6 +25,7 @@ mod inference;
 mod instance;
 mod interner;
 mod layout;
+mod local;
 mod method_set;
 mod pointers;
 mod satisfy;

@@ -10,6 +10,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use super::id_space::Entry;
 use super::interner::Interner;
 use super::layout::Shape;
+use super::local::LocalDecl;
 use super::method_set::Methods;
 use super::{
     Cause, CauseId, Decl, Declarations, Doubt, IdMap, IdSpace, Limit, Name, Origin, Package,
@@ -62,6 +63,10 @@ pub struct Types {
     pub(crate) ids: Arc<IdSpace>,
     symbols: Interner<Box<str>>,
     types: Interner<Entry>,
+    pub(super) locals: boxcar::Vec<LocalDecl>,
+    /// Lets a cache that holds this layer's ids tell it from others, and know when it is gone.
+    #[cfg(feature = "source")]
+    pub(crate) identity: Arc<()>,
     pub(super) derived: Derived,
     bytes: AtomicUsize,
 }
@@ -80,6 +85,9 @@ impl Types {
             types: Interner::starting_at(declarations.type_count),
             ids: declarations.ids.clone(),
             base: declarations,
+            locals: boxcar::Vec::new(),
+            #[cfg(feature = "source")]
+            identity: Arc::default(),
             derived: Derived::default(),
             bytes: AtomicUsize::new(0),
         }
@@ -90,7 +98,7 @@ impl Types {
         self.bytes.load(Relaxed) + self.derived.bytes()
     }
 
-    pub(super) fn count_allocation(&self, bytes: usize) {
+    pub(crate) fn count_allocation(&self, bytes: usize) {
         self.bytes.fetch_add(bytes + ALLOCATION_OVERHEAD, Relaxed);
     }
 
@@ -317,7 +325,7 @@ impl Types {
             other => other,
         };
         match named {
-            Type::Named(decl) => self.base.decl(*decl),
+            Type::Named(decl) => self.decl_by_id(*decl),
             _ => None,
         }
     }

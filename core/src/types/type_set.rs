@@ -106,6 +106,23 @@ impl Types {
         Ok(common)
     }
 
+    /// The underlying type, or for a type parameter, that of all its arguments. Channels may differ
+    /// in direction.
+    pub fn core_type(&self, ty: TypeId) -> Result<TypeId, Doubt> {
+        let Some(constraint) = self.constraint(ty) else { return self.underlying(ty) };
+        let terms = self.as_interface(constraint)?.map(|it| self.terms(it)).transpose()?;
+        let mut core = None;
+        for term in terms.flatten().unwrap_or_default() {
+            let underlying = self.underlying(term.ty)?;
+            match (self.get(*core.get_or_insert(underlying)), self.get(underlying)) {
+                (Type::Chan { elem: a, .. }, Type::Chan { elem: b, .. }) if a == b => {}
+                _ if core == Some(underlying) => {}
+                _ => return Err(Doubt::Param(ty)),
+            }
+        }
+        core.ok_or(Doubt::Param(ty))
+    }
+
     /// Whether `==` is defined on the type. It may still panic, if the type holds an interface.
     pub fn is_comparable(&self, ty: TypeId) -> Truth {
         self.comparability(ty, false)

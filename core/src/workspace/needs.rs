@@ -12,9 +12,16 @@ pub struct Needs<'a> {
     pub packages: Vec<String>,
     /// Whether it searches all types.
     pub searches: bool,
+    /// Whether it looks into function bodies, apart from what the expressions name.
+    pub bodies: bool,
 }
 
 impl Needs<'_> {
+    /// What to set [`Config::declarations_only`](crate::source::Config::declarations_only) to.
+    pub fn are_declarations_enough(&self) -> bool {
+        !self.bodies && !self.expressions.iter().any(|text| text.contains('@'))
+    }
+
     /// The packages to load even if no pattern or import leads to them.
     pub(super) fn import_paths(&self) -> Vec<String> {
         let named = self.expressions.iter().flat_map(|text| packages_named(text));
@@ -24,9 +31,11 @@ impl Needs<'_> {
         paths
     }
 
-    /// A short name is only known to be unique among all packages.
+    /// A short name is only known to be unique among all packages, and a body may use any import.
     pub(super) fn may_be_met_by_named_packages(&self) -> bool {
-        !self.searches && !self.expressions.iter().any(|text| has_bare_names(text))
+        !self.searches
+            && self.are_declarations_enough()
+            && !self.expressions.iter().any(|text| has_bare_names(text))
     }
 
     /// What looked like a full name may be a short one: `errors.Mine` is none of the standard

@@ -47,6 +47,7 @@ pub fn check(input: &str, common: Common) -> Result<Status, Error> {
         expressions: distinct.into_iter().collect(),
         packages: Vec::new(),
         searches: false,
+        bodies: false,
     };
     let mut backend = Backend::open(common, needs, &mut output)?;
     let worst = match json {

@@ -13,6 +13,7 @@ const PATIENCE: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(80);
 
 pub fn load(config: Config, needs: &Needs<'_>) -> Result<Snapshot, LoadError> {
+    let config = Config { declarations_only: needs.are_declarations_enough(), ..config };
     // Freeing the parses one by one takes longer than most questions.
     let workspace = Box::leak(Box::new(Workspace::new(config)));
     with_spinner(workspace.progress(), || workspace.load_for(needs))

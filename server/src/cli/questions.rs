@@ -39,6 +39,7 @@ fn argument(&Parameter { name, help, ref field }: &Parameter<'_>) -> Arg {
     let operand = || argument.clone().required(true).value_name(&*name.to_uppercase().leak());
     match field {
         Field::Type(_) => operand(),
+        Field::OptionalType(_) => operand().required(false),
         Field::Baseline(_) => {
             operand().value_parser(value_parser!(PathBuf)).value_hint(ValueHint::FilePath)
         }
@@ -57,6 +58,7 @@ fn run<Q: Render>(matches: &ArgMatches) -> Result<Status, Error> {
         let texts = || matches.get_many::<String>(name).into_iter().flatten().cloned();
         match field {
             Field::Type(expression) => *expression = texts().collect(),
+            Field::OptionalType(expression) => *expression = texts().next(),
             Field::Baseline(pairs) => {
                 let file = matches.get_one::<PathBuf>(name).cloned().unwrap_or_default();
                 // As with `go -C`, files are named from the folder that the command works in.
@@ -71,7 +73,7 @@ fn run<Q: Render>(matches: &ArgMatches) -> Result<Status, Error> {
     let mut ask = |query: &Query<Q>, packages| {
         let operands = query.type_operands();
         let expressions = operands.iter().map(String::as_str).collect();
-        let needs = Needs { expressions, packages, searches: Q::SEARCHES };
+        let needs = Needs { expressions, packages, searches: Q::SEARCHES, bodies: Q::READS_BODIES };
         let mut backend = Backend::open(common.clone(), needs, &mut output)?;
         let answer = backend.answer(query);
         // The process is about to end, which frees everything at once.

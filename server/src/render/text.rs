@@ -6,8 +6,9 @@ use std::io::{self, Write};
 
 use anstyle::{AnsiColor, Style};
 use itab_core::query::{
-    AllTypes, Changes, Check, CheckResult, Describe, Descriptor, Diff, Env, Implementers,
-    Interfaces, Lost, Matrix, MethodRow, Methods, Mismatch, Near, Pair, Problem, Question, Reason,
+    AllTypes, Assertions, Changes, Check, CheckResult, Describe, Descriptor, Diff, Env,
+    Implementers, Interfaces, Lost, Matrix, MethodRow, Methods, Mismatch, Near, Pair, Problem,
+    Question, Reason,
 };
 
 use super::Printable;
@@ -53,6 +54,21 @@ impl Render for Near {
 impl Render for Lost {
     fn render(answer: &Self::Answer, text: &mut Text<impl Write>) -> io::Result<()> {
         text.mismatches(&answer.items, |pair| &pair.interface)
+    }
+}
+
+impl Render for Assertions {
+    fn render(answer: &Self::Answer, text: &mut Text<impl Write>) -> io::Result<()> {
+        let rows = answer.items.iter().map(|it| {
+            [
+                it.position.to_string().into(),
+                it.kind.to_string().into(),
+                it.operand.as_deref().unwrap_or("?").into(),
+                Cow::Borrowed(&*it.target),
+                it.via.as_ref().map_or("".into(), |via| format!("via {via}").into()),
+            ]
+        });
+        text.table(rows, [text.palette.place, PLAIN, PLAIN, text.palette.name, PLAIN])
     }
 }
 

@@ -17,7 +17,7 @@ use super::header::Header;
 use crate::source::Diagnostic;
 use crate::source::fs::{FileStamp, FileSystem, OpenFile};
 use crate::source::input::{MovedFiles, SourceFile, is_test_file};
-use crate::source::syntax::{MAX_FILE_BYTES, ParsedFile, parse_file};
+use crate::source::syntax::{Keep, MAX_FILE_BYTES, ParsedFile, parse_file};
 
 /// How much of a file is read before its build constraints are looked at. Copying this much
 /// costs about as much as the second read that it usually saves.
@@ -135,9 +135,10 @@ impl Parse<'_> {
 type Job<'a> = (&'a Path, usize, Parse<'a>);
 
 impl Files {
-    pub fn new(fs: Arc<dyn FileSystem>) -> Files {
+    pub fn new(fs: Arc<dyn FileSystem>, declarations_only: bool) -> Files {
         let (buffers, progress, folders, moved) = Default::default();
-        Files { reader: Reader { fs, buffers, progress }, folders, moved }
+        let keep = if declarations_only { Keep::Nothing } else { Keep::Promising };
+        Files { reader: Reader { fs, keep, buffers, progress }, folders, moved }
     }
 
     pub fn progress(&self) -> Progress {
@@ -369,6 +370,7 @@ impl GoFile {
 
 #[derive(Debug)]
 struct Reader {
+    keep: Keep,
     fs: Arc<dyn FileSystem>,
     /// One for each thread at work, kept until the load ends.
     buffers: Mutex<Vec<Vec<u8>>>,
@@ -420,7 +422,7 @@ impl Reader {
         let mut parsed = None;
         if is_wanted(&header) {
             self.progress.0.parsed.fetch_add(1, Relaxed);
-            parsed = Some(Arc::new(parse_file(text.up_to(len)?)));
+            parsed = Some(Arc::new(parse_file(text.up_to(len)?, self.keep)));
         }
         Ok((stamp, Content::Read(header, parsed)))
     }

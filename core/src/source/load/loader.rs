@@ -69,7 +69,8 @@ impl Loader {
     pub fn with_file_system(config: Config, fs: Arc<dyn FileSystem>) -> Loader {
         let (pool, links, first_ids, setup, modules, unread_modules, tags, scope) =
             Default::default();
-        let shared = Shared { config, files: Files::new(fs.clone()), pool };
+        let files = Files::new(fs.clone(), config.declarations_only);
+        let shared = Shared { config, files, pool };
         Loader { shared, fs, links, first_ids, setup, modules, unread_modules, tags, scope }
     }
 

@@ -1,11 +1,13 @@
 //! Where a program was loaded from, and which import paths are the user's.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::environment::Environment;
 use super::finder::{Finder, Mode};
 use super::paths::{FolderAlias, relative_path, strip_path};
 use super::pattern::Pattern;
+use crate::source::fs::FileSystem;
 use crate::types::Origin;
 
 /// The place that a program was loaded from.
@@ -22,6 +24,7 @@ pub struct Project {
     /// Whether it was loaded with no Go installation.
     without_go: bool,
     environment: Environment,
+    fs: Option<Arc<dyn FileSystem>>,
 }
 
 impl Project {
@@ -53,12 +56,17 @@ impl Project {
             roots,
             without_go: finder.standard.is_none(),
             environment,
+            fs: Some(finder.folders.fs.clone()),
         }
     }
 
     /// The working folder, absolute. It is empty for a program that is not from disk.
     pub fn dir(&self) -> &Path {
         &self.dir
+    }
+
+    pub(in crate::source) fn file_system(&self) -> Option<&dyn FileSystem> {
+        self.fs.as_deref()
     }
 
     /// The settings that it was read with, and its repository.

@@ -81,8 +81,7 @@ impl Evaluator<'_> {
             (Builtin::Bool(value), _) => Operand::Constant(Constant::bool(value)),
             (Builtin::Iota, Some(iota)) => Operand::Constant(Constant::integer(iota.into())),
             (Builtin::Iota, None) => return Err(self.invalid(at, "iota outside a constant")),
-            // It has no type of its own, and no valid expression takes one from it.
-            (Builtin::Nil, _) => Operand::Value(TypeId::UNSAFE_POINTER),
+            (Builtin::Nil, _) => Operand::Nil,
             _ => Operand::Builtin(builtin),
         })
     }

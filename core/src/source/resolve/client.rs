@@ -1,8 +1,8 @@
 //! Resolves a client's type expression against a finished program.
 
-use super::evaluator::{Evaluator, Fault, Outcome, Params, Text};
+use super::evaluator::{Evaluator, Fault, FindLocalType, Outcome, Params, Text};
 use super::link::evaluate_value;
-use super::scopes::Scopes;
+use super::scopes::{Imports, Scopes};
 use super::session::{Session, Task, Worker, catch_up};
 use crate::source::NameError;
 use crate::source::syntax::{Expr, TypeExpr, parse_type};
@@ -15,6 +15,7 @@ struct Request<'a> {
     types: &'a Types,
     scopes: &'a Scopes,
     session: Session,
+    find_local_type: FindLocalType<'a>,
 }
 
 impl Worker for Request<'_> {
@@ -33,9 +34,20 @@ impl Worker for Request<'_> {
 
 impl Request<'_> {
     fn evaluate(&mut self, TypeExpr { root, tree }: &TypeExpr) -> Outcome<TypeId> {
-        let Request { types, scopes, session } = self;
-        let (text, params) = (Text::Client, Params::NONE);
-        let mut evaluator = Evaluator { types, scopes, session, tree, text, params, iota: None };
+        let Request { types, scopes, session, find_local_type } = self;
+        let imports = Imports::default();
+        let mut evaluator = Evaluator {
+            types,
+            scopes,
+            session,
+            tree,
+            text: Text::Client,
+            imports: &imports,
+            body: None,
+            find_local_type: Some(*find_local_type),
+            params: Params::NONE,
+            iota: None,
+        };
         if !matches!(tree[*root], Expr::Name(_) | Expr::Qualified { .. }) {
             return evaluator.ty(*root);
         }
@@ -45,13 +57,19 @@ impl Request<'_> {
 
 impl Scopes {
     /// The type that a client's text denotes. The fault is never [`Fault::Waiting`].
-    pub(in crate::source) fn resolve(&self, types: &Types, text: &str) -> Result<TypeId, Fault> {
+    pub(in crate::source) fn resolve(
+        &self,
+        types: &Types,
+        text: &str,
+        find_local_type: FindLocalType<'_>,
+    ) -> Result<TypeId, Fault> {
         let invalid = |message| Fault::Name(Box::new(NameError::Invalid(message)));
         if text.len() > MAX_BYTES {
             return Err(invalid(format!("a type is longer than {MAX_BYTES} bytes")));
         }
         let expr = parse_type(text).map_err(|error| invalid(error.to_string()))?;
-        let mut request = Request { types, scopes: self, session: Session::default() };
+        let mut request =
+            Request { types, scopes: self, session: Session::default(), find_local_type };
         loop {
             match request.evaluate(&expr) {
                 Ok(ty) => {

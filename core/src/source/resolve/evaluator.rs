@@ -4,11 +4,13 @@ use std::fmt::Display;
 
 use super::memo::{Memo, Mention};
 use super::report::{ProblemKind, position};
-use super::scopes::Scopes;
-use super::session::{Session, Task};
+use super::scopes::{Imports, Scopes};
+use super::session::{Mode, Session, Task};
 use crate::source::NameError;
-use crate::source::syntax::{Anchor, Expr, ExprId, Ident, Tree};
-use crate::types::{Cause, CauseId, Doubt, FileId, Name, PackageId, Symbol, TypeId, Types};
+use crate::source::syntax::{Anchor, Body, Expr, ExprId, Ident, Tree};
+use crate::types::{
+    Cause, CauseId, Doubt, FileId, Name, PackageId, Position, Symbol, TypeId, Types,
+};
 
 /// Why an expression has no meaning, or none yet.
 #[derive(Clone, Debug)]
@@ -63,6 +65,9 @@ pub(super) enum Text {
     Client,
 }
 
+/// Finds the type of a package that has a [`local_name`](crate::types::Decl::local_name).
+pub(in crate::source) type FindLocalType<'a> = &'a dyn Fn(PackageId, &str) -> Option<TypeId>;
+
 /// Gives meaning to the expressions of one tree.
 pub(super) struct Evaluator<'a> {
     pub types: &'a Types,
@@ -70,6 +75,11 @@ pub(super) struct Evaluator<'a> {
     pub session: &'a mut Session,
     pub tree: &'a Tree,
     pub text: Text,
+    pub imports: &'a Imports,
+    /// The body that `tree` is of, if it is not of a whole file.
+    pub body: Option<&'a Body>,
+    /// Only a client can name a local type from outside its function.
+    pub find_local_type: Option<FindLocalType<'a>>,
     /// The type parameters in scope.
     pub params: &'a Params,
     pub iota: Option<u32>,
@@ -82,8 +92,19 @@ impl<'a> Evaluator<'a> {
         session: &'a mut Session,
         file: FileId,
     ) -> Evaluator<'a> {
-        let (tree, text) = (&scopes.file(file).parsed.tree, Text::File(file));
-        Evaluator { types, scopes, session, tree, text, params: Params::NONE, iota: None }
+        let scope = scopes.file(file);
+        Evaluator {
+            types,
+            scopes,
+            session,
+            tree: &scope.parsed.tree,
+            text: Text::File(file),
+            imports: &scope.imports,
+            body: None,
+            find_local_type: None,
+            params: Params::NONE,
+            iota: None,
+        }
     }
 
     #[inline]
@@ -126,8 +147,17 @@ impl<'a> Evaluator<'a> {
         self.name(ident).text()
     }
 
+    /// Where a node of the tree is. A client's text is nowhere.
+    pub fn position(&self, anchor: Anchor) -> Option<Position> {
+        let anchor = match self.body {
+            Some(body) => Anchor::InBody(body.offset_of(self.tree.locate_node(anchor)?)),
+            None => anchor,
+        };
+        Some(position(self.file()?, anchor))
+    }
+
     fn cause(&self, at: ExprId, message: impl Display) -> Box<Cause> {
-        let position = self.file().map(|file| position(file, Anchor::Expr(at)));
+        let position = self.position(Anchor::Expr(at));
         Box::new(Cause { message: message.to_string(), position })
     }
 
@@ -190,17 +220,24 @@ impl<'a> Evaluator<'a> {
         if waiting { Err(Fault::Waiting) } else { Ok(results) }
     }
 
-    /// While loading, reports `fault` and gives an unknown type for the expression `at`.
+    /// Gives an unknown type for the expression `at`, unless a client is waiting for `fault`.
     #[cold]
     pub fn recover(&mut self, fault: Fault, at: ExprId) -> Outcome<TypeId> {
         let types = self.types;
-        let Some(report) = self.session.report() else { return Err(fault) };
-        let cause = match fault {
-            Fault::Unreadable(cause) => cause,
-            Fault::Invalid(cause) => report.add(types, *cause, ProblemKind::Other),
-            Fault::Undefined(cause) => report.add(types, *cause, ProblemKind::Undefined),
-            Fault::Foreign(cause) => types.add_cause(*cause),
-            Fault::Waiting | Fault::Name(_) => return Err(fault),
+        let cause = match (fault, &mut self.session.mode) {
+            (fault, Mode::Answering { .. }) | (fault @ (Fault::Waiting | Fault::Name(_)), _) => {
+                return Err(fault);
+            }
+            (Fault::Unreadable(cause), _) => cause,
+            (Fault::Invalid(cause), Mode::Linking(report)) => {
+                report.add(types, *cause, ProblemKind::Other)
+            }
+            (Fault::Undefined(cause), Mode::Linking(report)) => {
+                report.add(types, *cause, ProblemKind::Undefined)
+            }
+            (Fault::Invalid(cause) | Fault::Undefined(cause) | Fault::Foreign(cause), _) => {
+                types.add_cause(*cause)
+            }
         };
         // Each mention gets a cause of its own, since no two are known to be identical.
         let cause = types.ids.copy_cause(cause);
@@ -218,7 +255,7 @@ impl<'a> Evaluator<'a> {
 /// An outline of an expression, for messages and for the names of unknown types.
 pub(super) fn sketch(tree: &Tree, expr: ExprId) -> String {
     match tree[expr] {
-        Expr::Name(name) => tree[name].to_owned(),
+        Expr::Name(name) | Expr::Local { name, .. } => tree[name].to_owned(),
         Expr::Qualified { qualifier, name, .. } => format!("{}.{}", &tree[qualifier], &tree[name]),
         Expr::Select { base, name } => format!("{}.{}", sketch(tree, base), &tree[name]),
         Expr::Star(elem) => format!("*{}", sketch(tree, elem)),

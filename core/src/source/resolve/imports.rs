@@ -6,7 +6,7 @@ use foldhash::HashMap;
 
 use super::import_graph::Component;
 use super::report::position;
-use super::scopes::{Imported, Imports, Missing};
+use super::scopes::{FileScope, Imported, Imports, Missing, Scopes};
 use crate::source::input::{SourceFile, SourceImport, SourcePackage, Sources};
 use crate::source::syntax::{Anchor, ImportName};
 use crate::types::{Cause, FileId, Position, Types};
@@ -40,6 +40,33 @@ impl MissingImports {
             Err(message) => message.clone(),
         };
         Some(Imported::Missing(self.get(types, &import.written, message)))
+    }
+}
+
+impl Scopes {
+    /// The imports of a file, with those that serve only its bodies. The build that linked it may
+    /// have left them unread, where this one has them.
+    pub(super) fn imports_of_bodies(&self, id: FileId) -> Imports {
+        let FileScope { parsed, imports: bound, .. } = self.file(id);
+        let mut imports = bound.clone();
+        for import in &parsed.imports {
+            let target = self.source(id.package).and_then(|package| {
+                let index = package.import_index(&parsed.tree[import.path])?;
+                self.source(*package.imports[index].target.as_ref().ok()?)
+            });
+            let Some(target) = target.filter(|it| it.path != "unsafe") else { continue };
+            let (imported, named) = (Imported::Package(target.id), &mut imports.named);
+            let name = match import.name {
+                ImportName::Default => target.name.as_str(),
+                ImportName::Renamed(name) => &parsed.tree[name],
+                // Those are always read, or never needed.
+                ImportName::Dot | ImportName::Blank => continue,
+            };
+            if let Err(place) = named.binary_search_by_key(&name, |it| &it.0) {
+                named.insert(place, (name.into(), imported));
+            }
+        }
+        imports
     }
 }
 

@@ -14,7 +14,7 @@ impl Evaluator<'_> {
     pub fn interface(&mut self, items: List<InterfaceItem>, at: ExprId) -> Outcome<TypeId> {
         let elements = self.each(&self.tree[items], |this, item| match *item {
             InterfaceItem::Method { name, signature } => {
-                let (name, signature) = (this.name(name.ident), this.ty(signature)?);
+                let (name, signature) = (this.member_name(name.ident, None), this.ty(signature)?);
                 Ok(InterfaceElement::Method(Method { name, signature }))
             }
             InterfaceItem::Embedded(expr) => this.element(expr),

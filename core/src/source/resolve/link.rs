@@ -30,6 +30,7 @@ impl Worker for Linker<'_> {
             Task::Contents(named) => self.define_contents(named),
             Task::Value(id) => evaluate_value(self.builder, self.scopes, self.session, id),
             Task::Method(file, index) => self.add_early_method(file, index).is_ok(),
+            Task::Local { .. } => true,
         }
     }
 }
@@ -136,7 +137,7 @@ impl Linker<'_> {
             None if syntax.alias => evaluator.ty(syntax.ty),
             None => evaluator.defined_type(syntax.ty),
         })?;
-        let (members, inherits) = members(&mut evaluator, file, syntax, definition);
+        let (members, inherits) = members(&mut evaluator, syntax, definition);
         let defined = match syntax.alias {
             true => self.builder.define_alias(named, definition),
             false => self.builder.define(named, definition),
@@ -175,9 +176,8 @@ impl Linker<'_> {
 }
 
 /// Where the members that a declaration spells out stand, and which types spell out the rest.
-fn members(
+pub(super) fn members(
     evaluator: &mut Evaluator<'_>,
-    file: FileId,
     syntax: TypeDecl,
     definition: TypeId,
 ) -> (Vec<(Name, Position)>, Vec<TypeId>) {
@@ -185,15 +185,15 @@ fn members(
     let (mut members, mut inherits) = (Vec::new(), Vec::new());
     match (tree[syntax.ty], evaluator.types.get(definition)) {
         (Expr::Struct(written), Type::Struct(fields)) => {
-            let places = written.indexes().map(|index| position(file, Anchor::Field(index)));
+            let places = written.indexes().filter_map(|it| evaluator.position(Anchor::Field(it)));
             members.extend(fields.iter().map(|field| field.name).zip(places));
         }
         (Expr::Interface(items), _) => {
             for (&item, index) in tree[items].iter().zip(items.indexes()) {
                 match item {
                     InterfaceItem::Method { name, .. } => {
-                        let at = position(file, Anchor::InterfaceItem(index));
-                        members.push((evaluator.name(name.ident), at));
+                        let at = evaluator.position(Anchor::InterfaceItem(index));
+                        members.extend(at.map(|at| (evaluator.name(name.ident), at)));
                     }
                     InterfaceItem::Embedded(expr) if !matches!(tree[expr], Expr::Union(_)) => {
                         inherits.extend(evaluator.ty(expr));

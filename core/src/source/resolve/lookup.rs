@@ -4,8 +4,9 @@ use super::builtins::Builtin;
 use super::evaluator::{Evaluator, Fault, Outcome, Text, sketch};
 use super::scopes::{Imported, Imports, Missing, ValueId, ValueName};
 use super::session::Reliance;
+use super::values::Operand;
 use crate::source::input::conventional_name;
-use crate::source::syntax::{Expr, ExprId, Ident};
+use crate::source::syntax::{Expr, ExprId, Ident, LocalId};
 use crate::types::{CauseId, PackageId, Symbol, TypeId, is_exported};
 
 /// What a name can refer to.
@@ -15,6 +16,8 @@ pub(super) enum Entity {
     Type(TypeId),
     Value(ValueId),
     Builtin(Builtin),
+    /// A variable or constant of the body.
+    Local(LocalId),
 }
 
 impl From<TypeId> for Entity {
@@ -46,14 +49,18 @@ impl<'a> Evaluator<'a> {
     pub fn entity(&mut self, at: ExprId, expect: Expect) -> Outcome<Entity> {
         match (self.tree[at], self.text) {
             (Expr::Name(name), Text::File(_)) => self.unqualified(name, expect, at),
-            (Expr::Qualified { qualifier, name, .. }, Text::File(file)) => {
-                let imported = self.qualifier(&self.scopes.file(file).imports, qualifier, at)?;
+            (Expr::Qualified { qualifier, name, .. }, Text::File(_)) => {
+                let imported = self.qualifier(self.imports, qualifier, at)?;
                 self.qualified(imported, name, expect, at)
             }
             (Expr::Name(name), Text::Client) => self.bare_name(name, expect, at),
             (Expr::Qualified { qualifier, name, quoted }, Text::Client) => {
                 self.client_name(qualifier, quoted, name, expect, at)
             }
+            (Expr::Local { id, .. }, _) => Ok(match self.session.locals.values[id.index()] {
+                Some(Ok(Operand::Type(ty))) => Entity::Type(ty),
+                _ => Entity::Local(id),
+            }),
             (Expr::Invalid, _) => Err(self.unparsed(at)),
             _ => Err(self.invalid(at, "expected a type")),
         }
@@ -81,7 +88,7 @@ impl<'a> Evaluator<'a> {
         }
         let query = self.query(name, expect, at);
         let mut found = self.member(file.package, query)?;
-        for &dotted in &self.scopes.file(file).imports.dotted {
+        for &dotted in &self.imports.dotted {
             if found.is_none() && is_exported(query.text) {
                 found = self.imported_member(dotted, query)?;
             }
@@ -100,6 +107,9 @@ impl<'a> Evaluator<'a> {
     pub fn member(&mut self, package: PackageId, query: Query<'_>) -> Outcome<Option<Entity>> {
         if let Some(decl) = query.symbol.and_then(|symbol| self.types.lookup(package, symbol)) {
             return Ok(Some(Entity::Type(decl.ty)));
+        }
+        if let Some(find) = self.find_local_type.filter(|_| query.text.contains('@')) {
+            return Ok(find(package, query.text).map(Entity::Type));
         }
         if query.expect == Expect::Type {
             return Ok(None);

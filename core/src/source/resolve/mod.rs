@@ -2,23 +2,28 @@
 //!
 //! Packages are linked in the order of their imports, and `cache` skips those that an earlier
 //! build has linked alike. `declare` first gives each type of a package its name. `link` then
-//! works out what each means, through the `Evaluator`, which later serves clients too.
+//! works out what each means, through the `Evaluator`, which later serves clients, and
+//! function bodies (`body_typer`), too.
 //!
 //! Invariant: evaluation recurses only within one expression. When it needs another declaration
 //! it stops, and is run again once that is known (see `session`), so chains of declarations may
 //! have any length.
 
+mod body_typer;
 mod builtins;
 mod cache;
 mod calls;
 mod client;
 mod component;
 mod declare;
+mod denotation;
 mod evaluator;
 mod import_graph;
 mod imports;
 mod interfaces;
 mod link;
+mod local_types;
+mod locals;
 mod lookup;
 mod memo;
 mod methods;
@@ -28,13 +33,16 @@ mod scopes;
 mod select;
 mod session;
 mod short_names;
+mod sites;
 mod suggest;
 mod type_exprs;
 mod validity;
 mod values;
 
+pub(super) use body_typer::BodyTyper;
 pub(crate) use cache::LinkCache;
 pub(super) use cache::Linked;
 pub(super) use evaluator::Fault;
 pub(super) use report::ProblemKind;
+pub(super) use scopes::Scopes;
 pub(super) use suggest::suggest;

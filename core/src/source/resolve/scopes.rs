@@ -39,7 +39,7 @@ pub(super) struct FileScope {
 }
 
 /// The packages that one file can name.
-#[derive(Debug, Default)]
+#[derive(Clone, Debug, Default)]
 pub(super) struct Imports {
     /// Sorted by name.
     pub named: Vec<(Box<str>, Imported)>,
@@ -103,6 +103,10 @@ impl Scopes {
 
     pub(super) fn packages(&self) -> impl Iterator<Item = &Arc<PackageScope>> {
         self.packages.iter().flatten()
+    }
+
+    pub(in crate::source) fn sources(&self) -> impl Iterator<Item = &SourcePackage> {
+        self.packages().map(|scope| &*scope.source)
     }
 
     pub(in crate::source) fn source(&self, id: PackageId) -> Option<&SourcePackage> {

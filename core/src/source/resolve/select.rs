@@ -1,4 +1,4 @@
-//! Evaluates `x.name`, the selection of a field or method, within an array length.
+//! Evaluates `x.name`, the selection of a field or method.
 
 use std::rc::Rc;
 
@@ -71,7 +71,7 @@ impl Evaluator<'_> {
     }
 
     /// The `x` and the name in `x.name`.
-    fn selection_parts(&mut self, expr: ExprId) -> Outcome<(Operand, Ident)> {
+    pub fn selection_parts(&mut self, expr: ExprId) -> Outcome<(Operand, Ident)> {
         match self.tree[expr] {
             Expr::Select { base, name } => Ok((self.operand(base)?, name)),
             Expr::Qualified { qualifier, name, .. } => {
@@ -84,14 +84,16 @@ impl Evaluator<'_> {
     }
 
     /// The member that `expr` selects, among those of the type that it is selected from.
-    fn select(
+    pub fn select(
         &mut self,
         ty: TypeId,
         ident: Ident,
         expr: ExprId,
     ) -> Outcome<(Rc<Selectors>, Member, TypeId)> {
-        let ty = match self.shape(ty, expr)? {
-            Type::Pointer(elem) => *elem,
+        // A type parameter has the methods of its constraint, whatever its arguments are.
+        let ty = match self.types.get(ty) {
+            Type::Param { .. } => ty,
+            _ if let Type::Pointer(elem) = self.shape(ty, expr)? => *elem,
             _ => ty,
         };
         let (selectors, mut name) = (self.selectors(ty)?, self.name(ident));

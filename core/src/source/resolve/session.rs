@@ -12,6 +12,7 @@ use super::memo::Memo;
 use super::report::Report;
 use super::scopes::ValueId;
 use super::values::Operand;
+use crate::source::syntax::LocalId;
 use crate::types::{FileId, PackageId, Selectors, TypeId};
 
 /// Something that is worked out once, and that other declarations may need.
@@ -25,6 +26,8 @@ pub(super) enum Task {
     Value(ValueId),
     /// One method of a file, ahead of its package's others.
     Method(FileId, u32),
+    /// A variable or constant of the body with this [`Locals::serial`].
+    Local { serial: u32, id: LocalId },
 }
 
 /// What the evaluator is working for.
@@ -34,6 +37,8 @@ pub(super) enum Mode {
     Linking(Report),
     /// A client's request to a finished program. The first fault is the answer, and work is limited.
     Answering { effort: u64 },
+    /// A function of a finished program. An unknown type stands in for one that has a fault.
+    Typing,
 }
 
 impl Default for Mode {
@@ -54,8 +59,20 @@ pub(super) enum Reliance {
     Everything,
 }
 
+/// What is known of the names that one body declares.
+#[derive(Debug, Default)]
+pub(super) struct Locals {
+    /// Tells the body from the session's earlier ones.
+    pub serial: u32,
+    /// Indexed by [`LocalId`].
+    pub values: Vec<Option<Outcome<Operand>>>,
+    /// The type parameters of the receiver and of the function.
+    pub enclosing: Vec<TypeId>,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Session {
+    pub locals: Locals,
     pub mode: Mode,
     pub reliance: Reliance,
     pub values: HashMap<ValueId, Outcome<Operand>>,
@@ -79,10 +96,14 @@ impl Session {
         Session { inherited_methods, ..Session::default() }
     }
 
+    pub fn for_bodies() -> Session {
+        Session { mode: Mode::Typing, ..Session::default() }
+    }
+
     pub fn report(&mut self) -> Option<&mut Report> {
         match &mut self.mode {
             Mode::Linking(report) => Some(report),
-            Mode::Answering { .. } => None,
+            Mode::Answering { .. } | Mode::Typing => None,
         }
     }
 

@@ -1,11 +1,11 @@
 //! What the names in a client's text refer to: full ones, and short ones where only one fits.
 
-use super::evaluator::{Evaluator, Fault, Outcome, sketch};
+use super::evaluator::{Evaluator, Fault, Outcome, Text, sketch};
 use super::lookup::{Entity, Expect, Query};
 use super::scopes::{Imported, Scopes};
 use crate::source::NameError;
 use crate::source::syntax::{ExprId, Ident};
-use crate::types::{Origin, PackageId, Symbol, Type, TypeId, Types, is_internal};
+use crate::types::{Name, Origin, PackageId, Symbol, Type, TypeId, Types, is_internal};
 
 impl Scopes {
     /// The packages that declare a type called `name`.
@@ -39,6 +39,24 @@ impl<'a> Evaluator<'a> {
     fn client_query(&self, name: Ident, expect: Expect, at: ExprId) -> Query<'a> {
         let text = &self.tree[name];
         Query { text, symbol: self.types.declared_symbol(text), expect, at }
+    }
+
+    /// The name of a field or method. A client gives the package of an unexported one as in
+    /// `path.name`, or by the type that is `embedded` under that name.
+    #[inline]
+    pub fn member_name(&mut self, ident: Ident, embedded: Option<TypeId>) -> Name {
+        if self.text != Text::Client {
+            return self.name(ident);
+        }
+        let (types, text) = (self.types, &self.tree[ident]);
+        let text = text.split('@').next().unwrap_or(text);
+        if let Some((path, name)) = text.rsplit_once('.') {
+            let package = types.find_package(path.trim_matches('"'));
+            return types.name_of(package, types.symbol(name));
+        }
+        let name = types.symbol(text);
+        let decl = embedded.and_then(|ty| types.decl(types.strip_pointer(ty).0));
+        types.name_of(decl.filter(|it| it.name == name).and_then(|it| it.package), name)
     }
 
     /// `Handler`: a predeclared name, or else a type of any package.

@@ -90,6 +90,11 @@ impl Evaluator<'_> {
     #[inline]
     pub fn plain_type(&mut self, name: TypeId, at: ExprId) -> Outcome<TypeId> {
         match self.types.decl(name).filter(|decl| decl.ty == name) {
+            Some(decl)
+                if !decl.params.is_empty() && decl.params.len() == self.implied(name).len() =>
+            {
+                self.accept(self.types.instantiate(name, self.implied(name)), at)
+            }
             Some(decl) if !decl.params.is_empty() => {
                 let name = sketch(self.tree, at);
                 Err(self.invalid(at, format_args!("the generic type {name} needs type arguments")))
@@ -98,6 +103,14 @@ impl Evaluator<'_> {
                 decl.target.ok_or_else(|| self.wait(Task::Define(name), at))
             }
             _ => Ok(name),
+        }
+    }
+
+    /// The arguments that a local type takes, unwritten, from the generic function around it.
+    fn implied(&self, named: TypeId) -> &[TypeId] {
+        match self.types.decl(named).and_then(|decl| decl.local_name) {
+            Some(_) => &self.session.locals.enclosing,
+            None => &[],
         }
     }
 
@@ -165,7 +178,10 @@ impl Evaluator<'_> {
         let fields = &self.tree[fields];
         self.with_types(fields.iter().map(|field| field.ty), |this, start| {
             let fields = fields.iter().zip(start..).map(|(field, part)| Field {
-                name: this.name(field.name.ident),
+                name: this.member_name(
+                    field.name.ident,
+                    field.embedded.then_some(this.session.parts[part]),
+                ),
                 ty: this.session.parts[part],
                 embedded: field.embedded,
                 tag: field.tag.map(|tag| this.symbol(tag)),
@@ -180,7 +196,10 @@ impl Evaluator<'_> {
         let alias = self.types.alias(origin);
         let pending = alias.is_some_and(|alias| alias.target.is_none());
         let pending = pending.then(|| self.wait(Task::Define(origin), base));
-        let args = self.each(&self.tree[args], |this, &arg| this.ty(arg))?;
+        let mut args = self.each(&self.tree[args], |this, &arg| this.ty(arg))?;
+        if self.body.is_some() {
+            args = [self.implied(origin), &args].concat();
+        }
         if let Some(alias) = alias {
             let (have, want) = (args.len(), alias.params.len());
             if have != want {

@@ -1,6 +1,9 @@
-//! Evaluates the expressions in array lengths: constants exactly, other values for their type.
+//! Evaluates expressions: constants exactly, other values for their type.
+
+use std::rc::Rc;
 
 use super::builtins::Builtin;
+use super::calls::{Arguments, GenericFunc};
 use super::evaluator::{Evaluator, Fault, Outcome, sketch};
 use super::lookup::{Entity, Expect};
 use super::scopes::{ValueId, ValueKind};
@@ -26,6 +29,8 @@ pub(super) enum Operand {
     Untyped(TypeId),
     Type(TypeId),
     Builtin(Builtin),
+    Generic(Rc<GenericFunc>),
+    Nil,
 }
 
 impl Operand {
@@ -55,19 +60,20 @@ impl<'a> Evaluator<'a> {
         let index = id.index as usize;
         match id.kind {
             ValueKind::Const => self.declared_constant(file.consts[index]).map(Operand::Constant),
-            ValueKind::Var => Ok(Operand::Value(match file.vars[index].ty {
-                VarType::Written(ty) => self.ty(ty)?,
-                VarType::Of(value) => self.value_type(value)?,
-                VarType::OfResult { value, index } => self.result_type(value, index as usize)?,
-            })),
-            ValueKind::Func => {
-                let params = self.placeholders(file.funcs[index].params);
-                self.with_params(&params).ty(file.funcs[index].signature).map(Operand::Value)
-            }
+            ValueKind::Var => self.var_type(file.vars[index].ty).map(Operand::Value),
+            ValueKind::Func => self.declared_function(file.funcs[index]),
         }
     }
 
-    fn declared_constant(&mut self, decl: ConstDecl) -> Outcome<Constant> {
+    pub fn var_type(&mut self, ty: VarType) -> Outcome<TypeId> {
+        match ty {
+            VarType::Written(ty) => self.ty(ty),
+            VarType::Of(value) => self.value_type(value),
+            VarType::OfResult { value, index } => self.result_type(value, index as usize),
+        }
+    }
+
+    pub fn declared_constant(&mut self, decl: ConstDecl) -> Outcome<Constant> {
         self.iota = Some(decl.iota);
         let constant = self.constant(decl.value)?;
         let Some(written) = decl.ty else { return Ok(constant) };
@@ -95,6 +101,9 @@ impl<'a> Evaluator<'a> {
         match *operand {
             Operand::Constant(ref constant) => Ok(constant.default_type()),
             Operand::Value(ty) | Operand::Untyped(ty) => Ok(ty),
+            // It has no type of its own, and no valid expression takes one from it.
+            Operand::Nil => Ok(TypeId::UNSAFE_POINTER),
+            Operand::Generic(_) => Err(self.unsupported(at)),
             Operand::Builtin(_) => Err(self.invalid(at, "a built-in function must be called")),
             Operand::Type(ty) => Err(match *self.types.get(ty) {
                 // A name that could not be looked up is taken for a type until it is used.
@@ -115,10 +124,12 @@ impl<'a> Evaluator<'a> {
         self.spend(1)?;
         match self.tree[expr] {
             Expr::Number { .. } | Expr::Rune(_) | Expr::String(_) => self.literal(expr),
-            Expr::Name(_) | Expr::Qualified { .. } => self.named(expr),
+            Expr::Name(_) | Expr::Local { .. } | Expr::Qualified { .. } => self.named(expr),
             Expr::Unary { op, operand } => self.unary(op, operand),
             Expr::Binary { first, rest } => self.binary(first, rest),
-            Expr::Call { callee, args } => self.call(callee, args, expr),
+            Expr::Call { callee, args, spread } => {
+                self.call(callee, Arguments { exprs: &self.tree[args], spread }, expr)
+            }
             Expr::Star(inner) => self.star(inner, expr),
             Expr::Index { base, args } => self.index(base, args, expr),
             Expr::Select { .. } => self.selected_value(expr),
@@ -173,6 +184,10 @@ impl<'a> Evaluator<'a> {
         match entity {
             Entity::Type(name) => self.plain_type(name, at).map(Operand::Type),
             Entity::Builtin(builtin) => self.builtin_operand(builtin, at),
+            Entity::Local(id) => match &self.session.locals.values[id.index()] {
+                Some(known) => known.clone(),
+                None => Err(self.wait(Task::Local { serial: self.session.locals.serial, id }, at)),
+            },
             Entity::Value(id) => match self.session.values.get(&id) {
                 Some(known) => known.clone().and_then(|operand| match operand {
                     Operand::Constant(it) => self.computed(Ok(it), at).map(Operand::Constant),
@@ -183,9 +198,9 @@ impl<'a> Evaluator<'a> {
         }
     }
 
-    /// The structure of the underlying type of `ty`.
+    /// The structure of the underlying type of `ty`, or of all the arguments for a parameter.
     pub fn shape(&mut self, ty: TypeId, at: ExprId) -> Outcome<&'a Type> {
-        let underlying = self.types.underlying(ty).map_err(|doubt| self.doubted(doubt, at))?;
+        let underlying = self.types.core_type(ty).map_err(|doubt| self.doubted(doubt, at))?;
         match self.types.get(underlying) {
             Type::C { .. } => Err(self.doubted(Doubt::C(underlying), at)),
             shape => Ok(shape),
@@ -256,18 +271,18 @@ impl<'a> Evaluator<'a> {
         })
     }
 
-    fn call(&mut self, callee: ExprId, args: List<ExprId>, at: ExprId) -> Outcome<Operand> {
-        match (self.operand(callee)?, &self.tree[args]) {
+    fn call(&mut self, callee: ExprId, args: Arguments<'_>, at: ExprId) -> Outcome<Operand> {
+        match (self.operand(callee)?, args.exprs) {
             (Operand::Builtin(builtin), args) => self.call_builtin(builtin, args, at),
             (Operand::Type(ty), &[arg]) => self.conversion(ty, arg, callee),
-            (function, args) => {
-                let function = self.type_of(&function, callee)?;
-                self.call_result(function, args, 0, callee).map(Operand::Value)
-            }
+            (function, _) => self.call_result(&function, args, 0, callee).map(Operand::Value),
         }
     }
 
     fn conversion(&mut self, ty: TypeId, arg: ExprId, at: ExprId) -> Outcome<Operand> {
+        if let Type::Param { .. } = self.types.get(ty) {
+            return Ok(Operand::Value(ty));
+        }
         let Some(target) = self.constant_type(ty, at)? else { return Ok(Operand::Value(ty)) };
         match self.value(arg)? {
             Operand::Constant(it) => self.computed(it.convert(target), arg).map(Operand::Constant),
@@ -278,9 +293,14 @@ impl<'a> Evaluator<'a> {
     /// The type of one of the variables in `var a, b = value`.
     fn result_type(&mut self, value: ExprId, index: usize) -> Outcome<TypeId> {
         match self.tree[value] {
-            Expr::Call { callee, args } => {
-                let function = self.value_type(callee)?;
-                self.call_result(function, &self.tree[args], index, callee)
+            Expr::Call { callee, args, spread } => {
+                let function = self.operand(callee)?;
+                self.call_result(
+                    &function,
+                    Arguments { exprs: &self.tree[args], spread },
+                    index,
+                    callee,
+                )
             }
             _ if index == 0 => self.value_type(value),
             _ => Ok(TypeId::BOOL),
@@ -301,23 +321,23 @@ impl<'a> Evaluator<'a> {
     }
 
     fn index(&mut self, base: ExprId, args: List<ExprId>, at: ExprId) -> Outcome<Operand> {
-        let is_name = matches!(self.tree[base], Expr::Name(_) | Expr::Qualified { .. });
+        let is_name =
+            matches!(self.tree[base], Expr::Name(_) | Expr::Local { .. } | Expr::Qualified { .. });
         if is_name
             && !self.is_selection(base)?
             && matches!(self.entity(base, Expect::Anything)?, Entity::Type(_))
         {
             return self.ty(at).map(Operand::Type);
         }
-        let ty = self.value_type(base)?;
+        let ty = match self.operand(base)? {
+            Operand::Generic(function) => {
+                return self.instantiated(&function, &self.tree[args], at);
+            }
+            value => self.type_of(&value, base)?,
+        };
         Ok(Operand::Value(match *self.container(ty, base)? {
             Type::Array { elem, .. } | Type::Slice(elem) | Type::Map { value: elem, .. } => elem,
             Type::Basic(Basic::String) => TypeId::BYTE,
-            Type::Func(_) => {
-                let args = self.each(&self.tree[args], |this, &arg| this.ty(arg))?;
-                self.types
-                    .bind_params(ty, TypeId::ANY, &args)
-                    .map_err(|error| self.invalid(at, error))?
-            }
             _ => return Err(self.unsupported(at)),
         }))
     }

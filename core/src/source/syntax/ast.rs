@@ -1,10 +1,11 @@
 //! The declarations of a Go file. Nodes are small `Copy` values that point into a [`Tree`].
 
 use std::ops::Deref;
+use std::sync::Arc;
 
 #[cfg(doc)]
 use super::Expr;
-use super::{ExprId, Ident, List, SyntaxError, Tree};
+use super::{ExprId, FileBodies, Ident, List, SyntaxError, Tree};
 
 /// A place in a file. Both numbers count from 1, and columns count bytes, as Go's do.
 #[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
@@ -42,6 +43,8 @@ pub struct ParsedFile {
     pub errors: Vec<SyntaxError>,
     /// The nodes and names that the declarations point to.
     pub tree: Tree,
+    /// `None` if bodies were not searched.
+    pub bodies: Option<Arc<FileBodies>>,
 }
 
 impl ParsedFile {

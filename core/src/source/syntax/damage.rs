@@ -24,7 +24,11 @@ pub(super) fn assess(text: &str, mut file: ParsedFile) -> ParsedFile {
     {
         let kind = TokenError::MergeConflict.into();
         let errors = vec![SyntaxError { pos: pos_after(&text[..marker]), kind }];
-        return ParsedFile { errors, ..ParsedFile::default() };
+        return ParsedFile {
+            errors,
+            bodies: file.bodies.map(|_| Default::default()),
+            ..ParsedFile::default()
+        };
     }
     // The text was cut short there, so other errors may be mere consequences.
     let is_erasure = |error: &SyntaxError| error.kind == SyntaxErrorKind::Erased;

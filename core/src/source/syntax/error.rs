@@ -40,6 +40,8 @@ pub enum SyntaxErrorKind {
     /// A receiver is not one parameter of the form `T`, `*T` or `*T[A, B]`.
     #[error("syntax error: a method needs one receiver, of type T or *T")]
     InvalidReceiver,
+    #[error("syntax error: only names can stand before :=")]
+    NotName,
     /// An import follows another kind of declaration.
     #[error("syntax error: imports must come before other declarations")]
     LateImport,

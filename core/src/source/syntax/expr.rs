@@ -1,7 +1,7 @@
 //! Types and values. They share one [`Expr`], since only name resolution can tell `*p` from
 //! `*T`, or `f(x)` from `T(x)`. Parentheses and parameter names leave no trace.
 
-use super::{Declared, ExprId, Ident, List};
+use super::{Declared, ExprId, Ident, List, LocalId};
 use crate::types::ChanDir;
 
 /// A type or a value. [`Tree::pos`](super::Tree::pos) says where it starts.
@@ -10,6 +10,11 @@ pub enum Expr {
     /// Something that could not be read.
     Invalid,
     Name(Ident),
+    /// An identifier that the function around it declares.
+    Local {
+        name: Ident,
+        id: LocalId,
+    },
     /// `qualifier.name`. In a value the qualifier may also be a variable or a type; in a
     /// [`TypeExpr`](super::TypeExpr) it is an import path or a package's name.
     Qualified {
@@ -81,6 +86,8 @@ pub enum Expr {
         /// A function or a type.
         callee: ExprId,
         args: List<ExprId>,
+        /// Whether `...` follows the last argument.
+        spread: bool,
     },
     /// `base.name`, where `base` is more than an identifier.
     Select {
@@ -91,6 +98,8 @@ pub enum Expr {
     Sliced(ExprId),
     /// A value that spells out its type: `T{...}`, `func() {...}` or `x.(T)`.
     ValueOf(ExprId),
+    /// `x.(type)`
+    Guard(ExprId),
     /// `[...]elem{...}`
     CountedArray {
         elem: ExprId,

@@ -2,17 +2,21 @@
 //!
 //! Function bodies and the braces of composite literals are jumped over, not parsed. A fault
 //! inside them is noticed only if it leaves a brace, a quote or a comment open, or is a merge
-//! conflict.
+//! conflict. The few declarations that may hold an assertion or a type keep their text, as a
+//! [`Body`], which is parsed in full on demand.
 //!
 //! Invariant: any bytes give a result, in linear time and bounded stack. After an error,
 //! reading resumes at the next declaration.
 
 mod anchor;
 mod ast;
+mod body;
 mod damage;
+mod directive;
 mod encoding;
 mod error;
 mod expr;
+mod idiom;
 mod literal;
 mod parser;
 mod scanner;
@@ -22,10 +26,13 @@ mod tree;
 
 pub(crate) use anchor::Anchor;
 pub use ast::*;
+pub use body::*;
+pub use directive::{Directive, DirectiveKind};
 pub use error::{SyntaxError, SyntaxErrorKind, TokenError};
 pub use expr::*;
-pub(crate) use scanner::Marker;
-pub use tree::{ExprId, Ident, List, Tree};
+pub use idiom::Idiom;
+pub(crate) use scanner::{Holds, Marker};
+pub use tree::{ExprId, Ident, List, LocalId, Tree};
 
 use crate::types::TypeId;
 use parser::Parser;
@@ -43,10 +50,13 @@ pub const MAX_ERRORS: usize = 50;
 
 /// Reads the package-level declarations of a Go file. What is wrong with it ends up in
 /// [`ParsedFile::errors`].
-pub fn parse_file(bytes: &[u8]) -> ParsedFile {
+pub fn parse_file(bytes: &[u8], keep: Keep) -> ParsedFile {
     let (text, errors) = encoding::decode(bytes);
-    let Some(text) = text else { return ParsedFile { errors, ..ParsedFile::default() } };
-    damage::assess(&text, Parser::parse_file(&text, errors))
+    let Some(text) = text else {
+        let bodies = (keep != Keep::Nothing).then(Default::default);
+        return ParsedFile { errors, bodies, ..ParsedFile::default() };
+    };
+    damage::assess(&text, Parser::parse_file(&text, errors, keep))
 }
 
 /// Reads a type whose qualifiers are import paths, such as `map[string]*net/http.Request` or

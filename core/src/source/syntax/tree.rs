@@ -42,6 +42,20 @@ impl ExprId {
     }
 }
 
+/// A name that one function declares.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
+pub struct LocalId(u32);
+
+impl LocalId {
+    pub const fn from_index(index: usize) -> LocalId {
+        LocalId(index as u32)
+    }
+
+    pub const fn index(self) -> usize {
+        self.0 as usize
+    }
+}
+
 /// A slice of one of a [`Tree`]'s arenas.
 #[derive(Clone, Copy, PartialEq, Eq)]
 pub struct List<T> {
@@ -157,6 +171,10 @@ impl Tree {
     /// Every expression, each after its parts.
     pub fn exprs(&self) -> impl Iterator<Item = ExprId> + use<> {
         (0..self.exprs.len()).map(ExprId::from_index)
+    }
+
+    pub(super) fn exprs_from(&mut self, first: usize) -> &mut [Expr] {
+        &mut self.exprs[first..]
     }
 
     #[inline]

@@ -277,9 +277,8 @@ fn lengths_follow_method_expressions_and_inferred_calls() {
             p.C => [8]byte
             p.D => [32]byte
             p.E => [5]byte
-            layout p.F => unknown
+            p.F => [1]byte
             p.G => [6]byte
-            ! p/p.go:17:25: cannot work out the type of this expression, which an array length needs
         "#]],
     );
 }

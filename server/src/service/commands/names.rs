@@ -41,6 +41,8 @@ impl RequestBatch<'_> {
         }
         let text = str::from_utf8(spelling)
             .map_err(|_| CommandError::reply("ERR a type must be UTF-8"))?;
+        // A save that keeps the table, and these memos, may still change a local type.
+        let outlasts_saves = !text.contains('@');
         let error = match generation.snapshot.resolve(text) {
             Ok(ty) => {
                 let is_large = generation.snapshot.universe().part_count(ty) > MAX_INLINE_PARTS;
@@ -59,7 +61,9 @@ impl RequestBatch<'_> {
                 } else {
                     &generation.names
                 };
-                memo.insert(spelling, ty, 0);
+                if outlasts_saves {
+                    memo.insert(spelling, ty, 0);
+                }
                 self.counters.add(Count::NamesParsed, 1);
                 return Ok(ty);
             }
@@ -70,7 +74,7 @@ impl RequestBatch<'_> {
             self.state.if_suggesting(|| generation.snapshot.with_suggestions(error.clone()));
         let Some(suggested) = suggested else { return Err(error.into()) };
         let error = CommandError::from(suggested);
-        if let CommandError::Reply(text) = &error {
+        if outlasts_saves && let CommandError::Reply(text) = &error {
             generation.refusals.offer(spelling, text.as_bytes());
         }
         Err(error)

@@ -3,8 +3,8 @@
 use super::recovery::Resumed;
 use super::{Kind, Parsed, Parser};
 use crate::source::syntax::{
-    ConstDecl, Expr, ExprId, Import, ImportName, List, Pos, SyntaxError, SyntaxErrorKind, TypeDecl,
-    TypeParam, VarDecl, VarType,
+    ConstDecl, Expr, ExprId, Form, Import, ImportName, List, Pos, SyntaxError, SyntaxErrorKind,
+    TypeDecl, TypeParam, VarDecl, VarType,
 };
 
 /// What follows the names of constants or variables.
@@ -15,10 +15,16 @@ struct Initialiser {
 }
 
 /// What one line of a `const` group hands to the next.
-struct ConstGroup {
+pub(super) struct ConstGroup {
     iota: u32,
     /// The line to repeat, unless that one could not be read.
     repeated: Option<Initialiser>,
+}
+
+impl Default for ConstGroup {
+    fn default() -> ConstGroup {
+        ConstGroup { iota: 0, repeated: Some(NOTHING) }
+    }
 }
 
 const NOTHING: Initialiser = Initialiser { ty: None, values: List::EMPTY };
@@ -39,6 +45,9 @@ impl Parser<'_> {
             self.note_margin();
             if let Err(error) = self.declaration() {
                 self.recover_declaration(*error, start);
+                if start.kind == Kind::Func {
+                    self.keep_since(start, Form::Func);
+                }
             }
         }
     }
@@ -56,14 +65,20 @@ impl Parser<'_> {
         if !kind.starts_declaration() {
             return Err(self.unexpected("a declaration"));
         }
-        let pos = self.take().pos;
+        let (start, pos) = (self.token, self.take().pos);
         match kind {
-            Kind::Func => self.function_declaration().and_then(|()| self.end_of_declaration()),
-            Kind::Type => self.specs(Self::type_spec),
-            Kind::Var => self.specs(Self::var_spec),
+            Kind::Func => {
+                self.function_declaration()?;
+                if self.at(Kind::Semicolon) {
+                    self.keep_since(start, Form::Func);
+                }
+                self.end_of_declaration()
+            }
+            Kind::Type => self.specs(|p| p.keeping(Form::Type, Self::type_spec)),
+            Kind::Var => self.specs(|p| p.keeping(Form::Var, Self::var_spec)),
             Kind::Const => {
-                let mut group = ConstGroup { iota: 0, repeated: Some(NOTHING) };
-                self.specs(|p| p.const_spec(&mut group))
+                let mut group = ConstGroup::default();
+                self.specs(|p| p.keeping(Form::Const, |p| p.const_spec(&mut group)))
             }
             _ => {
                 if self.file.declares_anything() {
@@ -97,9 +112,10 @@ impl Parser<'_> {
     }
 
     /// A spec counts only if it ends where it seems to: `type T in t` does not define `T` as `in`.
-    fn ended<T>(&self, spec: T) -> Parsed<T> {
+    pub(super) fn ended<T>(&self, spec: T) -> Parsed<T> {
         match self.token.kind {
             Kind::Semicolon | Kind::CloseParen => Ok(spec),
+            Kind::CloseBrace if self.in_body => Ok(spec),
             _ => Err(self.unexpected("the end of the declaration")),
         }
     }
@@ -138,14 +154,14 @@ impl Parser<'_> {
         result.map(drop)
     }
 
-    fn declared_type_params(&mut self) -> Parsed<List<TypeParam>> {
+    pub(super) fn declared_type_params(&mut self) -> Parsed<List<TypeParam>> {
         match self.at(Kind::OpenBracket) && self.type_params_follow() {
             true => self.type_params(),
             false => Ok(List::EMPTY),
         }
     }
 
-    fn const_spec(&mut self, group: &mut ConstGroup) -> Parsed<()> {
+    pub(super) fn const_spec(&mut self, group: &mut ConstGroup) -> Parsed<()> {
         let iota = group.iota;
         group.iota += 1;
         let previous = group.repeated.take();
@@ -168,7 +184,7 @@ impl Parser<'_> {
         result.map(drop)
     }
 
-    fn var_spec(&mut self) -> Parsed<()> {
+    pub(super) fn var_spec(&mut self) -> Parsed<()> {
         let names = self.name().and_then(|first| self.name_list(first))?;
         let several = self.words.len() - names > 1;
         let result = self.initialiser(Self::var_values);
@@ -223,7 +239,7 @@ impl Parser<'_> {
     fn var_values(&mut self) -> Parsed<List<ExprId>> {
         let start = self.token;
         match self.with_strings(false, Self::values) {
-            Err(error) if error.kind == SyntaxErrorKind::TooDeep => {
+            Err(error) if error.kind == SyntaxErrorKind::TooDeep && !self.in_body => {
                 self.rewind(start);
                 self.skip_to_end_of_spec().then_some(List::EMPTY).ok_or(error)
             }

@@ -4,13 +4,18 @@ use std::mem;
 
 use super::{Kind, Parsed, Parser, Word, error_at};
 use crate::source::syntax::{
-    BinaryOp, Expr, ExprId, List, Operation, Run, TokenError, UnaryOp, literal,
+    Assertion, BinaryOp, Declared, Expr, ExprId, List, MAX_NESTING, Operation, Run, TokenError,
+    UnaryOp, literal,
 };
 use crate::types::ChanDir;
 
 impl<'a> Parser<'a> {
+    /// An expression that no header of a statement holds, except within brackets.
     pub(super) fn expression(&mut self) -> Parsed<ExprId> {
-        self.binary(0)
+        let outer = mem::take(&mut self.body.in_header);
+        let result = self.binary(0);
+        self.body.in_header = outer;
+        result
     }
 
     pub(super) fn with_strings<T>(&mut self, keep: bool, read: impl FnOnce(&mut Self) -> T) -> T {
@@ -21,12 +26,13 @@ impl<'a> Parser<'a> {
     }
 
     /// A chain of the operators that bind more tightly than `floor`.
-    fn binary(&mut self, floor: u8) -> Parsed<ExprId> {
+    pub(super) fn binary(&mut self, floor: u8) -> Parsed<ExprId> {
         let pos = self.token.pos;
         let first = self.nested(Self::unary)?;
         let rest = self.list(|p| {
             while let Some((op, precedence)) = p.token.kind.binary()
                 && precedence > floor
+                && !p.token.precedes_equals()
             {
                 p.token.advance();
                 let operand = p.nested(|p| p.binary(precedence))?;
@@ -73,9 +79,17 @@ impl<'a> Parser<'a> {
         let pos = self.token.pos;
         let outer = mem::replace(&mut self.deepest, self.depth);
         let mut value = operand(self)?;
-        while let Some(expr) = self.suffix(value)? {
+        let mut selected = None;
+        while let Some(mut expr) = self.suffix(value, &mut selected)? {
+            // A long chain of builder calls is valid. It loses its type, and keeps its assertions.
+            if self.in_body && self.deepest >= MAX_NESTING {
+                (expr, self.deepest) = (Expr::Invalid, self.depth);
+            }
             self.reach(self.deepest + 1)?;
             value = self.add(expr, pos);
+            if let Some(name) = selected.take() {
+                self.mention(name, value);
+            }
         }
         self.reach(outer)?;
         Ok(value)
@@ -91,6 +105,7 @@ impl<'a> Parser<'a> {
                 self.literal(kind, word).map_err(|error| error_at(pos, error))?
             }
             Kind::OpenBracket if self.token.peek() == Kind::Ellipsis => self.counted_array()?,
+            Kind::Func if self.in_body => return self.function_operand(),
             _ if kind.starts_type() => return self.ty(),
             _ => return Err(self.unexpected("an expression")),
         };
@@ -99,6 +114,12 @@ impl<'a> Parser<'a> {
 
     fn name_operand(&mut self) -> Parsed<ExprId> {
         let first = self.take();
+        if self.in_body {
+            let name = self.declare(first);
+            if !self.at(Kind::Dot) || self.body.binding(name.ident).is_some() {
+                return Ok(self.use_of(name));
+            }
+        }
         if !self.at(Kind::Dot) || self.token.peek() == Kind::OpenParen && is_identifier(first) {
             return Ok(self.plain_name(first));
         }
@@ -120,47 +141,58 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn suffix(&mut self, base: ExprId) -> Parsed<Option<Expr>> {
+    /// If the suffix is a selector, its name goes to `selected`.
+    fn suffix(&mut self, base: ExprId, selected: &mut Option<Declared>) -> Parsed<Option<Expr>> {
         Ok(Some(if self.at(Kind::OpenBrace) && self.takes_braces(base) {
-            self.skip_braces()?;
+            if self.in_body { self.literal_value() } else { self.skip_braces() }?;
             Expr::ValueOf(base)
         } else if self.eat(Kind::OpenParen) {
-            Expr::Call { callee: base, args: self.arguments()? }
+            self.call(base)?
         } else if self.eat(Kind::OpenBracket) {
             self.index(base)?
         } else if !self.eat(Kind::Dot) {
             return Ok(None);
-        } else if self.at(Kind::OpenParen) {
-            Expr::ValueOf(self.parenthesised(Self::ty)?)
+        } else if self.eat(Kind::OpenParen) {
+            self.assertion(base)?
         } else {
-            Expr::Select { base, name: self.declared_name()?.ident }
+            Expr::Select { base, name: selected.insert(self.declared_name()?).ident }
         }))
     }
 
-    /// Braces after anything else belong to a declaration that an unfinished one has run into.
+    /// Braces after anything else belong to a statement, or to a declaration that an unfinished one
+    /// has run into.
     fn takes_braces(&self, ty: ExprId) -> bool {
         use Expr::*;
-        matches!(
-            self.file.tree[ty],
-            Name(_)
-                | Qualified { .. }
-                | Index { .. }
-                | Slice(_)
-                | Array { .. }
-                | Map { .. }
-                | Func(_)
-                | Struct(_)
-        )
+        match self.file.tree[ty] {
+            Name(_) | Local { .. } | Qualified { .. } | Index { .. } => !self.body.in_header,
+            Slice(_) | Array { .. } | Map { .. } | Func(_) | Struct(_) => true,
+            _ => false,
+        }
     }
 
-    fn arguments(&mut self) -> Parsed<List<ExprId>> {
-        self.list(|p| {
+    /// The rest of `operand.(T)` or `operand.(type)`.
+    fn assertion(&mut self, operand: ExprId) -> Parsed<Expr> {
+        if self.in_body && self.eat(Kind::Type) {
+            return self.expect(Kind::CloseParen, ")").map(|()| Expr::Guard(operand));
+        }
+        let target = self.target()?;
+        self.expect(Kind::CloseParen, ")")?;
+        if self.in_body {
+            self.body.parsed.assertions.push(Assertion { operand, target });
+        }
+        Ok(Expr::ValueOf(target.ty))
+    }
+
+    fn call(&mut self, callee: ExprId) -> Parsed<Expr> {
+        let mut spread = false;
+        let args = self.list(|p| {
             p.comma_separated(Kind::CloseParen, |p| {
                 p.push_expression()?;
-                p.eat(Kind::Ellipsis);
+                spread = p.eat(Kind::Ellipsis);
                 Ok(())
             })
-        })
+        })?;
+        Ok(Expr::Call { callee, args, spread })
     }
 
     pub(super) fn push_expression(&mut self) -> Parsed<()> {
@@ -218,6 +250,9 @@ impl<'a> Parser<'a> {
 
     /// Jumps over an element, and gives its key.
     fn element(&mut self) -> Parsed<Option<ExprId>> {
+        if self.in_body {
+            return self.with_strings(true, Self::keyed_element);
+        }
         let start = self.token;
         if self.at(Kind::Comma) {
             return Err(self.unexpected("an element or }"));

@@ -1,14 +1,14 @@
 //! Signatures, and the declarations of functions and methods.
 
-use super::{Kind, Parsed, Parser, error_at};
+use super::{Kind, Parsed, Parser, Word, error_at};
 use crate::source::syntax::{
-    Declared, Expr, ExprId, FuncDecl, Ident, List, MethodDecl, Pos, Receiver, Signature,
-    SyntaxErrorKind, TypeParam,
+    Declared, Definition, Expr, ExprId, FuncDecl, Ident, List, Local, MethodDecl, Pos, Receiver,
+    Signature, SyntaxErrorKind, TypeParam, VarType,
 };
 
 /// What a parameter list has held so far.
 #[derive(Default)]
-struct Parameters {
+pub(super) struct Parameters {
     count: u32,
     named: bool,
     unnamed: bool,
@@ -16,7 +16,7 @@ struct Parameters {
     ellipsis: Option<(Pos, u32)>,
 }
 
-impl Parser<'_> {
+impl<'a> Parser<'a> {
     pub(super) fn function_type(&mut self) -> Parsed<ExprId> {
         let pos = self.token.pos;
         let signature = self.signature()?;
@@ -24,6 +24,14 @@ impl Parser<'_> {
     }
 
     pub(super) fn signature(&mut self) -> Parsed<Signature> {
+        let mark = self.body.parameters.len();
+        let signature = self.signature_with_names();
+        self.body.parameters.truncate(mark);
+        signature
+    }
+
+    /// In a body, this leaves the named parameters and results in `body.parameters`.
+    pub(super) fn signature_with_names(&mut self) -> Parsed<Signature> {
         let mut params = Parameters::default();
         let types = self.list(|p| {
             params = p.parameters()?;
@@ -39,7 +47,7 @@ impl Parser<'_> {
 
     /// Pushes the type of each parameter. A lone name waits in `words` until a later entry shows
     /// whether it is a name, as in `(a, b int)`, or a type, as in `(a, b)`.
-    fn parameters(&mut self) -> Parsed<Parameters> {
+    pub(super) fn parameters(&mut self) -> Parsed<Parameters> {
         let pos = self.token.pos;
         self.expect(Kind::OpenParen, "(")?;
         let mut seen = Parameters::default();
@@ -60,10 +68,10 @@ impl Parser<'_> {
                 self.words.push(name);
                 return Ok(());
             }
-            Some(_) if self.at(Kind::Ellipsis) || self.type_follows()? => {
+            Some(name) if self.at(Kind::Ellipsis) || self.type_follows()? => {
                 seen.named = true;
-                sharing += self.words.drain(lone_names..).len();
-                self.parameter_type(seen)?
+                sharing += self.words.len() - lone_names;
+                self.named_parameters(lone_names, name, seen)?
             }
             _ => {
                 seen.unnamed = true;
@@ -79,6 +87,26 @@ impl Parser<'_> {
         Ok(())
     }
 
+    /// The type that the lone names and `last` share.
+    #[inline]
+    fn named_parameters(
+        &mut self,
+        lone_names: usize,
+        last: Word<'a>,
+        seen: &mut Parameters,
+    ) -> Parsed<ExprId> {
+        if !self.in_body {
+            self.words.truncate(lone_names);
+            return self.parameter_type(seen);
+        }
+        self.words.push(last);
+        let (variadic, ty) = (self.at(Kind::Ellipsis), self.parameter_type(seen)?);
+        let definition =
+            if variadic { Definition::Variadic(ty) } else { Definition::Var(VarType::Written(ty)) };
+        self.declare_each(lone_names, |p, name| p.body.parameters.push(Local { name, definition }));
+        Ok(ty)
+    }
+
     fn parameter_type(&mut self, seen: &mut Parameters) -> Parsed<ExprId> {
         if self.at(Kind::Ellipsis) {
             seen.ellipsis.get_or_insert((self.take().pos, seen.count));
@@ -89,7 +117,7 @@ impl Parser<'_> {
     #[inline]
     fn names_are_types(&mut self, lone_names: usize, seen: &mut Parameters) {
         self.declare_each(lone_names, |p, name| {
-            let ty = p.add(Expr::Name(name.ident), name.pos);
+            let ty = p.use_of(name);
             p.push(ty);
             seen.count += 1;
             seen.unnamed = true;
@@ -143,7 +171,7 @@ impl Parser<'_> {
         receiver.ok_or_else(|| error_at(pos, SyntaxErrorKind::InvalidReceiver))
     }
 
-    fn receiver_of(&mut self, ty: ExprId) -> Option<Receiver> {
+    pub(super) fn receiver_of(&mut self, ty: ExprId) -> Option<Receiver> {
         let tree = &mut self.file.tree;
         let (pointer, ty) = match tree[ty] {
             Expr::Star(base) => (true, base),

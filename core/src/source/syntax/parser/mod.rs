@@ -1,21 +1,27 @@
 //! A recursive-descent parser. This file holds its state and the steps that all rules share.
 
+mod body;
 mod declaration;
 mod expression;
 mod function;
+mod keep;
 mod recovery;
+mod scope;
+mod statement;
 mod types;
 mod workspace;
 
 use std::borrow::Cow;
 
+use keep::Kept;
 use recovery::Indented;
+use scope::BodyState;
 use workspace::{Idents, Workspace};
 
 use super::scanner::{Kind, Qualifiers, Scanner, Word};
 use super::tree::{Arenas, Item};
 use super::{
-    Declared, Expr, ExprId, Ident, List, MAX_NESTING, ParsedFile, Pos, SyntaxError,
+    Declared, Expr, ExprId, Ident, Keep, List, MAX_NESTING, ParsedFile, Pos, SyntaxError,
     SyntaxErrorKind, TypeExpr, literal,
 };
 
@@ -43,6 +49,10 @@ pub(super) struct Parser<'a> {
     /// The column in which declarations start.
     margin: u32,
     indented: Option<Indented>,
+    kept: Kept,
+    /// Whether braces are parsed, and not jumped over.
+    in_body: bool,
+    body: BodyState,
 }
 
 impl<'a> Parser<'a> {
@@ -58,17 +68,21 @@ impl<'a> Parser<'a> {
             keeps_strings: true,
             margin: 1,
             indented: None,
+            kept: Kept::default(),
+            in_body: false,
+            body: BodyState::default(),
         };
         parser.intern("_");
         parser
     }
 
     /// Reads a text as a file, adding to the errors found in decoding it.
-    pub fn parse_file(text: &'a str, errors: Vec<SyntaxError>) -> ParsedFile {
+    pub fn parse_file(text: &'a str, errors: Vec<SyntaxError>, keep: Keep) -> ParsedFile {
         let mut parser = Parser::new(text, Qualifiers::Names, Workspace::take());
-        parser.file.errors = errors;
+        (parser.file.errors, parser.kept) = (errors, Kept::new(keep));
         parser.source_file();
-        Workspace { file: parser.file, idents: parser.idents }.finish(text.len())
+        let file = Workspace { file: parser.file, idents: parser.idents }.finish(text.len());
+        ParsedFile { bodies: parser.kept.finish(text), ..file }
     }
 
     /// Reads a text as one type.

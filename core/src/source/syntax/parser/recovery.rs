@@ -22,6 +22,7 @@ pub(super) struct Indented {
     types: usize,
     consts: usize,
     vars: usize,
+    bodies: usize,
 }
 
 impl<'a> Parser<'a> {
@@ -34,7 +35,8 @@ impl<'a> Parser<'a> {
         }
         let follows_function = !file.funcs.is_empty() || !file.methods.is_empty();
         let (types, consts, vars) = (file.types.len(), file.consts.len(), file.vars.len());
-        let before = self.indented.unwrap_or(Indented { margin: self.margin, types, consts, vars });
+        let (margin, bodies) = (self.margin, self.kept.bodies.len());
+        let before = self.indented.unwrap_or(Indented { margin, types, consts, vars, bodies });
         self.indented = (follows_function && column > before.margin).then_some(before);
         self.margin = column;
     }
@@ -46,6 +48,7 @@ impl<'a> Parser<'a> {
             self.file.types.truncate(before.types);
             self.file.consts.truncate(before.consts);
             self.file.vars.truncate(before.vars);
+            self.kept.bodies.truncate(before.bodies);
         }
     }
 

@@ -1,5 +1,7 @@
 //! Types.
 
+use std::mem;
+
 use super::{Kind, Parsed, Parser, Word, error_at};
 use crate::source::syntax::{
     BinaryOp, Declared, Expr, ExprId, Field, Ident, InterfaceItem, List, Term, TypeParam, literal,
@@ -20,7 +22,9 @@ impl<'a> Parser<'a> {
                 Kind::OpenParen => return p.parenthesised(Self::ty),
                 _ => p.type_literal()?,
             };
-            Ok(p.add(expr, pos))
+            let ty = p.add(expr, pos);
+            p.mention_methods(ty, ty);
+            Ok(ty)
         })
     }
 
@@ -88,8 +92,16 @@ impl<'a> Parser<'a> {
     }
 
     pub(super) fn plain_name(&mut self, word: Word<'a>) -> ExprId {
-        let ident = self.intern(word.text);
-        self.add(Expr::Name(ident), word.pos)
+        let name = self.declare(word);
+        self.use_of(name)
+    }
+
+    #[inline]
+    pub(super) fn use_of(&mut self, used: Declared) -> ExprId {
+        let name = used.ident;
+        let expr = self.body.binding(name).map_or(Expr::Name(name), |id| Expr::Local { name, id });
+        let expr = self.add(expr, used.pos);
+        self.mention(used, expr)
     }
 
     /// The name after a qualifier's dot.
@@ -99,8 +111,25 @@ impl<'a> Parser<'a> {
             true => self.intern(&literal::string_as_text(text).map_err(|e| error_at(pos, e))?),
             false => self.intern(text),
         };
-        let name = self.declared_name()?.ident;
-        Ok(self.add(Expr::Qualified { qualifier, name, quoted }, pos))
+        self.token.extend_over_function();
+        let name = self.declared_name()?;
+        let expr = self.add(Expr::Qualified { qualifier, name: name.ident, quoted }, pos);
+        self.mention(Declared { ident: qualifier, pos }, expr);
+        Ok(self.mention(name, expr))
+    }
+
+    /// The name of a field or method. A client may write `path.name` for an unexported one, which
+    /// only what `follows` tells from an embedded type.
+    fn qualified_member(&mut self, follows: fn(&Self) -> bool) -> Option<Word<'a>> {
+        let start = self.token;
+        if self.token.reads_paths() && self.eat(Kind::Name) && self.eat(Kind::Dot) {
+            let last = self.token;
+            if self.eat(Kind::Name) && follows(self) {
+                return Some(start.word_through(last));
+            }
+        }
+        self.token = start;
+        None
     }
 
     /// After a name in a struct or a parameter list: whether a type follows, so that the name is
@@ -140,7 +169,11 @@ impl<'a> Parser<'a> {
             let ty = self.add(Expr::Star(base), pos);
             return self.embedded_field(ty, base);
         }
-        let first = self.name().map_err(|_| self.unexpected("a field or }"))?;
+        let first =
+            match self.qualified_member(|p| p.at(Kind::Assign) || p.type_follows() == Ok(true)) {
+                Some(qualified) => qualified,
+                None => self.name().map_err(|_| self.unexpected("a field or }"))?,
+            };
         // How a field that was embedded through an alias is printed, and so sent back.
         let embedded = self.token.reads_paths() && self.eat(Kind::Assign);
         if !embedded && !self.at(Kind::Comma) && !self.type_follows()? {
@@ -156,7 +189,7 @@ impl<'a> Parser<'a> {
     fn embedded_field(&mut self, ty: ExprId, named: ExprId) -> Parsed<()> {
         let ident = match self.file.tree[named] {
             Expr::Index { base, .. } => return self.embedded_field(ty, base),
-            Expr::Name(name) | Expr::Qualified { name, .. } => name,
+            Expr::Name(name) | Expr::Local { name, .. } | Expr::Qualified { name, .. } => name,
             _ => Ident::BLANK,
         };
         let name = Declared { ident, pos: self.file.tree.pos(named) };
@@ -174,9 +207,13 @@ impl<'a> Parser<'a> {
     }
 
     fn interface_item(&mut self) -> Parsed<()> {
+        let qualified = self.qualified_member(|p| p.at(Kind::OpenParen));
         let item = match self.token.kind {
-            Kind::Name if self.token.peek() == Kind::OpenParen => {
-                let name = self.declared_name()?;
+            kind if qualified.is_some()
+                || kind == Kind::Name && self.token.peek() == Kind::OpenParen =>
+            {
+                let word = qualified.unwrap_or_else(|| self.take());
+                let name = self.declare(word);
                 InterfaceItem::Method { name, signature: self.nested(Self::function_type)? }
             }
             kind if kind == Kind::Tilde || kind.starts_type() => {
@@ -232,7 +269,9 @@ impl<'a> Parser<'a> {
     /// `[P *C]` and `[P (C)]` read either way. They are lengths, unless a comma follows or a
     /// part can only be a type.
     pub(super) fn type_params_follow(&mut self) -> bool {
-        let start = self.token;
+        let (start, size) = (self.token, self.file.tree.size());
+        // A look ahead declares nothing, and notes nothing.
+        let outer = (self.depth, mem::take(&mut self.in_body), self.body.line.take());
         let follow = self.eat(Kind::OpenBracket)
             && self.at(Kind::Name)
             && match self.token.peek() {
@@ -242,7 +281,10 @@ impl<'a> Parser<'a> {
                 },
                 kind => kind.starts_type() || kind == Kind::Comma || kind == Kind::Tilde,
             };
-        self.rewind(start);
+        self.token = start;
+        self.pending.clear();
+        self.file.tree.truncate(size);
+        (self.depth, self.in_body, self.body.line) = outer;
         follow
     }
 

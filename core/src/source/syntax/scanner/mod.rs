@@ -1,11 +1,14 @@
 //! Splits Go text into tokens, one at a time, and jumps over what need not be split.
 
 mod conflict;
+mod hints;
 mod skip;
 mod token;
 mod word;
 
 pub(crate) use conflict::Marker;
+pub use hints::Holds;
+pub(super) use hints::{CodeCursor, scan};
 use skip::Fault;
 pub(super) use skip::unconfined_conflict;
 pub(super) use token::{Kind, Word};
@@ -65,6 +68,36 @@ impl<'a> Scanner<'a> {
     #[inline]
     pub fn word(&self) -> Word<'a> {
         Word { text: &self.text[self.start..self.end], pos: self.pos }
+    }
+
+    pub fn text(&self) -> &'a str {
+        self.text
+    }
+
+    pub fn offset(&self) -> usize {
+        self.start
+    }
+
+    /// The text from this token to the end of `last`.
+    pub fn word_through(&self, last: Self) -> Word<'a> {
+        Word { text: &self.text[self.start..last.end], pos: self.pos }
+    }
+
+    /// Whether an `=` touches this token.
+    #[inline]
+    pub fn precedes_equals(&self) -> bool {
+        self.text.as_bytes().get(self.end) == Some(&b'=')
+    }
+
+    /// Takes into a client's name the `@Func#2` that makes it that of a local type.
+    #[inline]
+    pub fn extend_over_function(&mut self) {
+        if self.reads_paths()
+            && let Some(rest) = self.text[self.end..].strip_prefix('@')
+        {
+            let ends = |c| !word::is_letter_or_digit(c) && c != '.' && c != '#';
+            self.end += 1 + rest.find(ends).unwrap_or(rest.len());
+        }
     }
 
     /// All the text before this token.

@@ -154,7 +154,7 @@ pub fn unconfined_conflict(text: &[u8]) -> Option<usize> {
 
 /// Passes over the byte at `at`, and over all of the comment or literal that it opens.
 #[inline(always)]
-fn opaque(text: &[u8], at: usize) -> Result<usize, Fault> {
+pub fn opaque(text: &[u8], at: usize) -> Result<usize, Fault> {
     match text[at..] {
         [b'"', ..] => quoted::<b'"'>(text, at),
         [b'/', b'/', ..] => Ok(line_comment(text, at)),

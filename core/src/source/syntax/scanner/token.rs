@@ -1,4 +1,4 @@
-//! The tokens that declarations are made of.
+//! The tokens of Go. `:=` and the likes of `+=` are two each, which touch.
 
 use crate::source::syntax::{BinaryOp, Pos};
 
@@ -20,8 +20,19 @@ pub enum Kind {
     Struct,
     Type,
     Var,
-    /// A keyword that only statements use.
-    Keyword,
+    /// `break`, `continue`, `fallthrough` or `goto`
+    Branch,
+    Case,
+    Default,
+    /// `defer` or `go`
+    Defer,
+    Else,
+    For,
+    If,
+    Range,
+    Return,
+    Select,
+    Switch,
 
     OpenParen,
     CloseParen,
@@ -39,6 +50,8 @@ pub enum Kind {
     Arrow,
     Not,
     Tilde,
+    /// `++` or `--`
+    Step,
     Star,
     /// Any binary operator but `*`.
     Operator(BinaryOp),
@@ -90,10 +103,17 @@ impl Kind {
             b"struct" => Kind::Struct,
             b"type" => Kind::Type,
             b"var" => Kind::Var,
-            b"break" | b"case" | b"continue" | b"default" | b"defer" | b"else" | b"fallthrough"
-            | b"for" | b"go" | b"goto" | b"if" | b"range" | b"return" | b"select" | b"switch" => {
-                Kind::Keyword
-            }
+            b"break" | b"continue" | b"fallthrough" | b"goto" => Kind::Branch,
+            b"case" => Kind::Case,
+            b"default" => Kind::Default,
+            b"defer" | b"go" => Kind::Defer,
+            b"else" => Kind::Else,
+            b"for" => Kind::For,
+            b"if" => Kind::If,
+            b"range" => Kind::Range,
+            b"return" => Kind::Return,
+            b"select" => Kind::Select,
+            b"switch" => Kind::Switch,
             _ => Kind::Name,
         }
     }
@@ -120,6 +140,7 @@ impl Kind {
             [b'&', ..] => (Kind::Operator(BinaryOp::And), 1),
             [b'|', b'|', ..] => (Kind::Operator(BinaryOp::LogicalOr), 2),
             [b'|', ..] => (Kind::Operator(BinaryOp::Or), 1),
+            [b'+', b'+', ..] | [b'-', b'-', ..] => (Kind::Step, 2),
             [b'+', ..] => (Kind::Operator(BinaryOp::Add), 1),
             [b'-', ..] => (Kind::Operator(BinaryOp::Sub), 1),
             [b'^', ..] => (Kind::Operator(BinaryOp::Xor), 1),
@@ -134,6 +155,7 @@ impl Kind {
     pub fn implies_semicolon(self) -> bool {
         use Kind::*;
         matches!(self, Name | Number | Rune | String | CloseParen | CloseBracket | CloseBrace)
+            || matches!(self, Branch | Return | Step)
     }
 
     #[inline]

@@ -10,7 +10,7 @@ pub fn is_letter(c: char) -> bool {
     }
 }
 
-fn is_letter_or_digit(c: char) -> bool {
+pub fn is_letter_or_digit(c: char) -> bool {
     is_letter(c)
         || c.is_ascii_digit()
         || !c.is_ascii() && c.general_category() == GeneralCategory::DecimalNumber

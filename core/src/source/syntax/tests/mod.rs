@@ -8,13 +8,13 @@ mod outline;
 mod skipping;
 mod type_exprs;
 
-use crate::source::syntax::{ParsedFile, parse_file};
+use crate::source::syntax::{Keep, ParsedFile, parse_file};
 use expect_test::Expect;
 
 /// Parses a file, and checks that every declared name is where the result says it is.
 fn parse(source: impl AsRef<[u8]>) -> ParsedFile {
     let source = source.as_ref();
-    let file = parse_file(source);
+    let file = parse_file(source, Keep::Promising);
     let text = source.strip_prefix("\u{feff}".as_bytes()).unwrap_or(source);
     let lines: Vec<&[u8]> = text.split(|&byte| byte == b'\n').collect();
     let names = (file.package.into_iter())

@@ -57,7 +57,7 @@ pub fn of_expr(tree: &Tree, expr: ExprId) -> String {
     let show = |expr| of_expr(tree, expr);
     match tree[expr] {
         Expr::Invalid => "?".into(),
-        Expr::Name(name) => tree[name].into(),
+        Expr::Name(name) | Expr::Local { name, .. } => tree[name].into(),
         Expr::Qualified { qualifier, name, quoted } => {
             let quote = if quoted { "\"" } else { "" };
             format!("<{quote}{}{quote}>.{}", &tree[qualifier], &tree[name])
@@ -99,10 +99,11 @@ pub fn of_expr(tree: &Tree, expr: ExprId) -> String {
             let step = |Operation { op, operand }| format!("{op:?} {}", show(operand));
             format!("({} {})", show(first), joined(tree, rest, " ", step))
         }
-        Expr::Call { callee, args } => {
+        Expr::Call { callee, args, .. } => {
             format!("call({}; {})", show(callee), joined(tree, args, ", ", show))
         }
         Expr::Select { base, name } => format!("{}.{}", show(base), &tree[name]),
+        Expr::Guard(base) => format!("{}.(type)", show(base)),
         Expr::Sliced(base) => format!("{}[:]", show(base)),
         Expr::ValueOf(ty) => format!("value({})", show(ty)),
         Expr::CountedArray { elem, runs } => {

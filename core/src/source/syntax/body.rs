@@ -1,0 +1,188 @@
+//! The text that a file keeps of its bodies, and what parsing one of them gives.
+//!
+//! Invariant: the text is copied in the pass that reads the declarations, so the two always belong
+//! to one version of the file.
+
+use std::sync::OnceLock;
+
+use super::parser::Parser;
+use super::scanner::Holds;
+use super::{
+    ConstDecl, Declared, Directive, ExprId, List, Pos, Receiver, SyntaxError, Tree, TypeDecl,
+    TypeParam, VarType,
+};
+
+/// Which declarations of a file keep their text.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq)]
+pub enum Keep {
+    /// None, and bodies are not searched.
+    Nothing,
+    /// The functions and variables that may hold a site or a type.
+    #[default]
+    Promising,
+    /// Those, and any that touches this line.
+    Line(u32),
+    All,
+}
+
+/// What a file holds besides its declarations.
+#[derive(Debug, Default, PartialEq)]
+pub struct FileBodies {
+    /// In source order.
+    pub bodies: Box<[Body]>,
+    pub directives: Box<[Directive]>,
+}
+
+impl FileBodies {
+    pub(super) fn locate(&self, offset: u32) -> Option<Pos> {
+        let before = &self.bodies[..self.bodies.partition_point(|body| body.offset <= offset)];
+        before.last()?.locate(offset)
+    }
+}
+
+/// A function from its `func`, or one spec of another declaration, from its first name.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Form {
+    Func,
+    Var,
+    Const,
+    Type,
+}
+
+/// The whole text of one declaration. Positions in its parse count from its own start.
+#[derive(Debug)]
+pub struct Body {
+    pub holds: Holds,
+    form: Form,
+    text: Box<str>,
+    /// Where it starts in its file.
+    offset: u32,
+    pos: Pos,
+    line_starts: OnceLock<Box<[u32]>>,
+    parsed: OnceLock<Box<ParsedBody>>,
+}
+
+impl PartialEq for Body {
+    fn eq(&self, other: &Body) -> bool {
+        (self.offset, self.pos, self.holds, &self.text)
+            == (other.offset, other.pos, other.holds, &other.text)
+    }
+}
+
+impl Body {
+    pub(super) fn new(form: Form, text: &str, offset: usize, pos: Pos, holds: Holds) -> Body {
+        let (line_starts, parsed) = Default::default();
+        Body { holds, form, text: text.into(), offset: offset as u32, pos, line_starts, parsed }
+    }
+
+    /// Its parse, which is made once for all builds.
+    pub fn parsed(&self) -> &ParsedBody {
+        self.parsed.get_or_init(|| Box::new(Parser::parse_body(&self.text, self.form, None)))
+    }
+
+    /// A parse with the same locals, and with the [`ParsedBody::mentions`] of a line of the file,
+    /// if it touches that line.
+    pub fn parsed_for_line(&self, line: u32) -> Option<ParsedBody> {
+        let index = line.checked_sub(self.pos.line)?;
+        self.line_starts().get(index as usize)?;
+        Some(Parser::parse_body(&self.text, self.form, Some(index + 1)))
+    }
+
+    fn line_starts(&self) -> &[u32] {
+        self.line_starts.get_or_init(|| {
+            let newlines = memchr::memchr_iter(b'\n', self.text.as_bytes());
+            [0].into_iter().chain(newlines.map(|at| at as u32 + 1)).collect()
+        })
+    }
+
+    /// The offset in the file of a position of its parse.
+    pub fn offset_of(&self, Pos { line, column }: Pos) -> u32 {
+        let start = self.line_starts().get(line.saturating_sub(1) as usize).unwrap_or(&0);
+        self.offset + start + column.saturating_sub(1)
+    }
+
+    /// The column in the file of a position of its parse.
+    pub fn column_of(&self, Pos { line, column }: Pos) -> u32 {
+        if line == 1 { self.pos.column + column - 1 } else { column }
+    }
+
+    fn locate(&self, offset: u32) -> Option<Pos> {
+        let offset = Some(offset - self.offset).filter(|&it| it as usize <= self.text.len())?;
+        let line = self.line_starts().partition_point(|&start| start <= offset);
+        let inner = Pos { line: line as u32, column: offset - self.line_starts()[line - 1] + 1 };
+        Some(Pos { line: self.pos.line + inner.line - 1, column: self.column_of(inner) })
+    }
+}
+
+/// What matters of a body. Statements leave no trace: each name that they declare is a [`Local`],
+/// and each use of one is already bound to it.
+#[derive(Debug, Default)]
+pub struct ParsedBody {
+    pub tree: Tree,
+    /// That of the function or method, or the first that the spec declares.
+    pub name: Option<Declared>,
+    /// Its type parameters are the first locals. A type is its own receiver.
+    pub receiver: Option<Receiver>,
+    /// The function's own, which are the next locals.
+    pub type_params: Option<List<TypeParam>>,
+    /// Indexed by [`LocalId`](super::LocalId). A definition uses only earlier locals, and type parameters.
+    pub locals: Vec<Local>,
+    pub assertions: Vec<Assertion>,
+    /// In source order.
+    pub switches: Vec<TypeSwitch>,
+    /// The identifiers of one line, each with an expression that means what it does. Of two at one
+    /// place, the later holds.
+    pub mentions: Vec<(Declared, ExprId)>,
+    pub errors: Vec<SyntaxError>,
+}
+
+/// A name that a function declares.
+#[derive(Clone, Copy, Debug)]
+pub struct Local {
+    pub name: Declared,
+    pub definition: Definition,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub enum Definition {
+    Var(VarType),
+    /// A parameter `...elem`.
+    Variadic(ExprId),
+    /// The first or second variable of `range over`.
+    Range {
+        over: ExprId,
+        index: u32,
+    },
+    /// The variable of a type switch, in a clause that lists `only` or else none or several.
+    Clause {
+        operand: ExprId,
+        only: Option<ExprId>,
+    },
+    Const(ConstDecl),
+    /// Its type parameters are the next locals.
+    Type(TypeDecl),
+    TypeParam,
+    /// A statement that could not be read may have declared it.
+    Unread,
+}
+
+/// A type that an assertion or a case asks for, and its first byte, which may be a parenthesis.
+#[derive(Clone, Copy, Debug)]
+pub struct Target {
+    pub ty: ExprId,
+    pub pos: Pos,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Assertion {
+    pub operand: ExprId,
+    pub target: Target,
+}
+
+#[derive(Debug)]
+pub struct TypeSwitch {
+    pub pos: Pos,
+    pub operand: ExprId,
+    /// Where each starts, and what it lists, `nil` included. The default lists nothing.
+    pub clauses: Vec<(Pos, Vec<Target>)>,
+}

@@ -1,0 +1,64 @@
+//! The comments that address `itab`.
+
+use std::sync::LazyLock;
+
+use memchr::memmem::Finder;
+
+use super::scanner::{CodeCursor, Qualifiers, Scanner};
+
+static FINDERS: LazyLock<[(DirectiveKind, Finder<'static>); 2]> = LazyLock::new(|| {
+    [
+        (DirectiveKind::SumType, Finder::new("//sumtype:decl")),
+        (DirectiveKind::Ignore, Finder::new("//itab:ignore")),
+    ]
+});
+
+/// Which comment a [`Directive`] is.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum DirectiveKind {
+    /// `//sumtype:decl`
+    SumType,
+    /// `//itab:ignore`
+    Ignore,
+}
+
+/// A line comment that addresses a tool.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Directive {
+    /// Which it is.
+    pub kind: DirectiveKind,
+    /// The rest of the comment, trimmed.
+    pub argument: Box<str>,
+    /// Its line, from 1.
+    pub line: u32,
+    /// The line that it is about: its own if code precedes it there, else the next that has code.
+    pub subject_line: u32,
+}
+
+/// The directives of a file, in order.
+pub(super) fn find(text: &str) -> Vec<Directive> {
+    let bytes = text.as_bytes();
+    let mut found = Vec::new();
+    for (kind, finder) in &*FINDERS {
+        found.extend(finder.find_iter(bytes).map(|at| (at, at + finder.needle().len(), *kind)));
+    }
+    found.sort_unstable_by_key(|it| it.0);
+    let (mut code, mut directives) = (CodeCursor::new(text, 0), Vec::new());
+    let (mut counted, mut line, mut next_code) = (0, 1, 0);
+    for (start, end, kind) in found {
+        if !code.is_code(start) || bytes.get(end).is_some_and(|it| !it.is_ascii_whitespace()) {
+            continue;
+        }
+        line += memchr::memchr_iter(b'\n', &bytes[counted..start]).count() as u32;
+        counted = start;
+        let stands_alone =
+            text[..start].trim_end_matches([' ', '\t']).ends_with('\n') || start == 0;
+        if stands_alone && next_code <= line {
+            next_code = line - 1 + Scanner::new(&text[start..], Qualifiers::Names).pos.line;
+        }
+        let argument = text[end..].lines().next().unwrap_or_default().trim().into();
+        let subject_line = if stands_alone { next_code } else { line };
+        directives.push(Directive { kind, argument, line, subject_line });
+    }
+    directives
+}
