@@ -115,6 +115,8 @@ fn transactions_of_clients_that_reset_stop_and_free_their_source() {
 
 #[test]
 fn transactions_hold_two_old_sources_at_most_and_each_sees_one_version() {
+    /// Enough to keep a transaction running through several reloads.
+    const LISTINGS: usize = if cfg!(debug_assertions) { 20_000 } else { 200_000 };
     let served = Module::new().serve(|options| options.limits.drain = Duration::ZERO);
     let mut observer = served.client();
     let (mut wires, mut most) = (Vec::new(), 0);
@@ -125,7 +127,7 @@ fn transactions_hold_two_old_sources_at_most_and_each_sees_one_version() {
         assert_eq!(observer.ask("RELOAD"), "OK");
         most = most.max(observer.figure("old_sources"));
         let before = observer.figure("background_turns");
-        wires.push(running(&served, "METHODS V", 20_000, "METHODS V"));
+        wires.push(running(&served, "METHODS V", LISTINGS, "METHODS V"));
         eventually(|| observer.figure("background_turns") > before + 2);
     }
     assert!((1..=2).contains(&most), "{most} old sources");
@@ -133,10 +135,11 @@ fn transactions_hold_two_old_sources_at_most_and_each_sees_one_version() {
         let replies = wire.send("QUIT\n").rest();
         let versions = Vec::from_iter(replies.split("\nVersion").skip(1).map(|rest| &rest[..2]));
         assert!(
-            replies.starts_with("*20002\r\n") && matches!(versions[..], [a, .., b] if a == b),
+            replies.starts_with(&format!("*{}\r\n", LISTINGS + 2))
+                && matches!(versions[..], [a, .., b] if a == b),
             "{versions:?}"
         );
-        assert_eq!(replies.matches("items").count(), 20_002);
+        assert_eq!(replies.matches("items").count(), LISTINGS + 2);
     }
     eventually(|| holds_nothing(&mut observer));
 }
