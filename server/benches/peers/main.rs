@@ -15,6 +15,7 @@ type Section = (&'static str, fn() -> Result);
 const SECTIONS: &[Section] = &[
     ("matrix", source::matrix),
     ("check", source::check),
+    ("assertions", source::assertions),
     ("valkey", service::throughput),
     ("gopls", service::implementers),
 ];

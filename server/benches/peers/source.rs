@@ -51,6 +51,18 @@ pub fn matrix() -> Result {
     Ok(())
 }
 
+/// Both list the sites of every package, dependencies included. The tests compare the rows.
+pub fn assertions() -> Result {
+    let corpora = [("cmd", Corpus::new(&["cmd"])), ("four applications", Corpus::applications())];
+    for (name, corpus) in corpora {
+        let commands = [corpus.oracle("assertions"), corpus.itab(&["assertions"])];
+        let [oracle, itab] = in_turn(commands, "", 3)?;
+        let (work, theirs, ours) = (&format!("assertions on {name}"), oracle.cpu_ms, itab.cpu_ms);
+        println!("{}", Row { work, peer: PEER, theirs, ours, unit: "CPU ms", target: 15.0 });
+    }
+    Ok(())
+}
+
 pub fn check() -> Result {
     let checks: [(&[&str], _, _); 2] = [
         (&["bytes", "io"], "*bytes.Buffer", "io.Writer"),

@@ -1,6 +1,7 @@
 //! The rules of Go, each as source and the answers that it must give.
 
 mod aliases;
+mod bodies;
 mod cgo;
 mod constants;
 mod generics;

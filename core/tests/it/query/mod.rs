@@ -1,5 +1,6 @@
 //! The questions, asked of source in memory.
 
+mod assertions;
 mod bounds;
 mod cases;
 mod check;

@@ -37,9 +37,20 @@ impl Corpus {
     }
 
     pub fn aws_sdk() -> Corpus {
-        Corpus::new(&["github.com/aws/aws-sdk-go/..."])
-            .with("GO111MODULE", "off")
-            .with("GOPATH", variable("CORPUS_GOPATH"))
+        Corpus::in_gopath(&["github.com/aws/aws-sdk-go/..."])
+    }
+
+    pub fn applications() -> Corpus {
+        Corpus::in_gopath(&[
+            "github.com/containerd/containerd/...",
+            "go.etcd.io/etcd/...",
+            "golang.org/x/tools/...",
+            "google.golang.org/grpc/...",
+        ])
+    }
+
+    fn in_gopath(patterns: &'static [&'static str]) -> Corpus {
+        Corpus::new(patterns).with("GO111MODULE", "off").with("GOPATH", variable("CORPUS_GOPATH"))
     }
 
     pub fn with(mut self, name: &'static str, value: impl Into<String>) -> Corpus {

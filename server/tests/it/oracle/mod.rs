@@ -1,5 +1,7 @@
 //! The command line against `go/types`, on large real code.
 
+mod assertions;
+mod bodies;
 mod corpus;
 mod listings;
 
