@@ -33,7 +33,9 @@ impl ErrorCode {
     /// The class of `error`.
     pub fn of(error: &QueryError) -> ErrorCode {
         match error {
-            QueryError::NoType { .. } | QueryError::Ambiguous(_) => ErrorCode::NoType,
+            QueryError::NoType { .. } | QueryError::Ambiguous(_) | QueryError::NoCommonBuild(_) => {
+                ErrorCode::NoType
+            }
             QueryError::Unknown(_) => ErrorCode::Unknown,
             _ => ErrorCode::Err,
         }
@@ -121,7 +123,7 @@ pub fn parse<Q: Question>(arguments: &[&[u8]]) -> Result<Query<Q>, QueryError> {
                 let word = words.next_if(|word| word.as_ref().is_ok_and(|it| !is_option::<Q>(it)));
                 **expression = word.transpose()?.map(String::from);
             }
-            Field::Flag(_) | Field::Patterns(_) => {}
+            Field::Flag(_) | Field::Patterns(_) | Field::Count(_) => {}
         }
     }
     while let Some(word) = words.next().transpose()? {
@@ -141,6 +143,10 @@ pub fn parse<Q: Question>(arguments: &[&[u8]]) -> Result<Query<Q>, QueryError> {
                         "more than {MAX_PATTERN_BYTES} bytes of patterns"
                     )));
                 }
+            }
+            Some(Field::Count(count)) => {
+                let not_positive = |_| invalid(&format!("{option} needs a positive number"));
+                **count = Some(value()?.parse().map_err(not_positive)?);
             }
             None if is(FOLDER) => viewpoint.folder = folder(value()?)?,
             None if is(ROOT) => viewpoint.root = folder(value()?)?,
@@ -176,6 +182,7 @@ pub fn encode<Q: Question>(query: &Query<Q>) -> Vec<String> {
             }
             Field::Baseline(pairs) => request.push(pairs.to_string()),
             Field::Flag(set) => request.extend(set.then(|| format!("--{name}"))),
+            Field::Count(count) => request.extend(count.map(|it| format!("--{name}={it}"))),
             Field::Patterns(all) => request.extend(all.iter().map(|it| format!("--{name}={it}"))),
         }
     }
@@ -208,6 +215,7 @@ mod tests {
                 Field::OptionalType(expression) => *expression = Some("a.Only".into()),
                 Field::Baseline(pairs) => *pairs = Arc::new("a.I\t*b.T".parse().unwrap()),
                 Field::Flag(set) => *set = true,
+                Field::Count(count) => *count = 7.try_into().ok(),
                 Field::Patterns(patterns) => patterns.extend(texts.by_ref().take(2)),
             }
         }
@@ -221,7 +229,11 @@ mod tests {
 
     #[test]
     fn options_read_in_either_style() {
-        let filter = Filter { only: vec!["a/...".into(), "b".into()], no_generated: true };
+        let filter = Filter {
+            only: vec!["a/...".into(), "b".into()],
+            no_generated: true,
+            ..Filter::default()
+        };
         let query = Query { filter, ..Matrix.into() };
         let words = ["matrix", "ONLY", "a/...", "No-Generated", "--only", "b"];
         assert_eq!(read(&words), Ok(query.clone()));

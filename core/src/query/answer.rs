@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::fmt;
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use serde::de::DeserializeOwned;
@@ -28,12 +29,18 @@ pub trait Answer: Serialize + DeserializeOwned + fmt::Debug {
     fn notes(&self) -> &[Note] {
         &[]
     }
+
+    /// Keeps only the first so many rows, and notes how many it left out.
+    fn limit(&mut self, _rows: NonZeroUsize) {}
 }
 
 /// The rows of a [`Listing`]: a `Vec`, or something more compact. They serialise as a list.
 pub trait Rows: Serialize + DeserializeOwned + fmt::Debug {
     /// Each row.
     fn rows(&self) -> impl Iterator<Item: Serialize>;
+
+    /// Keeps the first `count` rows, and says how many it dropped.
+    fn keep_first(&mut self, count: usize) -> usize;
 
     /// Whether a row should fail a CI job.
     fn has_failure(&self) -> bool {
@@ -44,6 +51,10 @@ pub trait Rows: Serialize + DeserializeOwned + fmt::Debug {
 impl<T: Serialize + DeserializeOwned + fmt::Debug> Rows for Vec<T> {
     fn rows(&self) -> impl Iterator<Item: Serialize> {
         self.iter()
+    }
+
+    fn keep_first(&mut self, count: usize) -> usize {
+        self.drain(count.min(self.len())..).len()
     }
 }
 
@@ -84,6 +95,11 @@ impl<R: Rows> Answer for Listing<R> {
 
     fn notes(&self) -> &[Note] {
         &self.notes
+    }
+
+    fn limit(&mut self, rows: NonZeroUsize) {
+        let dropped = self.items.keep_first(rows.get());
+        self.notes.extend((dropped > 0).then_some(Note::LeftOut(dropped)));
     }
 }
 
@@ -160,6 +176,9 @@ pub struct Pair {
     /// anything is left out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bindings: Option<BTreeMap<String, String>>,
+    /// The builds in which the row holds, if the primary one is not among them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub builds: Vec<String>,
 }
 
 /// A type that does not implement an interface, and why.

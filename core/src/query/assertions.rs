@@ -7,7 +7,8 @@ use std::sync::Arc;
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
-use super::context::{QueryContext, abridge};
+use super::completeness::abridge;
+use super::context::QueryContext;
 use super::filter::DeclSite;
 use super::{Cause, Field, Listing, Note, Parameter, Place, QueryError, Question};
 use crate::source::{Site, SiteKind};
@@ -103,7 +104,7 @@ impl QueryContext<'_> {
             }
         }
 
-        let mut causes = self.diagnostics(true);
+        let mut causes = abridge(self.problems_of_source().iter(), |it| self.diagnostic(it));
         doubts.retain(|_, cause| !causes.contains(cause));
         let problems = found.iter().flat_map(|(_, found)| &found.problems);
         let problems = problems.map(|it| self.diagnostic(&program.describe(it)));

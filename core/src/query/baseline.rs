@@ -34,16 +34,18 @@ impl<'a> FullName<'a> {
     pub(super) fn quoted(self) -> String {
         match self.import_path() {
             "" => self.0.to_owned(),
-            path => {
-                let path = path.replace('\\', "\\\\").replace('"', "\\\"");
-                format!("\"{path}\".{}", self.identifier())
-            }
+            path => format!("{}.{}", quoted_path(path), self.identifier()),
         }
     }
 
     pub(super) fn identifier(self) -> &'a str {
         self.0.rsplit_once('.').map_or(self.0, |(_, identifier)| identifier)
     }
+}
+
+/// An import path as a Go string.
+pub(super) fn quoted_path(path: &str) -> String {
+    format!("\"{}\"", path.replace('\\', "\\\\").replace('"', "\\\""))
 }
 
 /// Reads a baseline a line at a time, so that its text is never held whole.

@@ -86,12 +86,21 @@ pub(super) struct Row<'a> {
     problems: Cow<'a, [Problem]>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     cause: Option<String>,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    builds: Cow<'a, [String]>,
 }
 
 impl<'a> Row<'a> {
-    fn gained((interface, ty): (&'a str, &'a str)) -> Row<'a> {
+    fn gained((interface, ty, builds): (&'a str, &'a str, &'a [String])) -> Row<'a> {
         let (interface, ty, problems) = (interface.into(), ty.into(), Cow::default());
-        Row { change: Direction::Gained, interface, ty, problems, cause: None }
+        Row {
+            change: Direction::Gained,
+            interface,
+            ty,
+            problems,
+            cause: None,
+            builds: builds.into(),
+        }
     }
 
     pub(super) fn lost(loss: &'a Loss) -> Row<'a> {
@@ -99,7 +108,7 @@ impl<'a> Row<'a> {
             change: Direction::Lost,
             problems: loss.reason.problems().into(),
             cause: loss.reason.cause(),
-            ..Row::gained((&loss.interface, &loss.ty))
+            ..Row::gained((&loss.interface, &loss.ty, &[]))
         }
     }
 
@@ -114,7 +123,12 @@ impl<'a> Row<'a> {
 
 impl Rows for Changes {
     fn rows(&self) -> impl Iterator<Item: Serialize> {
-        self.lost.iter().map(Row::lost).chain(self.gained.iter().map(Row::gained))
+        self.lost.iter().map(Row::lost).chain(self.gained.with_builds().map(Row::gained))
+    }
+
+    fn keep_first(&mut self, count: usize) -> usize {
+        let dropped = self.lost.drain(count.min(self.lost.len())..).len();
+        dropped + self.gained.keep_first(count - self.lost.len())
     }
 
     fn has_failure(&self) -> bool {
@@ -134,7 +148,7 @@ impl<'de> Deserialize<'de> for Changes {
         let (lost, gained): (Vec<_>, Vec<_>) = rows.partition(|it| it.change == Direction::Lost);
         Ok(Changes {
             lost: lost.into_iter().map(Row::into_loss).collect(),
-            gained: gained.iter().map(|row| (&*row.interface, &*row.ty)).collect(),
+            gained: gained.iter().map(|row| (&*row.interface, &*row.ty, &*row.builds)).collect(),
             unloaded: Vec::new(),
         })
     }

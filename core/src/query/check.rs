@@ -3,8 +3,8 @@
 use serde::{Deserialize, Serialize};
 
 use super::context::QueryContext;
+use super::labels::LabelWriter;
 use super::{Answer, Cause, Field, Note, Parameter, Problem, QueryError, Question};
-use crate::itab::Verdict;
 use crate::types::TypeId;
 
 /// Does the type implement the interface, and if not, why not?
@@ -35,7 +35,11 @@ impl Question for Check {
     }
 
     fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
-        context.check(&self.ty, &self.interface)
+        let mut check = context.check(&self.ty, &self.interface)?;
+        if let Some(verdict) = check.implements {
+            [check.builds, check.differs_in] = context.other_verdicts(self, verdict);
+        }
+        Ok(check)
     }
 }
 
@@ -54,6 +58,12 @@ pub struct CheckResult {
     /// Why the verdict cannot be known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<Cause>,
+    /// The builds that have this verdict, if the primary one lacks a type that was named.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub builds: Vec<String>,
+    /// The builds that have the opposite verdict.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub differs_in: Vec<String>,
     /// Remarks on what the asker may have meant.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub notes: Vec<Note>,
@@ -70,7 +80,8 @@ impl Answer for CheckResult {
 }
 
 fn undecided(ty: String, interface: String, cause: Option<Cause>) -> CheckResult {
-    CheckResult { ty, interface, implements: None, problems: Vec::new(), cause, notes: Vec::new() }
+    let (implements, problems, builds, differs_in, notes) = Default::default();
+    CheckResult { ty, interface, implements, problems, cause, builds, differs_in, notes }
 }
 
 impl QueryContext<'_> {
@@ -93,11 +104,11 @@ impl QueryContext<'_> {
         interface: TypeId,
         mut check: CheckResult,
     ) -> Result<CheckResult, QueryError> {
-        let verdict = self.build.universe().reader().implements(ty, interface);
+        let verdict = self.types.satisfies(ty, interface);
         match verdict.map_err(|_| self.not_interface(ty, interface))? {
-            Verdict::Yes => check.implements = Some(true),
-            Verdict::Unknown => check.cause = self.cause_of_unknown(ty, interface),
-            Verdict::No => {
+            Ok(true) => check.implements = Some(true),
+            Err(doubt) => check.cause = Some(self.cause_of(doubt)),
+            Ok(false) => {
                 check.implements = Some(false);
                 check.problems = self.problems(&self.subject(ty), interface);
                 if self.holds_in_reverse(ty, interface) {
@@ -107,6 +118,21 @@ impl QueryContext<'_> {
             }
         }
         Ok(check)
+    }
+
+    /// The labels of the builds that have `verdict`, unless the primary one has, and of those that
+    /// have the opposite.
+    fn other_verdicts(&self, check: &Check, verdict: bool) -> [Vec<String>; 2] {
+        let (mut same, mut opposite) = (Vec::from_iter(self.label(&[])), Vec::new());
+        for context in self.later_builds().filter(|it| it.operand_side().changed) {
+            let [ty, interface] = [&check.ty, &check.interface].map(|it| context.resolve(it).ok());
+            match ty.zip(interface).and_then(|it| context.types.satisfies(it.0, it.1).ok()?.ok()) {
+                Some(theirs) if theirs != verdict => opposite.extend(context.label(&[])),
+                Some(_) if !same.is_empty() => same.extend(context.label(&[])),
+                _ => {}
+            }
+        }
+        [same, opposite].map(|labels| LabelWriter::default().write(labels))
     }
 
     fn holds_in_reverse(&self, ty: TypeId, interface: TypeId) -> bool {

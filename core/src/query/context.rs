@@ -1,36 +1,38 @@
 //! What answering any one question needs: names in, positions and doubts out.
 
 use std::cell::RefCell;
-use std::collections::BTreeMap;
 use std::io;
 use std::path::{Path, PathBuf};
+use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
-use super::filter::{CompiledFilter, DeclSite};
-use super::{Budget, Cause, Filter, Listing, Note, Place, QueryError, Viewpoint};
+use super::filter::CompiledFilter;
+use super::operands::Operands;
+use super::{Budget, Cause, Filter, Place, QueryError, Viewpoint};
 use crate::source::{Diagnostic, NameError};
 use crate::types::{
-    Doubt, Instantiation, Method, Name, Position, Requirements, Truth, Type, TypeId, Types,
+    Doubt, Instantiation, Method, Name, OpenType, Position, Requirements, Type, TypeId, Types,
 };
-use crate::workspace::Build;
-
-/// An answer names at most this many problems of one kind.
-const MAX_CAUSES: usize = 100;
+use crate::workspace::{Build, Snapshot};
 
 /// The most that a listing's rows may spend on repeating the names of its operands.
 const MAX_REPEATED_BYTES: usize = 64 << 20;
 
-/// The state of one question while it is answered.
+/// The state of one question while it is answered in one build.
 pub struct QueryContext<'a> {
+    pub(super) snapshot: &'a Snapshot,
     pub(super) build: &'a Build,
+    /// Whether this is the first build that has the operands.
+    pub(super) is_first: bool,
+    pub(super) operands: Rc<Operands<'a>>,
     pub(super) types: &'a Types,
     pub(super) filter: CompiledFilter<'a>,
     pub(super) budget: &'a Budget,
     viewpoint: &'a Viewpoint,
-    /// What kept rows out of the listing.
-    doubts: RefCell<HashSet<Doubt>>,
+    /// What kept rows out of the listing, with the number of its build.
+    pub(super) doubts: Rc<RefCell<HashSet<(usize, Doubt)>>>,
     /// The members of the declarations that have been searched, by owner.
     places: RefCell<HashMap<TypeId, HashMap<Name, Declared>>>,
     /// The type to embed for each unexported method of an interface that has been explained.
@@ -39,16 +41,6 @@ pub struct QueryContext<'a> {
 
 /// The named type whose declaration spells out a member, and where.
 type Declared = (TypeId, Position);
-
-/// The first few of `problems` as causes, and how many more there are.
-pub(super) fn abridge<T>(
-    mut problems: impl Iterator<Item = T>,
-    cause: impl Fn(T) -> Cause,
-) -> Vec<Cause> {
-    let mut shown: Vec<Cause> = problems.by_ref().take(MAX_CAUSES).map(cause).collect();
-    shown.extend(Some(problems.count()).filter(|&more| more > 0).map(Cause::More));
-    shown
-}
 
 /// Counts what is written to it.
 struct ByteCount(usize);
@@ -65,23 +57,53 @@ impl io::Write for ByteCount {
 }
 
 impl<'a> QueryContext<'a> {
+    /// The context of the primary build, for a question that names nothing.
     pub(super) fn new(
-        build: &'a Build,
+        snapshot: &'a Snapshot,
         viewpoint: &'a Viewpoint,
         filter: &Filter,
         budget: &'a Budget,
     ) -> Self {
-        let filter = CompiledFilter::new(filter, build.program(), viewpoint);
-        let (doubts, places, embeddable) = Default::default();
+        let (operands, doubts, places, embeddable) = Default::default();
         QueryContext {
-            build,
-            types: build.universe(),
-            filter,
+            snapshot,
+            build: snapshot.primary(),
+            is_first: true,
+            operands,
+            types: snapshot.universe(),
+            filter: CompiledFilter::new(filter, snapshot, viewpoint),
             budget,
             viewpoint,
             doubts,
             places,
             embeddable,
+        }
+    }
+
+    /// The context of the first build that has all that `expressions` name.
+    pub(super) fn about(
+        self,
+        expressions: &[impl AsRef<str>],
+        searches: bool,
+    ) -> Result<Self, QueryError> {
+        let operands = Operands::new(self.snapshot, expressions)?;
+        let tested = if searches { None } else { operands.tested_build(self.snapshot) };
+        let build = tested.map_or_else(|| operands.first_build(self.snapshot), Ok)?;
+        Ok(QueryContext { is_first: true, operands: Rc::new(operands), ..self.in_build(build) })
+    }
+
+    /// The same question in another build.
+    pub(super) fn in_build(&self, build: &'a Build) -> Self {
+        QueryContext {
+            build,
+            is_first: false,
+            operands: self.operands.clone(),
+            types: build.types(),
+            filter: self.filter.in_build(build),
+            doubts: self.doubts.clone(),
+            places: RefCell::default(),
+            embeddable: RefCell::default(),
+            ..*self
         }
     }
 
@@ -98,7 +120,11 @@ impl<'a> QueryContext<'a> {
     }
 
     fn look_up(&self, expression: &str) -> Result<TypeId, QueryError> {
-        self.build.program().resolve(self.types, expression).map_err(|error| match error {
+        let expression = match self.build.is_primary() {
+            true => expression.into(),
+            false => self.operands.in_full(expression),
+        };
+        self.build.program().resolve(self.types, &expression).map_err(|error| match error {
             NameError::Invalid(message) => QueryError::Invalid(message),
             NameError::Ambiguous { .. } => QueryError::Ambiguous(error),
             NameError::Unknown { name } => QueryError::NoType { name, suggestions: Vec::new() },
@@ -137,17 +163,55 @@ impl<'a> QueryContext<'a> {
 
     /// The full name of a type, with the parameters of a generic one.
     pub(super) fn spell(&self, ty: TypeId) -> String {
-        self.types.spell(self.types.with_own_params(ty))
+        self.spell_as(ty, self.types.with_own_params(ty), &[])
+    }
+
+    /// The full name of `instance`, which `bindings` made of `declared` or its pointer. It goes
+    /// under the name of an alias.
+    pub(super) fn spell_as(
+        &self,
+        declared: TypeId,
+        instance: TypeId,
+        bindings: &[(TypeId, TypeId)],
+    ) -> String {
+        let types = self.types;
+        let Some(alias) = types.alias(declared) else { return types.spell(instance) };
+        let is_pointer = |ty| types.strip_pointer(ty).1;
+        let star =
+            if is_pointer(instance) && !alias.target.is_some_and(is_pointer) { "*" } else { "" };
+        let argument = |param| bindings.iter().find(|it| it.0 == param).map_or(param, |it| it.1);
+        let arguments = Vec::from_iter(alias.params.iter().map(|it| types.spell(argument(it.ty))));
+        match arguments.is_empty() {
+            true => format!("{star}{}", types.display(declared)),
+            false => format!("{star}{}[{}]", types.display(declared), arguments.join(", ")),
+        }
+    }
+
+    /// `ty`, or what the alias stands for, with the parameters that still need arguments.
+    pub(super) fn open(&self, ty: TypeId) -> OpenType {
+        let types = self.types;
+        let (ty, owner) = match types.alias(ty) {
+            Some(alias) => (alias.target.unwrap_or(ty), Some(alias)),
+            None if types.has_params(ty) => {
+                match types.params_in(ty).first().map(|&it| types.get(it)) {
+                    Some(Type::Param { owner, .. }) => (ty, types.decl(*owner)),
+                    _ => (ty, None),
+                }
+            }
+            None => return types.open(ty),
+        };
+        OpenType { ty, params: owner.iter().flat_map(|it| &it.params).map(|it| it.ty).collect() }
     }
 
     /// The instances with which `ty` or its pointer certainly implements `interface`.
     pub(super) fn implementation(&self, ty: TypeId, interface: TypeId) -> Option<Instantiation> {
-        let (ty, interface) = (self.types.open(ty), self.types.open(interface));
+        let (ty, interface) = (self.open(ty), self.open(interface));
         self.types.infer_implementation(&ty, &interface, |truth| self.certainly(truth))
     }
 
     fn path(&self, path: &Path) -> PathBuf {
-        self.viewpoint.show(self.build.program().project(), path)
+        let may_climb = !self.snapshot.is_by_patterns();
+        self.viewpoint.show(self.snapshot.program().project(), path, may_climb)
     }
 
     /// The one way from a position to a path, a line and a column.
@@ -156,13 +220,28 @@ impl<'a> QueryContext<'a> {
         Some(Place { path: self.path(at.path), line: at.line, column: at.column })
     }
 
-    /// Where the named type behind `ty` or `*ty` is declared.
+    /// Where the named type behind `ty` or `*ty` is declared, or else can be edited.
     pub(super) fn declared_at(&self, ty: TypeId) -> Option<Place> {
-        self.place(self.types.decl(self.types.strip_pointer(ty).0)?.position?)
+        let decl = self.types.decl(self.types.strip_pointer(ty).0)?;
+        match self.snapshot.editable(self.build, decl) {
+            Some((build, editable)) => self.in_build(build).place(editable.position?),
+            None => self.place(decl.position?),
+        }
     }
 
-    /// Where the method or field `name` is declared, which `owner` has without promotion.
-    pub(super) fn locate(&self, owner: TypeId, name: Name) -> Option<Declared> {
+    /// The named type that spells out the method or field `name`, which `owner` has without
+    /// promotion, and where.
+    pub(super) fn locate(&self, owner: TypeId, name: Name) -> Option<(TypeId, Place)> {
+        let (declarer, position) = self.member(owner, name)?;
+        let editable = self.snapshot.editable(self.build, self.types.decl(declarer)?);
+        let edited = editable.and_then(|(build, decl)| {
+            let context = self.in_build(build);
+            context.place(context.member(decl.ty, name)?.1)
+        });
+        Some((declarer, edited.or_else(|| self.place(position))?))
+    }
+
+    fn member(&self, owner: TypeId, name: Name) -> Option<Declared> {
         let decl = self.types.decl(owner)?;
         if let Ok(index) = decl.methods.binary_search_by_key(&name, |it| it.method.name) {
             return Some((decl.ty, decl.methods[index].position?));
@@ -194,16 +273,12 @@ impl<'a> QueryContext<'a> {
         Cause::Source(Diagnostic::problem(message).into())
     }
 
-    pub(super) fn cause_of_unknown(&self, ty: TypeId, interface: TypeId) -> Option<Cause> {
-        Some(self.cause_of(self.types.satisfies(ty, interface).ok()?.err()?))
-    }
-
-    /// Whether `truth` certainly holds. A doubt makes the listing incomplete.
-    pub(super) fn certainly(&self, truth: Truth) -> bool {
-        truth.unwrap_or_else(|doubt| {
-            self.doubts.borrow_mut().insert(doubt);
-            false
-        })
+    /// The error for a pair whose verdict is unknown.
+    pub(super) fn unknown(&self, ty: TypeId, interface: TypeId) -> QueryError {
+        let doubt = self.types.satisfies(ty, interface).ok().and_then(Result::err);
+        let cause = doubt.map(|doubt| Box::new(self.cause_of(doubt)));
+        let [ty, interface] = [ty, interface].map(|it| self.types.spell(it));
+        QueryError::Unknown(Cause::Pair { ty, interface, cause })
     }
 
     /// Whether `ty` certainly implements an interface. Listings never go through the table.
@@ -221,13 +296,6 @@ impl<'a> QueryContext<'a> {
             return None;
         }
         self.types.pointer(ty).ok().filter(|&pointer| self.implements(pointer, wanted))
-    }
-
-    /// The program's diagnostics that make listings incomplete, or else the others.
-    pub(super) fn diagnostics(&self, incomplete: bool) -> Vec<Cause> {
-        let all = self.build.program().diagnostics().iter();
-        let chosen = all.filter(|diagnostic| diagnostic.incomplete == incomplete);
-        abridge(chosen, |it| self.diagnostic(it))
     }
 
     /// The steps of a long search, which end early if the answer is given up.
@@ -262,22 +330,5 @@ impl<'a> QueryContext<'a> {
                 MAX_REPEATED_BYTES >> 20
             ))),
         }
-    }
-
-    /// A listing that searched the whole program, and so misses whatever could not be read.
-    pub(super) fn listing<R>(&self, items: R) -> Listing<R> {
-        let mut causes = self.diagnostics(true);
-        let mut doubts = self.doubts.take();
-        doubts.extend(&self.build.index().doubts);
-        doubts.retain(|doubt| causes.is_empty() || !matches!(doubt, Doubt::Unreadable(_)));
-        let others = doubts.into_iter().map(|doubt| self.cause_of(doubt));
-        let sorted: BTreeMap<String, Cause> = others.map(|it| (it.to_string(), it)).collect();
-        causes.extend(abridge(sorted.into_values(), |cause| cause));
-
-        let notes = self
-            .filter
-            .idle_patterns(DeclSite::all(self.build.program(), self.types))
-            .map(Note::IdlePattern);
-        Listing { items, incomplete: !causes.is_empty(), causes, notes: notes.collect() }
     }
 }

@@ -5,6 +5,7 @@ use std::ops::Not;
 use serde::{Deserialize, Serialize};
 
 use super::context::QueryContext;
+use super::merge::{Found, MergedRow};
 use super::{Answer, Cause, Field, Listing, Parameter, Place, QueryError, Question};
 use crate::types::{Kind, Type, TypeId};
 use crate::workspace::index::Role;
@@ -58,7 +59,7 @@ impl Question for AllTypes {
     }
 
     fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
-        context.all_types(self.generic)
+        context.merged(|_| Ok(self.generic), QueryContext::all_types)
     }
 }
 
@@ -99,6 +100,21 @@ pub struct Descriptor {
     /// Why some of this cannot be known.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub cause: Option<Cause>,
+    /// In a listing, the builds that have it, if the primary one does not.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub builds: Vec<String>,
+}
+
+impl MergedRow for Descriptor {
+    type Key = String;
+
+    fn key(&self) -> String {
+        self.ty.clone()
+    }
+
+    fn builds_mut(&mut self) -> &mut Vec<String> {
+        &mut self.builds
+    }
 }
 
 /// Where a field lies in its struct.
@@ -122,12 +138,14 @@ impl Answer for Descriptor {
 }
 
 impl QueryContext<'_> {
-    fn all_types(&self, generic: bool) -> Result<Listing<Vec<Descriptor>>, QueryError> {
-        let entries = self.build.index().entries.iter();
+    fn all_types(&self, generic: bool) -> Result<Vec<Found<Descriptor>>, QueryError> {
+        let entries = self.index().entries.iter().filter(|entry| !entry.is_alias());
         let listed = entries
             .filter(|entry| generic || !(entry.generic || entry.role == Role::Constraint))
-            .filter(|entry| self.filter.keeps(self.types, entry.ty));
-        Ok(self.listing(self.rows_about(&[], listed.map(|entry| self.descriptor(entry.ty)))?))
+            .filter(|entry| {
+                self.pair_side(entry.ty).own && self.filter.keeps(self.types, entry.ty)
+            });
+        self.rows_about(&[], listed.map(|entry| Found::new(entry.ty, self.descriptor(entry.ty))))
     }
 
     fn descriptor(&self, ty: TypeId) -> Descriptor {
@@ -149,6 +167,7 @@ impl QueryContext<'_> {
             constraint: matches!(types.as_interface(ty), Ok(Some(it)) if it.is_constraint()),
             position: types.decl(ty).and_then(|_| self.declared_at(ty)),
             cause: layout.err().or(comparable.err()).map(|doubt| self.cause_of(doubt)),
+            builds: Vec::new(),
         }
     }
 

@@ -8,15 +8,18 @@ use foldhash::HashMap;
 
 use super::baseline::FullName;
 use super::changes::Row;
-use super::context::{QueryContext, abridge};
+use super::completeness::abridge;
+use super::context::QueryContext;
 use super::filter::{DeclSite, FilterMatch};
+use super::loss::Existing;
 use super::pair_table::NameId;
 use super::{
     Cause, Changes, Field, Listing, Loss, LossReason, Note, PairTable, Parameter, QueryError,
     Question,
 };
-use crate::source::NameError;
-use crate::types::{Origin, TypeId, is_exported, is_internal};
+use crate::source::{NameError, Project};
+use crate::types::{Decl, Origin, TypeId, is_exported, is_internal};
+use crate::workspace::Build;
 use crate::workspace::index::Entry;
 
 /// How does the matrix differ from an earlier one?
@@ -125,8 +128,10 @@ impl<'a> QueryContext<'a> {
         &Diff { ref baseline, searched }: &Diff,
     ) -> Result<Listing<Changes>, QueryError> {
         let (gained, holds) = self.gains(baseline)?;
-        let packages = self.packages_of(baseline);
-        let side = |name: &Arc<str>| self.side(name, &packages[without_star(name).import_path()]);
+        let packages = self.packages_of(baseline, searched);
+        let is_whole = self.problems_of_source().is_empty();
+        let side =
+            |it: &Arc<str>| self.side(it, &packages[without_star(it).import_path()], is_whole);
         let sides: Vec<Side<'_>> = self.within_budget(&baseline.names).map(side).collect();
         self.budget.check()?;
 
@@ -179,85 +184,121 @@ impl<'a> QueryContext<'a> {
         listing: &mut Listing<Changes>,
         packages: &HashMap<&str, Package<'_>>,
     ) {
-        let sites = DeclSite::all(self.build.program(), self.types)
-            .chain(packages.values().map(Package::site));
+        let sites = DeclSite::all(self.snapshot).chain(packages.values().map(Package::site));
         for pattern in self.filter.idle_patterns(sites) {
             listing.notes.retain(|note| *note != Note::IdlePattern(pattern.clone()));
             listing.add_causes([Cause::IdlePattern(pattern)]);
         }
-        let project = self.build.program().project();
-        let absent = packages.values().filter(|package| !package.loaded);
-        let moved: BTreeSet<&str> =
-            absent.filter_map(|it| project.other_major_version(it.path)).collect();
+        let absent = packages.values().filter(|package| !package.loaded && !package.own);
+        let moved_from = |path| self.projects().find_map(|it| it.other_major_version(path));
+        let moved: BTreeSet<&str> = absent.filter_map(|it| moved_from(it.path)).collect();
         listing.add_causes(moved.into_iter().map(|module| Cause::MovedModule(module.into())));
     }
 
     /// The pairs of the user's own that the baseline lacks, and which of its pairs today's matrix
     /// has.
     fn gains(&self, baseline: &PairTable) -> Result<(PairTable, Vec<bool>), QueryError> {
-        let index = self.build.index();
-        let forms = |it: &Entry| [baseline.id(&it.name), baseline.id(&format!("*{}", it.name))];
-        let ids: Vec<[Option<NameId>; 2]> = index.entries.iter().map(forms).collect();
-        let mut holds = vec![false; baseline.pairs.len()];
-        let gained = self.cells().filter(|cell| {
+        let (mut holds, mut known) = (vec![false; baseline.pairs.len()], HashMap::default());
+        let gained = self.pair_table(|context, cell| {
+            let describe = |it: &Entry| {
+                let origin =
+                    context.build.named(it.ty).map(|it| self.snapshot.origin(context.build, it));
+                let forms = [baseline.id(&it.name), baseline.id(&format!("*{}", it.name))];
+                (forms, origin == Some(Origin::Own))
+            };
+            let [(interface, own_interface), (ty, own_type)] = [cell.interface, cell.ty]
+                .map(|entry| *known.entry(entry.ty).or_insert_with(|| describe(entry)));
             let find = |pointer: bool| {
-                let interface = ids[cell.interface as usize][0]?;
-                let ty = ids[cell.ty as usize][usize::from(pointer)]?;
-                baseline.pairs.binary_search(&(interface, ty)).ok()
+                baseline.pairs.binary_search(&(interface[0]?, ty[usize::from(pointer)]?)).ok()
             };
             let before = find(cell.pointer).inspect(|&line| holds[line] = true);
-            let own = |rank| index.entry(rank).origin == Origin::Own;
             // `*T` in place of `T` is that pair's loss, and no gain.
-            before.or_else(|| find(false)).is_none() && (own(cell.interface) || own(cell.ty))
-        });
-        Ok((self.pair_table(gained)?, holds))
+            before.or_else(|| find(false)).is_none() && (own_interface || own_type)
+        })?;
+        Ok((gained, holds))
     }
 
-    /// Every package that is loaded, or that the baseline names.
-    fn packages_of(&self, baseline: &'a PairTable) -> HashMap<&'a str, Package<'a>> {
-        let project = self.build.program().project();
-        let sites: HashMap<&str, DeclSite<'_>> = DeclSite::all(self.build.program(), self.types)
-            .map(|site| (site.import_path, site))
-            .collect();
-        let package = |path, origin: Option<Origin>| Package {
-            path,
-            own: origin.map_or_else(|| project.owns(path), |origin| origin == Origin::Own),
-            loaded: origin.is_some(),
-            declared_site: sites.get(path).copied(),
-            folder: project.folder_of(path),
+    fn projects(&self) -> impl Iterator<Item = &'a Project> + use<'a> {
+        self.snapshot.firsts().map(|build| build.program().project())
+    }
+
+    /// Every package that the baseline names.
+    fn packages_of(
+        &self,
+        baseline: &'a PairTable,
+        searched: bool,
+    ) -> HashMap<&'a str, Package<'a>> {
+        let mut sites = HashMap::default();
+        for site in DeclSite::all(self.snapshot) {
+            let known: &mut DeclSite<'_> = sites.entry(site.import_path).or_insert(site);
+            *known = std::cmp::min_by_key(*known, site, |it| it.origin);
+        }
+        let package = |path: &'a str| {
+            let origin_in = |build: &Build| {
+                build.types().find_package(path).map(|id| build.types().package(id).origin)
+            };
+            let origin = self.snapshot.builds().filter_map(origin_in).min();
+            let owner = self.projects().find(|project| project.owns(path));
+            let own = origin.map_or(owner.is_some(), |origin| origin == Origin::Own);
+            // Another build may have read a dependency for another platform only.
+            let is_enough = own || searched || origin_in(self.build).is_some();
+            Package {
+                path,
+                own: own && !path.is_empty(),
+                loaded: path.is_empty() || origin.is_some() && is_enough,
+                declared_site: sites.get(path).copied(),
+                folder: owner.and_then(|project| project.folder_of(path)),
+            }
         };
-        let loaded = self.types.packages().map(|(_, it)| (&*it.path, it.origin));
-        let mut packages: HashMap<&str, Package<'_>> = loaded
-            .chain([("", Origin::Standard)])
-            .map(|(path, origin)| (path, package(path, Some(origin))))
-            .collect();
+        let mut packages = HashMap::default();
         for path in baseline.names.iter().map(|name| without_star(name).import_path()) {
-            packages.entry(path).or_insert_with(|| package(path, None));
+            packages.entry(path).or_insert_with(|| package(path));
         }
         packages
     }
 
-    fn side<'p>(&self, written: &str, package: &'p Package<'p>) -> Side<'p> {
-        let (program, name) = (self.build.program(), without_star(written));
+    /// The first build that declares a name. Another module's copy of an own package does not count.
+    fn declaration(&self, name: FullName<'_>, own: bool) -> Option<(&'a Build, &'a Decl)> {
+        self.snapshot.builds().find_map(|build| {
+            let types = build.types();
+            let decl = match name.import_path() {
+                "" => types.decl(TypeId::ERROR)?,
+                path => types
+                    .lookup(types.find_package(path)?, types.declared_symbol(name.identifier())?)?,
+            };
+            (build.is_primary() || !own || build.owns(decl.ty)).then_some((build, decl))
+        })
+    }
+
+    /// Whether the part of a package that could not be read may declare `name`.
+    fn may_be_unread(&self, name: FullName<'_>) -> bool {
+        let is_damaged = |build: &Build| {
+            let package = build.types().find_package(name.import_path());
+            package.is_some_and(|id| build.types().package(id).incomplete.is_some())
+        };
+        let resolved = self.build.program().resolve(self.types, &name.quoted());
+        matches!(resolved, Err(NameError::Unreadable { .. }))
+            || self.snapshot.builds().any(is_damaged)
+    }
+
+    fn side<'p>(&self, written: &str, package: &'p Package<'p>, is_whole: bool) -> Side<'p> {
+        let (project, name) = (self.build.program().project(), without_star(written));
         let is_private = !is_exported(name.identifier()) || is_internal(package.path);
-        let status = match package.loaded.then(|| program.resolve(self.types, &name.quoted())) {
-            Some(Ok(ty)) => NameStatus::Exists(ty),
-            Some(Err(NameError::Unreadable { .. })) => NameStatus::Unreadable,
+        let declared = self.declaration(name, package.own);
+        let status = match (declared, package.loaded) {
+            (Some((_, decl)), _) => NameStatus::Exists(decl.ty),
+            (_, true) if self.may_be_unread(name) => NameStatus::Unreadable,
             // The import that brought it in may be in the part that could not be read.
-            None if program.diagnostics().iter().any(|it| it.incomplete) => NameStatus::Unreadable,
-            None if !package.own && program.project().lacks_standard(package.path) => {
+            (_, false) if !is_whole => NameStatus::Unreadable,
+            (_, false) if !package.own && project.lacks_standard(package.path) => {
                 NameStatus::NeedsGo
             }
             _ if is_private && !package.own => NameStatus::Withdrawn,
-            None => NameStatus::Unloaded,
-            Some(Err(_)) => NameStatus::Gone,
+            (_, false) => NameStatus::Unloaded,
+            (_, true) => NameStatus::Gone,
         };
-        let site = match status {
-            NameStatus::Exists(ty) if let Some(decl) = self.types.decl(ty) => {
-                DeclSite::of(self.build.program(), self.types, decl)
-            }
-            _ => package.site(),
-        };
+        let site =
+            declared.map_or(package.site(), |(build, it)| DeclSite::of(self.snapshot, build, it));
         let (pointer, matched) = (written.starts_with('*'), self.filter.match_site(site));
         Side { name: name.0.into(), pointer, package, matched, status }
     }
@@ -265,23 +306,19 @@ impl<'a> QueryContext<'a> {
     /// Why a pair no longer holds, if that is certain. It may well hold and still be missing from
     /// the matrix: `T` may have joined `*T`, or a side may have become an alias.
     fn loss(&self, left: &Side<'_>, right: &Side<'_>) -> Option<LossReason> {
-        let (ty, interface) = match (left.status, right.status) {
-            (NameStatus::Exists(ty), NameStatus::Exists(interface)) => (ty, interface),
-            (NameStatus::Withdrawn, _) | (_, NameStatus::Withdrawn) => return None,
-            (NameStatus::Gone, _) => return Some(LossReason::Gone(left.name.clone())),
-            (_, NameStatus::Gone) => return Some(LossReason::Gone(right.name.clone())),
-            (NameStatus::Unloaded, _) => return Some(LossReason::PackageGone(left.name.clone())),
-            (_, NameStatus::Unloaded) => return Some(LossReason::PackageGone(right.name.clone())),
-            _ => return None,
-        };
-        if let Some(generic) = [ty, interface].into_iter().find(|&it| self.types.is_generic(it)) {
-            return Some(LossReason::Generic(self.spell(generic).into()));
+        match (left.status, right.status) {
+            (NameStatus::Exists(ty), NameStatus::Exists(interface)) => {
+                let [ty, interface] = [(left, ty), (right, interface)].map(|(side, declared)| {
+                    Existing { name: FullName(&side.name), declared, pointer: side.pointer }
+                });
+                self.loss_in_all_builds(ty, interface)
+            }
+            (NameStatus::Withdrawn, _) | (_, NameStatus::Withdrawn) => None,
+            (NameStatus::Gone, _) => Some(LossReason::Gone(left.name.clone())),
+            (_, NameStatus::Gone) => Some(LossReason::Gone(right.name.clone())),
+            (NameStatus::Unloaded, _) => Some(LossReason::PackageGone(left.name.clone())),
+            (_, NameStatus::Unloaded) => Some(LossReason::PackageGone(right.name.clone())),
+            _ => None,
         }
-        let ty = if left.pointer { self.types.pointer(ty).ok()? } else { ty };
-        let Ok(truth) = self.types.satisfies(ty, interface) else {
-            return Some(LossReason::NotInterface(right.name.clone()));
-        };
-        let fails = self.certainly(truth.map(|holds| !holds));
-        fails.then(|| LossReason::Problems(self.problems(&self.subject(ty), interface).into()))
     }
 }

@@ -17,6 +17,9 @@ pub enum QueryError {
     /// Several types fit a short name.
     #[error(transparent)]
     Ambiguous(NameError),
+    /// Each of these types exists, but no build has them all.
+    #[error("no build has both {}", .0.join(" and "))]
+    NoCommonBuild(Vec<String>),
     /// A generic type was named where only an instance will do.
     #[error("{0} is generic: give it type arguments")]
     Generic(String),

@@ -145,15 +145,14 @@ impl<'a> QueryContext<'a> {
             position: position.or_else(|| self.declared_at(subject.ty)),
             have,
             want,
-            want_position: wanted_at.and_then(|(_, position)| self.place(position)),
+            want_position: wanted_at.map(|(_, place)| place),
             via: namesakes.iter().flat_map(|have| self.ways_to(&subject.selectors, have)).collect(),
             fix: self.fix(subject, interface, fault, by_pointer),
         }
     }
 
     pub(super) fn member_position(&self, selectors: &Selectors, member: &Member) -> Option<Place> {
-        let (_, position) = self.locate(selectors.holder(member).ty, member.name)?;
-        self.place(position)
+        Some(self.locate(selectors.holder(member).ty, member.name)?.1)
     }
 
     /// The selectors that reach a promoted member, such as `Conn.Close`.

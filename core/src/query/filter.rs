@@ -1,42 +1,60 @@
-//! Applies `--only` and `--no-generated`.
+//! Applies `--only`, `--exclude` and `--no-generated`.
 
 use std::cell::RefCell;
+use std::num::NonZeroUsize;
 use std::path::Path;
+use std::rc::Rc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::{Field, Parameter, Viewpoint};
-use crate::source::{GoFile, Pattern, Program};
+use crate::source::{GoFile, Pattern, is_test_file};
 use crate::types::{Decl, Origin, TypeId, Types};
+use crate::workspace::{Build, Snapshot};
 
 /// Narrows a listing.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Filter {
     /// If there are any, keep only types of the packages that match one of these patterns.
     pub only: Vec<String>,
+    /// Leave out the types of the packages that match one of these patterns.
+    pub exclude: Vec<String>,
     /// Leave out the types of generated files.
     pub no_generated: bool,
+    /// Keep only the first so many rows.
+    pub limit: Option<NonZeroUsize>,
 }
 
 impl Filter {
     pub(super) fn parameters(&mut self) -> Vec<Parameter<'_>> {
-        let only = "Keep only types of packages that match, such as ./... or net/... (repeatable)";
+        let only =
+            "Keep only types of packages that match, such as ./..., net/... or work (repeatable)";
+        let exclude = "Leave out the types of packages that match (repeatable)";
         let no_generated = "Leave out the types of generated files, such as mocks";
         vec![
             Field::Patterns(&mut self.only).named("only", only),
+            Field::Patterns(&mut self.exclude).named("exclude", exclude),
             Field::Flag(&mut self.no_generated).named("no-generated", no_generated),
+            Field::Count(&mut self.limit).named("limit", "Keep only the first N rows"),
         ]
     }
 }
 
-/// A [`Filter`], ready to test types.
+/// A [`Filter`], ready to test the types of one build.
 pub(super) struct CompiledFilter<'a> {
-    program: &'a Program,
+    snapshot: &'a Snapshot,
+    build: &'a Build,
+    rules: Rc<Rules>,
+}
+
+struct Rules {
     /// Each pattern as it was written, and as it was read.
     only: Vec<(String, Pattern)>,
+    exclude: Vec<(String, Pattern)>,
     no_generated: bool,
-    /// Whether `only` matches, for each import path that was tried, outside tests and in them.
-    chosen: [RefCell<HashMap<Box<str>, bool>>; 2],
+    /// What the patterns make of each import path that was tried, by whether it was in tests and
+    /// whether it was the user's own.
+    known: [[RefCell<HashMap<Box<str>, FilterMatch>>; 2]; 2],
 }
 
 /// What a filter goes by.
@@ -50,17 +68,17 @@ pub(super) struct DeclSite<'a> {
 }
 
 impl<'a> DeclSite<'a> {
-    pub(super) fn of(program: &'a Program, types: &'a Types, decl: &Decl) -> DeclSite<'a> {
-        let package = decl.package.map(|id| types.package(id));
-        let file = decl.position.and_then(|position| program.locate(position));
+    /// That of a copy of an own type is where the type can be edited.
+    pub(super) fn of(snapshot: &'a Snapshot, build: &'a Build, decl: &'a Decl) -> DeclSite<'a> {
+        let (build, decl) = snapshot.editable(build, decl).unwrap_or((build, decl));
+        let package = decl.package.map(|id| build.types().package(id));
+        let file = decl.position.and_then(|position| build.program().locate(position));
         DeclSite {
             import_path: package.map_or("", |package| &package.path),
             origin: package.map_or(Origin::Standard, |package| package.origin),
             folder: file.and_then(|file| file.path.parent()),
             generated: file.is_some_and(|file| file.generated),
-            in_test: file.is_some_and(|file| {
-                file.path.as_os_str().as_encoded_bytes().ends_with(b"_test.go")
-            }),
+            in_test: file.is_some_and(|file| is_test_file(file.path)),
         }
     }
 
@@ -70,17 +88,21 @@ impl<'a> DeclSite<'a> {
             origin: file.origin,
             folder: file.path.parent(),
             generated: file.generated,
-            in_test: file.path.as_os_str().as_encoded_bytes().ends_with(b"_test.go"),
+            in_test: is_test_file(file.path),
         }
     }
 
-    /// One for each package that declares a type.
-    pub(super) fn all(
-        program: &'a Program,
-        types: &'a Types,
-    ) -> impl Iterator<Item = DeclSite<'a>> {
-        let firsts = types.packages().filter_map(|(id, _)| types.declared_in(id).next());
-        firsts.chain(types.decl(TypeId::ERROR)).map(|decl| DeclSite::of(program, types, decl))
+    /// One for each package that declares a type, and each origin that builds give it.
+    pub(super) fn all(snapshot: &'a Snapshot) -> impl Iterator<Item = DeclSite<'a>> {
+        let read = snapshot.builds().flat_map(|build| {
+            build.program().sources().packages().map(move |package| (build, package))
+        });
+        let mut seen = HashSet::default();
+        let sites = read.filter_map(move |(build, package)| {
+            let first = build.types().declared_in(package.id).next()?;
+            seen.insert((package.id, package.origin)).then(|| DeclSite::of(snapshot, build, first))
+        });
+        sites.chain([DeclSite::LANGUAGE])
     }
 
     fn matches(self, pattern: &Pattern) -> bool {
@@ -102,51 +124,59 @@ impl<'a> DeclSite<'a> {
 }
 
 impl<'a> CompiledFilter<'a> {
-    pub(super) fn new(filter: &Filter, program: &'a Program, viewpoint: &Viewpoint) -> Self {
-        let read = |text: &String| (text.clone(), viewpoint.pattern(program.project(), text));
-        CompiledFilter {
-            program,
-            only: filter.only.iter().map(read).collect(),
-            no_generated: filter.no_generated,
-            chosen: Default::default(),
-        }
+    pub(super) fn new(filter: &Filter, snapshot: &'a Snapshot, viewpoint: &Viewpoint) -> Self {
+        let project = snapshot.program().project();
+        let read = |text: &String| (text.clone(), viewpoint.pattern(project, text));
+        let [only, exclude] =
+            [&filter.only, &filter.exclude].map(|it| it.iter().map(read).collect());
+        let rules =
+            Rules { only, exclude, no_generated: filter.no_generated, known: Default::default() };
+        CompiledFilter { snapshot, build: snapshot.primary(), rules: Rc::new(rules) }
     }
 
-    /// The patterns that match none of `sites`, and so are likely to be mistyped.
+    pub(super) fn in_build(&self, build: &'a Build) -> Self {
+        CompiledFilter { snapshot: self.snapshot, build, rules: self.rules.clone() }
+    }
+
+    /// The patterns of `--only` that match none of `sites`, and so are likely to be mistyped.
     pub(super) fn idle_patterns<'h>(
         &self,
-        sites: impl Iterator<Item = DeclSite<'h>>,
+        mut sites: impl Iterator<Item = DeclSite<'h>>,
     ) -> impl Iterator<Item = String> {
-        let sites: Vec<DeclSite<'_>> = sites.take_while(|_| !self.only.is_empty()).collect();
-        let chooses = move |pattern| sites.iter().any(|site| site.matches(pattern));
-        self.only.iter().filter(move |(_, pattern)| !chooses(pattern)).map(|(text, _)| text.clone())
+        let mut idle = Vec::from_iter(&self.rules.only);
+        while !idle.is_empty()
+            && let Some(site) = sites.next()
+        {
+            idle.retain(|(_, pattern)| !site.matches(pattern));
+        }
+        idle.into_iter().map(|(text, _)| text.clone())
     }
 
     pub(super) fn match_site(&self, site: DeclSite<'_>) -> FilterMatch {
-        FilterMatch {
-            chosen: self.only.is_empty() || self.chooses(site),
-            banned: self.no_generated && site.generated,
-        }
-    }
-
-    fn chooses(&self, site: DeclSite<'_>) -> bool {
-        let mut known = self.chosen[usize::from(site.in_test)].borrow_mut();
-        known.get(site.import_path).copied().unwrap_or_else(|| {
-            let chosen = self.only.iter().any(|(_, pattern)| site.matches(pattern));
-            known.insert(site.import_path.into(), chosen);
-            chosen
-        })
+        let Rules { only, exclude, no_generated, known } = &*self.rules;
+        let known = &known[usize::from(site.in_test)][usize::from(site.origin == Origin::Own)];
+        let mut known = known.borrow_mut();
+        let matched = known.get(site.import_path).copied().unwrap_or_else(|| {
+            let any = |all: &[(String, Pattern)]| all.iter().any(|it| site.matches(&it.1));
+            let matched =
+                FilterMatch { chosen: only.is_empty() || any(only), banned: any(exclude) };
+            known.insert(site.import_path.into(), matched);
+            matched
+        });
+        FilterMatch { banned: matched.banned || *no_generated && site.generated, ..matched }
     }
 
     pub(super) fn match_type(&self, types: &Types, ty: TypeId) -> FilterMatch {
-        let decl = types.decl(types.strip_pointer(ty).0);
-        self.match_site(
-            decl.map_or(DeclSite::LANGUAGE, |decl| DeclSite::of(self.program, types, decl)),
-        )
+        let Rules { only, exclude, no_generated, .. } = &*self.rules;
+        if only.is_empty() && exclude.is_empty() && !no_generated {
+            return FilterMatch { chosen: true, banned: false };
+        }
+        let site = |decl| DeclSite::of(self.snapshot, self.build, decl);
+        self.match_site(types.decl(types.strip_pointer(ty).0).map_or(DeclSite::LANGUAGE, site))
     }
 
     pub(super) fn has_patterns(&self) -> bool {
-        !self.only.is_empty()
+        !self.rules.only.is_empty()
     }
 
     pub(super) fn keeps_site(&self, site: DeclSite<'_>) -> bool {

@@ -5,9 +5,11 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::context::QueryContext;
+use super::merge::Found;
+use super::search::Sought;
 use super::{Field, Listing, Pair, Parameter, QueryError, Question};
-use crate::types::{Basic, Interface, TypeId};
-use crate::workspace::index::{Entry, Rank, Role};
+use crate::types::{Basic, Interface, TypeId, Types};
+use crate::workspace::index::{Index, Rank, Role, in_order};
 
 /// Which types implement the interface?
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -34,56 +36,57 @@ impl Question for Implementers {
     }
 
     fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
-        context.implementers(&self.interface)
+        context.merged(|it| it.resolve_interface(&self.interface), QueryContext::implementers)
     }
 }
 
 impl QueryContext<'_> {
-    fn implementers(&self, interface: &str) -> Result<Listing<Vec<Pair>>, QueryError> {
-        let interface = self.resolve_interface(interface)?;
-        let Ok(Some(wanted)) = self.types.as_interface(interface) else {
-            return Ok(self.listing(Vec::new()));
-        };
+    fn implementers(&self, interface: TypeId) -> Result<Vec<Found<Pair>>, QueryError> {
+        let Ok(Some(wanted)) = self.types.as_interface(interface) else { return Ok(Vec::new()) };
         let name: Arc<str> = self.spell(interface).into();
-        let named = self.possible_implementers(interface, wanted).map(|entry| entry.ty);
+        let find =
+            |types: &_, index: &_| self.possible_implementers(types, index, interface, wanted);
+        let named = self.candidates(Sought::Types, find).into_iter();
+        let named = named.filter(|entry| entry.role != Role::Constraint).map(|entry| entry.ty);
+        let unnamed = self.unnamed_members(wanted).into_iter();
         let listed = named
-            .chain(self.unnamed_members(wanted))
-            .filter(|&ty| ty != interface && self.filter.keeps(self.types, ty));
+            .chain(unnamed.filter(|&ty| self.filter.keeps(self.types, ty)))
+            .filter(|&ty| ty != interface);
         let rows =
             self.within_budget(listed).filter_map(|ty| self.implementer(ty, interface, &name));
         let mut rows = self.rows_about(&[interface], rows)?;
         if wanted.is_constraint() {
             // A term such as `*T` or `List[int]` is also found through its declaration.
             let mut seen = HashSet::default();
-            rows.retain(|row| seen.insert(row.ty.clone()));
+            rows.retain(|found| seen.insert(found.row.ty.clone()));
         }
-        Ok(self.listing(rows))
+        Ok(rows)
     }
 
     fn possible_implementers(
         &self,
+        types: &Types,
+        index: &Index,
         interface: TypeId,
         wanted: &Interface,
-    ) -> impl Iterator<Item = &Entry> {
-        let index = self.build.index();
-        let namesakes = index.namesakes(wanted.methods());
-        let mut ranks: Vec<Rank> = if wanted.methods().is_empty() {
-            (0..).take(index.entries.len()).collect()
-        } else if self.types.is_generic(interface) {
-            namesakes.collect()
+    ) -> Vec<Rank> {
+        let (namesakes, doubtful) =
+            (index.namesakes(wanted.methods()), self.doubtful(index).iter());
+        if wanted.methods().is_empty() {
+            index.ranks()
+        } else if self.types.is_generic(interface) || !self.is_own_layer(types) {
+            in_order(namesakes.chain(doubtful.copied()))
         } else {
             let generic = namesakes.filter(|&rank| index.entry(rank).generic);
-            generic.chain(index.candidates(self.types, wanted.methods())).collect()
-        };
-        ranks.sort();
-        ranks.dedup();
-        let entries = ranks.into_iter().map(|rank| index.entry(rank));
-        entries.filter(|entry| entry.role != Role::Constraint)
+            in_order(
+                generic.chain(index.candidates(types, wanted.methods())).chain(doubtful.copied()),
+            )
+        }
     }
 
     /// The types without a declaration that may meet a constraint.
     fn unnamed_members(&self, wanted: &Interface) -> Vec<TypeId> {
-        if !wanted.is_constraint() {
+        if !wanted.is_constraint() || !self.operand_side().changed {
             return Vec::new();
         }
         let terms = wanted.unions().iter().flatten().map(|term| term.ty);
@@ -95,18 +98,18 @@ impl QueryContext<'_> {
         members
     }
 
-    fn implementer(&self, ty: TypeId, interface: TypeId, name: &Arc<str>) -> Option<Pair> {
+    fn implementer(&self, ty: TypeId, interface: TypeId, name: &Arc<str>) -> Option<Found<Pair>> {
         let found = self.implementation(ty, interface).filter(|it| it.ty != it.interface)?;
-        let unchanged = found.interface == interface;
-        Some(Pair {
-            interface: if unchanged {
-                name.clone()
-            } else {
-                self.types.spell(found.interface).into()
+        let row = Pair {
+            interface: match found.interface == interface {
+                true => name.clone(),
+                false => self.spell_as(interface, found.interface, &found.bindings).into(),
             },
-            ty: self.types.spell(found.ty).into(),
+            ty: self.spell_as(ty, found.ty, &found.bindings).into(),
             position: self.declared_at(ty),
             bindings: self.types.name_bindings(&found),
-        })
+            builds: Vec::new(),
+        };
+        Some(Found::new(ty, row))
     }
 }

@@ -1,8 +1,13 @@
 //! Which interfaces does a type implement, and which of those does its wrapper lose?
 
+use foldhash::HashSet;
+
 use super::context::QueryContext;
+use super::merge::Found;
+use super::search::Sought;
 use super::{Field, Listing, Mismatch, Note, Pair, Parameter, QueryError, Question};
 use crate::types::{Instantiation, Type, TypeId};
+use crate::workspace::index::in_order;
 
 /// Which interfaces does the type implement?
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -58,35 +63,45 @@ impl Question for Lost {
 }
 
 impl QueryContext<'_> {
-    fn interfaces(&self, ty: &str) -> Result<Listing<Vec<Pair>>, QueryError> {
-        let ty = self.resolve_generic(ty)?;
-        let mut pointer_only = 0;
-        let rows = self.implemented(ty).filter_map(|found| {
-            pointer_only += usize::from(found.needs_pointer);
-            (!found.needs_pointer && found.interface != found.ty)
-                .then(|| self.interface_row(found.ty, &found))
-        });
-        let mut listing = self.listing(self.rows_about(&[ty], rows)?);
-        if pointer_only > 0 {
-            listing.notes.push(Note::PointerImplements { ty: self.spell(ty), more: pointer_only });
+    fn interfaces(&self, written: &str) -> Result<Listing<Vec<Pair>>, QueryError> {
+        let (mut of_pointer, mut listed) = (HashSet::default(), HashSet::default());
+        let find = |context: &Self, ty| {
+            let rows = context.implemented(ty).filter_map(|(declared, found)| {
+                if found.needs_pointer { &mut of_pointer } else { &mut listed }.insert(declared);
+                let name = || context.spell_as(ty, found.ty, &found.bindings);
+                (!found.needs_pointer && found.interface != found.ty)
+                    .then(|| Found::new(declared, context.interface_row(name(), declared, &found)))
+            });
+            context.rows_about(&[ty], rows)
+        };
+        let mut listing = self.merged(|context| context.resolve_generic(written), find)?;
+        if let more @ 1.. = of_pointer.difference(&listed).count() {
+            let ty = self.spell(self.resolve_generic(written)?);
+            listing.notes.push(Note::PointerImplements { ty, more });
         }
         Ok(listing)
     }
 
     fn lost(&self, wrapper: &str, inner: &str) -> Result<Listing<Vec<Mismatch>>, QueryError> {
-        let (wrapper, inner) = (self.resolve(wrapper)?, self.resolve(inner)?);
-        let subject = self.subject(wrapper);
-        let lost = self.implemented(inner).filter(|found| {
-            let kept = self.types.satisfies(wrapper, found.interface);
-            kept.is_ok_and(|kept| self.certainly(kept.map(|kept| !kept)))
-        });
-        let (lost, pointer_only): (Vec<_>, Vec<_>) = lost.partition(|found| !found.needs_pointer);
-        let rows = lost.into_iter().map(|found| Mismatch {
-            problems: self.problems(&subject, found.interface),
-            pair: self.interface_row(wrapper, &found),
-        });
-        let mut listing = self.listing(self.rows_about(&[wrapper, inner], rows)?);
-        if let more @ 1.. = pointer_only.len() {
+        let resolve = |context: &Self| Ok((context.resolve(wrapper)?, context.resolve(inner)?));
+        let mut of_pointer = HashSet::default();
+        let mut listing = self.merged(resolve, |context, (wrapper, inner)| {
+            let subject = context.subject(wrapper);
+            let lost = context.implemented(inner).filter(|(declared, found)| {
+                let kept = context.types.satisfies(wrapper, found.interface);
+                let is_lost = kept.is_ok_and(|kept| context.certainly(kept.map(|kept| !kept)));
+                of_pointer.extend((is_lost && found.needs_pointer).then_some(*declared));
+                is_lost && !found.needs_pointer
+            });
+            let rows = lost.map(|(declared, found)| {
+                let problems = context.problems(&subject, found.interface);
+                let pair = context.interface_row(context.spell(wrapper), declared, &found);
+                Found::new(declared, Mismatch { pair, problems })
+            });
+            context.rows_about(&[wrapper, inner], rows)
+        })?;
+        let (wrapper, inner) = resolve(self)?;
+        if let more @ 1.. = of_pointer.len() {
             listing.notes.push(Note::PointerLoses { inner: self.spell(inner), more });
         }
         if self.holds(inner, wrapper) && !self.holds(wrapper, inner) {
@@ -96,23 +111,32 @@ impl QueryContext<'_> {
         Ok(listing)
     }
 
-    /// Each interface that `ty` or its pointer implements, and which of the two it takes.
-    fn implemented(&self, ty: TypeId) -> impl Iterator<Item = Instantiation> {
-        let (index, set) = (self.build.index(), self.types.method_set(ty));
-        self.certainly(set.doubt().map_or(Ok(true), Err));
-        let names = set.on_either().iter().map(|selection| selection.method.name);
-        let declared = index.interfaces_for(names).into_iter().map(|rank| index.entry(rank).ty);
-        self.within_budget(declared)
-            .filter(|&it| self.filter.keeps(self.types, it))
-            .filter_map(move |declared| self.implementation(ty, declared))
+    /// Each declared interface that `ty` or its pointer implements, and which of the two it takes.
+    fn implemented(&self, ty: TypeId) -> impl Iterator<Item = (TypeId, Instantiation)> {
+        let denoted = self.types.alias(ty).and_then(|alias| alias.target).unwrap_or(ty);
+        if self.operand_side().changed {
+            self.meet_methods_of(denoted);
+        }
+        let selections = self.types.method_set(denoted).on_either();
+        let candidates = self.candidates(Sought::Interfaces, |types, index| {
+            let filed = index.interfaces_for(selections.iter().map(|it| it.method.name));
+            let may_be_one =
+                |&rank: &_| !matches!(types.as_interface(index.entry(rank).ty), Ok(None));
+            in_order(
+                filed.into_iter().chain(self.doubtful(index).iter().copied().filter(may_be_one)),
+            )
+        });
+        self.within_budget(candidates)
+            .filter_map(move |entry| Some((entry.ty, self.implementation(ty, entry.ty)?)))
     }
 
-    fn interface_row(&self, ty: TypeId, found: &Instantiation) -> Pair {
+    fn interface_row(&self, ty: String, declared: TypeId, found: &Instantiation) -> Pair {
         Pair {
-            interface: self.types.spell(found.interface).into(),
-            ty: self.types.spell(ty).into(),
-            position: self.declared_at(found.interface),
+            interface: self.spell_as(declared, found.interface, &found.bindings).into(),
+            ty: ty.into(),
+            position: self.declared_at(declared),
             bindings: self.types.name_bindings(found),
+            builds: Vec::new(),
         }
     }
 

@@ -1,12 +1,16 @@
 //! Every pair of a named type and an interface that it implements.
 
+use foldhash::HashMap;
+
 use super::context::QueryContext;
 use super::filter::FilterMatch;
+use super::labels::LabelWriter;
 use super::method_bits::MethodBits;
 use super::pair_table::PairTableBuilder;
+use super::search::PairSide;
 use super::{Listing, PairTable, Parameter, QueryError, Question};
 use crate::types::TypeId;
-use crate::workspace::index::{Entry, Rank, Role};
+use crate::workspace::index::{Entry, Role, in_order};
 
 /// Which types implement which interfaces?
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -25,15 +29,15 @@ impl Question for Matrix {
     }
 
     fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
-        Ok(context.listing(context.pair_table(context.cells())?))
+        Ok(context.listing(context.pair_table(|_, _| true)?))
     }
 }
 
 /// One line of the matrix.
 #[derive(Clone, Copy)]
-pub(super) struct Cell {
-    pub(super) interface: Rank,
-    pub(super) ty: Rank,
+pub(super) struct Cell<'a> {
+    pub(super) interface: &'a Entry,
+    pub(super) ty: &'a Entry,
     /// Whether only the type's pointer implements the interface.
     pub(super) pointer: bool,
 }
@@ -42,46 +46,58 @@ pub(super) struct Cell {
 const TRIES_WITHOUT_METHOD_SET: u8 = 8;
 
 /// What the matrix keeps of each type from one interface to the next.
-struct Candidate {
+struct Candidate<'a> {
     matched: FilterMatch,
+    side: PairSide<'a>,
     tries_left: u8,
 }
 
-impl QueryContext<'_> {
-    /// The lines that the filter keeps, worked out one interface at a time.
-    pub(super) fn cells(&self) -> impl Iterator<Item = Cell> {
-        let index = self.build.index();
-        let candidate = |entry: &Entry| Candidate {
-            matched: self.filter.match_type(self.types, entry.ty),
-            tries_left: if self.types.promotes_many(entry.ty) {
-                TRIES_WITHOUT_METHOD_SET
-            } else {
-                0
-            },
-        };
-        let mut candidates: Vec<Candidate> = index.entries.iter().map(candidate).collect();
-        let entries = index.entries.iter().zip(0..);
-        let plain = entries.filter(|(entry, _)| entry.role == Role::Interface && !entry.generic);
-        let mut bits = MethodBits::new(self.types, plain.clone().map(|(entry, _)| entry.ty));
-        self.within_budget(plain)
-            .flat_map(move |(_, rank)| self.cells_of(rank, &mut candidates, &mut bits))
+fn is_in_matrix(entry: &Entry) -> bool {
+    !entry.generic && !entry.is_alias()
+}
+
+impl<'a> QueryContext<'a> {
+    /// The lines that this build adds and the filter keeps, worked out one interface at a time.
+    fn cells(&self) -> impl Iterator<Item = Cell<'a>> {
+        self.meet_doubtful_types();
+        let mut interfaces = self.search(true, |types, index| match self.is_own_layer(types) {
+            true => index.ranks(),
+            false => index.interfaces_for(self.index().postings.names()),
+        });
+        interfaces.retain(|entry| entry.role == Role::Interface && is_in_matrix(entry));
+        let mut bits = MethodBits::new(self.types, interfaces.iter().map(|entry| entry.ty));
+        let mut candidates = HashMap::default();
+        self.within_budget(interfaces)
+            .flat_map(move |interface| self.cells_of(interface, &mut candidates, &mut bits))
+    }
+
+    fn candidate(&self, ty: TypeId) -> Candidate<'a> {
+        Candidate {
+            matched: self.filter.match_type(self.types, ty),
+            side: self.pair_side(ty),
+            tries_left: if self.types.promotes_many(ty) { TRIES_WITHOUT_METHOD_SET } else { 0 },
+        }
     }
 
     fn cells_of(
         &self,
-        interface: Rank,
-        candidates: &mut [Candidate],
+        interface: &'a Entry,
+        candidates: &mut HashMap<TypeId, Candidate<'a>>,
         bits: &mut MethodBits<'_>,
-    ) -> Vec<Cell> {
-        let (types, index) = (self.types, self.build.index());
-        let id = index.entry(interface).ty;
+    ) -> Vec<Cell<'a>> {
+        let (types, id) = (self.types, interface.ty);
         let (Ok(Some(shape)), Ok(wanted)) = (types.as_interface(id), types.requirements(id)) else {
             return Vec::new();
         };
-        let (wanted_bits, matched) = (bits.wanted(id), candidates[interface as usize].matched);
-        let cells = index.candidates(types, shape.methods()).into_iter().filter_map(|ty| {
-            let (entry, candidate) = (index.entry(ty), &mut candidates[ty as usize]);
-            if !candidate.matched.keeps_pair(matched) || ty == interface || entry.generic {
+        let (wanted_bits, Candidate { matched, side, .. }) = (bits.wanted(id), self.candidate(id));
+        let found = self.search(side.changed, |types, index| match self.is_own_layer(types) {
+            true => index.candidates(types, shape.methods()),
+            false => in_order(index.namesakes(shape.methods())),
+        });
+        let others = found.into_iter().filter(|entry| entry.ty != id && is_in_matrix(entry));
+        let cells = others.filter_map(|entry| {
+            let candidate = candidates.entry(entry.ty).or_insert_with(|| self.candidate(entry.ty));
+            if !candidate.matched.keeps_pair(matched) || !candidate.side.pairs_with(side) {
                 return None;
             }
             let pointer = if candidate.tries_left > 0 {
@@ -94,40 +110,47 @@ impl QueryContext<'_> {
             } else {
                 self.implementing_form(entry.ty, wanted)? != entry.ty
             };
-            Some(Cell { interface, ty, pointer })
+            Some(Cell { interface, ty: entry, pointer })
         });
         cells.collect()
     }
 
-    /// Names the cells, for as long as the budget lasts.
+    /// Names the cells of all builds that `keep` wants, for as long as the budget lasts.
     pub(super) fn pair_table(
         &self,
-        cells: impl Iterator<Item = Cell>,
+        mut keep: impl FnMut(&Self, Cell<'a>) -> bool,
     ) -> Result<PairTable, QueryError> {
-        let (index, mut table) = (self.build.index(), PairTableBuilder::default());
-        let mut ids = vec![[None; 2]; index.entries.len()];
-        let name = |rank| &*index.entry(rank).name;
-        for Cell { interface, ty, pointer } in cells {
-            self.budget.spend(|| PairTable::ROW_BYTES + name(interface).len() + name(ty).len())?;
-            let [interface, ty] = [(interface, false), (ty, pointer)].map(|(rank, pointer)| {
-                let intern =
-                    || table.intern(&[if pointer { "*" } else { "" }, name(rank)].concat());
-                *ids[rank as usize][usize::from(pointer)].get_or_insert_with(intern)
-            });
-            table.push(interface, ty);
+        let (mut table, mut ids) = (PairTableBuilder::default(), HashMap::default());
+        let mut labelled = HashMap::<_, Vec<_>>::default();
+        for context in [self.in_build(self.build)].into_iter().chain(self.later_builds()) {
+            for Cell { interface, ty, pointer } in context.cells().filter(|&it| keep(&context, it))
+            {
+                self.budget
+                    .spend(|| PairTable::ROW_BYTES + interface.name.len() + ty.name.len())?;
+                let label = context.label(&[ty.ty, interface.ty]);
+                let [interface, ty] =
+                    [(interface, false), (ty, pointer)].map(|(entry, pointer)| {
+                        let name = || [if pointer { "*" } else { "" }, &entry.name].concat();
+                        *ids.entry((entry.ty, pointer)).or_insert_with(|| table.intern(&name()))
+                    });
+                match label {
+                    Some(label) => labelled.entry((interface, ty)).or_default().push(label),
+                    None => table.push(interface, ty),
+                }
+            }
         }
+        let mut writer = LabelWriter::default();
+        labelled.into_iter().for_each(|(pair, it)| table.push_labelled(pair, writer.write(it)));
         Ok(table.finish())
     }
 
-    /// Every pair of the matrix as (type, interface), with `*T` wherever it implements too.
+    /// Every pair of this build's matrix as (type, interface), with `*T` wherever it implements too.
     pub(super) fn implementing_pairs(&self) -> Vec<(TypeId, TypeId)> {
-        let index = self.build.index();
-        let forms = |cell: Cell| {
-            let (entry, interface) = (index.entry(cell.ty), index.entry(cell.interface).ty);
+        let forms = |Cell { interface, ty: entry, pointer }: Cell<'a>| {
+            let value = (!pointer).then_some(entry.ty);
             let pointer =
                 self.types.pointer(entry.ty).ok().filter(|_| entry.role == Role::Concrete);
-            let value = (!cell.pointer).then_some(entry.ty);
-            value.into_iter().chain(pointer).map(move |ty| (ty, interface))
+            value.into_iter().chain(pointer).map(move |ty| (ty, interface.ty))
         };
         self.cells().flat_map(forms).collect()
     }

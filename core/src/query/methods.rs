@@ -55,13 +55,14 @@ pub struct MethodRow {
 
 impl QueryContext<'_> {
     fn methods(&self, ty: &str) -> Result<Listing<Vec<MethodRow>>, QueryError> {
-        let ty = self.resolve_generic(ty)?;
+        let written = self.resolve_generic(ty)?;
+        let ty = self.types.alias(written).and_then(|alias| alias.target).unwrap_or(written);
         let (set, selectors) = (self.types.method_set(ty), self.subject(ty).selectors);
         let certain = |selection: &&Selection| self.types.has_method(set, selection.method).is_ok();
         let mut selections: Vec<&Selection> = set.on_either().iter().filter(certain).collect();
         selections.sort_by(|a, b| self.types.compare_names(a.method.name, b.method.name));
 
-        let name = self.spell(ty);
+        let name = self.spell(written);
         let rows = selections.into_iter().map(|selection| {
             let pointer_only = set.get(selection.method.name).is_none();
             self.method_row(ty, &name, &selectors, selection, pointer_only)
@@ -88,11 +89,9 @@ impl QueryContext<'_> {
         let (types, method) = (self.types, selection.method);
         let declared = self.locate(selection.holder, method.name);
         // An interface may have the method from one that it embeds.
-        let declarer = match (declared, types.get(selection.holder)) {
-            (Some((named, _)), Type::Instance { origin, .. }) if named == *origin => {
-                selection.holder
-            }
-            (Some((named, _)), _) => named,
+        let declarer = match (declared.as_ref().map(|it| it.0), types.get(selection.holder)) {
+            (Some(named), Type::Instance { origin, .. }) if named == *origin => selection.holder,
+            (Some(named), _) => named,
             (None, _) => selection.holder,
         };
         let member = selectors.lookup(method.name).first();
@@ -103,7 +102,7 @@ impl QueryContext<'_> {
             pointer_only,
             promoted_from: (declarer != types.strip_pointer(ty).0).then(|| self.spell(declarer)),
             via: member.and_then(|member| self.ways_to(selectors, member).pop()),
-            position: declared.and_then(|(_, position)| self.place(position)),
+            position: declared.map(|(_, place)| place),
         }
     }
 

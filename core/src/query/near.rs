@@ -2,9 +2,11 @@
 
 use super::context::QueryContext;
 use super::explain::{Fault, as_method};
+use super::merge::Found;
+use super::search::Sought;
 use super::{Field, Listing, Mismatch, Pair, Parameter, QueryError, Question, Reason};
-use crate::types::{Interface, MemberKind, Method, Origin, Type, TypeId};
-use crate::workspace::index::{Rank, Role};
+use crate::types::{Interface, MemberKind, Method, Origin, Type, TypeId, Types};
+use crate::workspace::index::{Entry, Index, Rank, Role};
 
 /// Which types almost implement the interface?
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -28,7 +30,7 @@ impl Question for Near {
     }
 
     fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
-        context.near(&self.interface)
+        context.merged(|it| it.resolve_interface(&self.interface), QueryContext::near)
     }
 }
 
@@ -41,7 +43,6 @@ struct Distance {
     grave: usize,
     origin: Origin,
     edits: usize,
-    rank: Rank,
 }
 
 /// Whether two names differ at most in letter case.
@@ -53,30 +54,20 @@ fn same_letters(a: &str, b: &str) -> bool {
 }
 
 impl QueryContext<'_> {
-    fn near(&self, interface: &str) -> Result<Listing<Vec<Mismatch>>, QueryError> {
-        let interface = self.resolve_interface(interface)?;
-        let candidates = match self.types.as_interface(interface) {
-            Ok(Some(wanted)) => self.sharing_names(wanted),
-            _ => Vec::new(),
-        };
-        let (mut distances, candidates) = (Vec::new(), self.within_budget(candidates));
-        let misses = candidates.filter_map(|rank| {
-            let (distance, row) = self.near_miss(rank, interface)?;
-            distances.push(distance);
-            Some(row)
-        });
-        let rows = self.rows_about(&[interface], misses)?;
-        let mut rows: Vec<(Distance, Mismatch)> = distances.into_iter().zip(rows).collect();
-        rows.sort_unstable_by(|a, b| a.0.cmp(&b.0));
-        Ok(self.listing(rows.into_iter().map(|row| row.1).collect()))
+    fn near(&self, interface: TypeId) -> Result<Vec<Found<Mismatch, Distance>>, QueryError> {
+        let Ok(Some(wanted)) = self.types.as_interface(interface) else { return Ok(Vec::new()) };
+        self.meet_doubtful_types();
+        let candidates =
+            self.candidates(Sought::Types, |types, index| self.sharing_names(types, index, wanted));
+        let misses = self.within_budget(candidates).filter_map(|it| self.near_miss(it, interface));
+        self.rows_about(&[interface], misses)
     }
 
     /// The types that have something under the names of at least half of the wanted methods, in
     /// any letter case.
-    fn sharing_names(&self, wanted: &Interface) -> Vec<Rank> {
-        let (types, index) = (self.types, self.build.index());
-        let mut letters: Vec<String> =
-            wanted.methods().iter().map(|want| types.name_text(want.name).to_lowercase()).collect();
+    fn sharing_names(&self, types: &Types, index: &Index, wanted: &Interface) -> Vec<Rank> {
+        let names = wanted.methods().iter().map(|want| self.types.name_text(want.name));
+        let mut letters: Vec<String> = names.map(str::to_lowercase).collect();
         letters.sort_unstable();
         let is_wanted = |text: &str| match letters.len() {
             ..8 => letters.iter().any(|want| same_letters(want, text)),
@@ -95,12 +86,12 @@ impl QueryContext<'_> {
         (0..).zip(shared).filter(|&(_, shared)| shared >= enough).map(|(rank, _)| rank).collect()
     }
 
-    fn near_miss(&self, rank: Rank, interface: TypeId) -> Option<(Distance, Mismatch)> {
-        let (types, entry) = (self.types, self.build.index().entry(rank));
-        if entry.ty == interface || !self.filter.keeps(types, entry.ty) {
+    fn near_miss(&self, entry: &Entry, interface: TypeId) -> Option<Found<Mismatch, Distance>> {
+        let types = self.types;
+        if entry.ty == interface {
             return None;
         }
-        let found = types.infer_closest(&types.open(entry.ty), &types.open(interface))?;
+        let found = types.infer_closest(&self.open(entry.ty), &self.open(interface))?;
         let shape = types.as_interface(found.interface).ok()??;
         let wanted = shape.methods();
         let ty = self.best_form(found.ty, wanted);
@@ -125,17 +116,18 @@ impl QueryContext<'_> {
             absent,
             faults: faults.len() + usize::from(outside),
             grave: faults.len() - absent - slips,
-            origin: entry.origin,
+            origin: self.snapshot.origin(self.build, self.build.named(entry.ty)?),
             edits: faults.iter().map(|fault| self.edits(fault)).sum(),
-            rank,
         };
         let pair = Pair {
-            interface: types.spell(found.interface).into(),
-            ty: types.spell(subject.ty).into(),
+            interface: self.spell_as(interface, found.interface, &found.bindings).into(),
+            ty: self.spell_as(entry.ty, subject.ty, &found.bindings).into(),
             position: self.declared_at(entry.ty),
             bindings: types.name_bindings(&found),
+            builds: Vec::new(),
         };
-        Some((distance, Mismatch { pair, problems: self.problems(&subject, found.interface) }))
+        let row = Mismatch { pair, problems: self.problems(&subject, found.interface) };
+        Some(Found { listed: entry.ty, weight: distance, row })
     }
 
     /// `*ty` if any method that bears on `wanted` needs the pointer, else `ty`.

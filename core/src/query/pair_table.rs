@@ -1,5 +1,7 @@
 //! Pairs of names at eight bytes a pair, since a matrix can have millions.
 
+use std::borrow::Cow;
+use std::collections::BTreeMap;
 use std::fmt;
 use std::sync::Arc;
 
@@ -19,13 +21,17 @@ pub struct PairTable {
     /// Sorted, so that ids order as names do.
     pub(super) names: Vec<Arc<str>>,
     pub(super) pairs: Vec<(NameId, NameId)>,
+    /// The builds of each pair that does not hold in the primary one.
+    builds: BTreeMap<(NameId, NameId), Vec<String>>,
 }
 
 #[derive(Serialize, Deserialize)]
-struct Row<T> {
+struct Row<'a, T> {
     interface: T,
     #[serde(rename = "type")]
     ty: T,
+    #[serde(default, skip_serializing_if = "<[_]>::is_empty")]
+    builds: Cow<'a, [String]>,
 }
 
 impl PairTable {
@@ -35,6 +41,13 @@ impl PairTable {
     /// Each interface and type.
     pub fn iter(&self) -> impl ExactSizeIterator<Item = (&str, &str)> {
         self.pairs.iter().map(|&(interface, ty)| (&**self.name(interface), &**self.name(ty)))
+    }
+
+    /// Each interface and type, and the builds in which the pair holds if the primary one is not
+    /// among them.
+    pub fn with_builds(&self) -> impl Iterator<Item = (&str, &str, &[String])> {
+        let builds = self.pairs.iter().map(|pair| self.builds.get(pair).map_or(&[][..], |it| it));
+        self.iter().zip(builds).map(|((interface, ty), builds)| (interface, ty, builds))
     }
 
     pub(super) fn name(&self, id: NameId) -> &Arc<str> {
@@ -51,6 +64,7 @@ impl PairTable {
 pub(super) struct PairTableBuilder {
     ids: HashMap<Arc<str>, NameId>,
     pairs: Vec<(NameId, NameId)>,
+    labelled: Vec<((NameId, NameId), Vec<String>)>,
 }
 
 impl PairTableBuilder {
@@ -70,9 +84,17 @@ impl PairTableBuilder {
         self.pairs.push((interface, ty));
     }
 
-    fn add(&mut self, interface: &str, ty: &str) {
+    /// Adds a pair of secondary builds. If it is also pushed, it has no labels.
+    pub(super) fn push_labelled(&mut self, pair: (NameId, NameId), builds: Vec<String>) {
+        self.labelled.push((pair, builds));
+    }
+
+    fn add(&mut self, interface: &str, ty: &str, builds: &[String]) {
         let pair = (self.intern(interface), self.intern(ty));
-        self.pairs.push(pair);
+        match builds {
+            [] => self.pairs.push(pair),
+            _ => self.push_labelled(pair, builds.to_vec()),
+        }
     }
 
     pub(super) fn finish(self) -> PairTable {
@@ -80,19 +102,24 @@ impl PairTableBuilder {
         names.sort_unstable();
         let mut sorted_id = vec![0; names.len()];
         names.iter().zip(0..).for_each(|((_, old), new)| sorted_id[*old as usize] = new);
-        for pair in &mut pairs {
-            *pair = (sorted_id[pair.0 as usize], sorted_id[pair.1 as usize]);
-        }
+        let renumber = |(a, b): (NameId, NameId)| (sorted_id[a as usize], sorted_id[b as usize]);
+        pairs.iter_mut().for_each(|pair| *pair = renumber(*pair));
         pairs.sort_unstable_by_key(|&(interface, ty)| u64::from(interface) << 32 | u64::from(ty));
         pairs.dedup();
-        PairTable { names: names.into_iter().map(|(name, _)| name).collect(), pairs }
+        let labelled = self.labelled.into_iter().map(|(pair, builds)| (renumber(pair), builds));
+        let builds = BTreeMap::from_iter(labelled.filter(|it| pairs.binary_search(&it.0).is_err()));
+        if !builds.is_empty() {
+            pairs.extend(builds.keys());
+            pairs.sort();
+        }
+        PairTable { names: names.into_iter().map(|(name, _)| name).collect(), pairs, builds }
     }
 }
 
-impl<'a> FromIterator<(&'a str, &'a str)> for PairTable {
-    fn from_iter<I: IntoIterator<Item = (&'a str, &'a str)>>(pairs: I) -> PairTable {
+impl<'a> FromIterator<(&'a str, &'a str, &'a [String])> for PairTable {
+    fn from_iter<I: IntoIterator<Item = (&'a str, &'a str, &'a [String])>>(rows: I) -> PairTable {
         let mut table = PairTableBuilder::default();
-        pairs.into_iter().for_each(|(interface, ty)| table.add(interface, ty));
+        rows.into_iter().for_each(|(interface, ty, builds)| table.add(interface, ty, builds));
         table.finish()
     }
 }
@@ -106,7 +133,11 @@ impl fmt::Display for PairTable {
 
 impl Rows for PairTable {
     fn rows(&self) -> impl Iterator<Item: Serialize> {
-        self.iter().map(|(interface, ty)| Row { interface, ty })
+        self.with_builds().map(|(interface, ty, it)| Row { interface, ty, builds: it.into() })
+    }
+
+    fn keep_first(&mut self, count: usize) -> usize {
+        self.pairs.keep_first(count)
     }
 }
 
@@ -130,8 +161,8 @@ impl<'de> Visitor<'de> for PairTableBuilder {
     }
 
     fn visit_seq<A: SeqAccess<'de>>(mut self, mut rows: A) -> Result<PairTable, A::Error> {
-        while let Some(Row::<String> { interface, ty }) = rows.next_element()? {
-            self.add(&interface, &ty);
+        while let Some(Row::<'_, String> { interface, ty, builds }) = rows.next_element()? {
+            self.add(&interface, &ty, &builds);
         }
         Ok(self.finish())
     }

@@ -1,5 +1,6 @@
 //! Describes what a question takes, so that no front end lists it again.
 
+use std::num::NonZeroUsize;
 use std::sync::Arc;
 
 use super::PairTable;
@@ -28,6 +29,8 @@ pub enum Field<'a> {
     Flag(&'a mut bool),
     /// An option that gives a package pattern, and may be repeated.
     Patterns(&'a mut Vec<String>),
+    /// An option that gives a positive number.
+    Count(&'a mut Option<NonZeroUsize>),
 }
 
 impl<'a> Field<'a> {
@@ -39,7 +42,7 @@ impl<'a> Field<'a> {
     pub fn is_operand(&self) -> bool {
         match self {
             Field::Type(_) | Field::Baseline(_) => true,
-            Field::OptionalType(_) | Field::Flag(_) | Field::Patterns(_) => false,
+            Field::OptionalType(_) | Field::Flag(_) | Field::Patterns(_) | Field::Count(_) => false,
         }
     }
 }

@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 
 use super::context::QueryContext;
+use super::operands::Operands;
 use super::{Answer, Budget, Cause, Field, Filter, Parameter, QueryError, Viewpoint};
 use crate::types::TypeId;
 use crate::workspace::Snapshot;
@@ -96,8 +97,12 @@ impl Snapshot {
         query: &Query<Q>,
         budget: &Budget,
     ) -> Result<Q::Answer, QueryError> {
-        let context = QueryContext::new(self.primary(), &query.viewpoint, &query.filter, budget);
-        let answer = query.question.answer(&context);
+        let context = QueryContext::new(self, &query.viewpoint, &query.filter, budget);
+        let mut answer =
+            query.question.answer(&context.about(&query.type_operands(), Q::SEARCHES)?);
+        if let (Ok(answer), Some(rows)) = (&mut answer, query.filter.limit) {
+            answer.limit(rows);
+        }
         // A search that ran out of budget has stopped early, so its rows must not be seen.
         budget.check()?;
         answer
@@ -105,7 +110,7 @@ impl Snapshot {
 
     fn with_context<T>(&self, work: impl FnOnce(&QueryContext<'_>) -> T) -> T {
         work(&QueryContext::new(
-            self.primary(),
+            self,
             &Viewpoint::default(),
             &Filter::default(),
             &Budget::default(),
@@ -115,19 +120,57 @@ impl Snapshot {
     /// The program's diagnostics as people should see them: notes first, paths relative, and
     /// only so many. The problems among them are also the first causes of a listing.
     pub fn warnings(&self) -> Vec<Cause> {
-        self.with_context(|context| [false, true].map(|it| context.diagnostics(it)).concat())
+        self.with_context(|context| context.warnings())
     }
 
-    /// The type that `expression` denotes. A generic type must have its arguments.
+    /// The type that `expression` denotes in the primary build. A generic type must have its arguments.
     pub fn resolve(&self, expression: &str) -> Result<TypeId, QueryError> {
         self.with_context(|context| context.resolve(expression))
+    }
+
+    /// The same, if lookups about it are for the table to answer. Otherwise
+    /// [`Snapshot::resolve_together`] gives its build, or the error.
+    pub fn resolve_for_table(&self, expression: &str) -> Option<TypeId> {
+        let ty = self.resolve(expression).ok()?;
+        let is_tested =
+            || Operands::new(self, &[expression]).is_ok_and(|it| it.tested_build(self).is_some());
+        (!self.is_by_patterns() || !is_tested()).then_some(ty)
+    }
+
+    /// The first build that has all of `expressions`, as a snapshot of its own with an empty table,
+    /// and what each denotes there.
+    pub fn resolve_together(
+        &self,
+        expressions: &[&str],
+    ) -> Result<(Snapshot, Vec<TypeId>), QueryError> {
+        let operands = Operands::new(self, expressions)?;
+        let build = operands.tested_build(self).map_or_else(|| operands.first_build(self), Ok)?;
+        let alone = Snapshot::from(build.program().clone());
+        let types = expressions.iter().map(|&text| match build.is_primary() {
+            true => alone.resolve(text),
+            false => alone.resolve(&operands.in_full(text)),
+        });
+        let types = types.collect::<Result<_, _>>()?;
+        Ok((alone, types))
+    }
+
+    /// Whether `ty` implements `interface`, in the first build that has both.
+    pub fn implements(&self, ty: &str, interface: &str) -> Result<bool, QueryError> {
+        let (viewpoint, budget) = (Viewpoint::default(), Budget::default());
+        let context = QueryContext::new(self, &viewpoint, &Filter::default(), &budget);
+        let context = context.about(&[ty, interface], false)?;
+        let (ty, interface) = (context.resolve(ty)?, context.resolve(interface)?);
+        let truth = context.types.satisfies(ty, interface);
+        truth
+            .map_err(|_| context.not_interface(ty, interface))?
+            .map_err(|_| context.unknown(ty, interface))
     }
 
     /// Adds similar names to an error from [`Snapshot::resolve`]. This looks at every name of
     /// the program, which is why that method does not.
     pub fn with_suggestions(&self, mut error: QueryError) -> QueryError {
         if let QueryError::NoType { name, suggestions } = &mut error {
-            *suggestions = self.program().suggest(self.universe(), name);
+            *suggestions = self.widest().program().suggest(self.widest().types(), name);
         }
         error
     }
@@ -139,9 +182,7 @@ impl Snapshot {
 
     /// The error for a pair whose verdict is unknown, with the cause.
     pub fn unknown(&self, ty: TypeId, interface: TypeId) -> QueryError {
-        let cause = self.with_context(|context| context.cause_of_unknown(ty, interface));
-        let [ty, interface] = [ty, interface].map(|it| self.universe().spell(it));
-        QueryError::Unknown(Cause::Pair { ty, interface, cause: cause.map(Box::new) })
+        self.with_context(|context| context.unknown(ty, interface))
     }
 
     /// Fills the table with every implementing pair.

@@ -13,7 +13,8 @@ use crate::types::{Basic, Kind};
 /// A place in a source file. It displays as `path:line:column`.
 #[derive(Clone, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub struct Place {
-    /// The file: relative to the asker's folder if it is inside, else absolute.
+    /// The file: relative to the asker's folder if it is inside that or their repository, else
+    /// absolute.
     pub path: PathBuf,
     /// The line, from 1.
     pub line: u32,
@@ -107,6 +108,8 @@ impl Display for Cause {
 pub enum Note {
     /// No loaded type is in a package that matches this pattern.
     IdlePattern(String),
+    /// The limit on rows left out this many.
+    LeftOut(usize),
     /// What was given as `interface` implements what was given as `ty`.
     ImplementsInReverse { ty: String, interface: String },
     /// What was given as `inner` wraps what was given as `wrapper`.
@@ -129,6 +132,8 @@ impl Display for Note {
             Note::IdlePattern(pattern) => {
                 write!(f, "no loaded type is in a package that matches {pattern}")
             }
+            Note::LeftOut(1) => write!(f, "--limit left out 1 more row"),
+            Note::LeftOut(count) => write!(f, "--limit left out {count} more rows"),
             Note::ImplementsInReverse { ty, interface } => {
                 write!(f, "{interface} implements {ty}; are they swapped?")
             }

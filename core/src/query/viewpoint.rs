@@ -1,6 +1,7 @@
 //! Translates between the source's paths and the asker's.
 
-use std::path::{Path, PathBuf};
+use std::iter::repeat_n;
+use std::path::{Component, Path, PathBuf};
 
 use crate::source::{Pattern, Project, seen_from};
 
@@ -28,12 +29,22 @@ impl Viewpoint {
         moved(path, self.root.as_ref()?, project.environment().root.as_ref())
     }
 
-    /// A path of the source as the asker wants to see it: relative if it is inside their folder.
-    pub(super) fn show(&self, project: &Project, path: &Path) -> PathBuf {
+    /// A path of the source as the asker wants to see it: relative if it is inside their folder,
+    /// or if `may_climb` and both are inside the repository.
+    pub(super) fn show(&self, project: &Project, path: &Path, may_climb: bool) -> PathBuf {
         let own_root = Path::new(&project.environment().root);
         let theirs = self.root.as_ref().and_then(|root| moved(path, own_root, root));
-        let folder = self.folder(project);
-        seen_from(folder, theirs.as_deref().unwrap_or(path)).into()
+        let (folder, path) = (self.folder(project), theirs.as_deref().unwrap_or(path));
+        let root = self.root.as_deref().unwrap_or(own_root);
+        let above = folder.ancestors().take_while(|it| may_climb && it.starts_with(root));
+        let climbed =
+            above.enumerate().find_map(|(steps, it)| Some((steps, path.strip_prefix(it).ok()?)));
+        match climbed {
+            Some((steps @ 1.., rest)) => {
+                repeat_n(Component::ParentDir, steps).chain(rest.components()).collect()
+            }
+            _ => seen_from(folder, path).into(),
+        }
     }
 
     /// A pattern of the asker's, for the source's folders.

@@ -7,6 +7,7 @@
 mod bodies;
 mod constant;
 mod diagnostic;
+mod faults;
 pub mod fs;
 mod input;
 mod load;
@@ -16,11 +17,13 @@ mod resolve;
 mod sites;
 mod syntax;
 mod undefined;
+mod written_names;
 
 pub use bodies::{Bodies, BodyError, GoFile};
 pub use diagnostic::Diagnostic;
 pub(crate) use diagnostic::seen_from;
-pub(crate) use input::{SourceFile, SourcePackage, Sources};
+pub(crate) use faults::{FaultKind, SourceFault};
+pub(crate) use input::{SourceFile, SourcePackage, Sources, is_test_file};
 pub use load::{
     Changes, Config, Environment, LoadError, Loader, Pattern, Progress, Project, SettingConflict,
     Watch,
@@ -31,3 +34,4 @@ pub use program::{FilePosition, Program};
 pub use sites::{Clause, Denotation, FileSites, FileTypes, Site, SiteKind, TypeSwitch};
 pub use syntax::{Directive, DirectiveKind, Idiom};
 pub use syntax::{has_bare_names, has_computed_length, packages_named};
+pub(crate) use written_names::{WrittenName, names_in};

@@ -214,6 +214,10 @@ impl Program {
         }
     }
 
+    pub(super) fn linked(&self) -> &Linked {
+        &self.contents.linked
+    }
+
     /// Where the program was loaded from, and which packages are the user's own.
     pub fn project(&self) -> &Project {
         &self.contents.project

@@ -46,6 +46,24 @@ impl Declarations {
         }
     }
 
+    /// These declarations, with each package as the declarations beside it have it. All must share
+    /// their ids.
+    #[cfg(feature = "source")]
+    pub(crate) fn with_packages<'a>(
+        &self,
+        replacements: impl Iterator<Item = (PackageId, &'a Declarations)>,
+    ) -> Declarations {
+        let (predeclared, packages) = (self.predeclared.clone(), self.packages.clone());
+        let mut all = Declarations { ids: self.ids.clone(), predeclared, packages, ..*self };
+        for (id, other) in replacements {
+            all.symbol_count = all.symbol_count.max(other.symbol_count);
+            all.type_count = all.type_count.max(other.type_count);
+            all.packages.resize(all.packages.len().max(id.index() + 1), None);
+            all.packages[id.index()] = other.of_package(id).cloned();
+        }
+        all
+    }
+
     /// Whether the two are made of the very same packages, and so give the same answers.
     #[cfg(feature = "source")]
     pub(crate) fn is_same_as(&self, other: &Declarations) -> bool {

@@ -3,11 +3,14 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use super::build_kind::BuildKind;
+use super::Snapshot;
+use super::build_kind::{BuildKind, Content};
+use super::delta::{self, Delta, Holding};
 use super::index::Index;
 use super::plan::Loaded;
 use crate::itab::Universe;
 use crate::source::Program;
+use crate::types::{Decl, Origin, TypeId, Types};
 
 /// Called when a table should grow. See [`Universe::with_deferred_growth`].
 pub(super) type GrowthDue = Arc<dyn Fn() + Send + Sync>;
@@ -15,14 +18,20 @@ pub(super) type GrowthDue = Arc<dyn Fn() + Send + Sync>;
 /// All that is derived from one set of declarations. It holds no line or column.
 #[derive(Default)]
 struct Caches {
+    /// Only the primary build has a table.
     universe: OnceLock<Universe>,
+    types: OnceLock<Types>,
     index: OnceLock<Index>,
+    delta: OnceLock<Delta>,
+    holdings: OnceLock<Box<[Holding]>>,
 }
 
 /// What one `go list` sees: some modules, a platform, tags, and perhaps tests.
 #[derive(Clone)]
 pub struct Build {
     loaded: Loaded,
+    /// Its place in its snapshot.
+    number: usize,
     caches: Arc<Caches>,
     growth_due: Option<GrowthDue>,
 }
@@ -34,13 +43,18 @@ impl fmt::Debug for Build {
 }
 
 impl Build {
-    pub(super) fn new(loaded: Loaded, growth_due: Option<GrowthDue>) -> Build {
-        Build { loaded, caches: Arc::default(), growth_due }
+    pub(super) fn new(loaded: Loaded, number: usize, growth_due: Option<GrowthDue>) -> Build {
+        Build { loaded, number, caches: Arc::default(), growth_due }
     }
 
     /// `loaded` with this build's caches, if the two declare the same.
     pub(super) fn succeeded_by(&self, loaded: &Loaded) -> Option<Build> {
-        let is_same = Arc::ptr_eq(self.program().declarations(), loaded.program.declarations());
+        let (old, new) = (self.program(), &loaded.program);
+        let [read, reads] = [old, new].map(|it| it.sources().packages().map(|package| package.id));
+        let is_same = Arc::ptr_eq(old.declarations(), new.declarations())
+            && (self.is_primary()
+                || (&self.loaded.kind, self.loaded.parent) == (&loaded.kind, loaded.parent)
+                    && read.eq(reads));
         is_same.then(|| Build { loaded: loaded.clone(), ..self.clone() })
     }
 
@@ -56,6 +70,14 @@ impl Build {
         &self.loaded.kind
     }
 
+    pub(crate) fn number(&self) -> usize {
+        self.number
+    }
+
+    pub(crate) fn is_primary(&self) -> bool {
+        self.number == 0
+    }
+
     pub(super) fn shares_caches_with(&self, other: &Build) -> bool {
         Arc::ptr_eq(&self.caches, &other.caches)
     }
@@ -65,9 +87,8 @@ impl Build {
         &self.loaded.program
     }
 
-    /// The types and the itab table.
     #[inline]
-    pub fn universe(&self) -> &Universe {
+    pub(super) fn universe(&self) -> &Universe {
         self.caches.universe.get_or_init(|| {
             let declarations = self.program().declarations().clone();
             match self.growth_due.clone() {
@@ -77,12 +98,64 @@ impl Build {
         })
     }
 
-    pub(crate) fn index(&self) -> &Index {
-        self.caches.index.get_or_init(|| Index::new(self.universe()))
+    /// The types. Those that are declared have the same ids in every build of a snapshot.
+    pub fn types(&self) -> &Types {
+        match self.is_primary() {
+            true => self.universe(),
+            false => {
+                self.caches.types.get_or_init(|| Types::new(self.program().declarations().clone()))
+            }
+        }
+    }
+
+    /// The declaration of a named type or alias, whose id may come from any build.
+    pub(crate) fn named(&self, ty: TypeId) -> Option<&Decl> {
+        self.types().decl(ty).filter(|decl| decl.ty == ty)
+    }
+
+    /// Whether a named type is in the user's own packages, as against a copy of them.
+    pub(crate) fn owns(&self, ty: TypeId) -> bool {
+        let package = self.named(ty).and_then(|decl| decl.package);
+        package.is_some_and(|id| self.types().package(id).origin == Origin::Own)
+    }
+
+    /// Whether a named type is part of this build.
+    pub(crate) fn has(&self, snapshot: &Snapshot, ty: TypeId) -> bool {
+        let is_isolated = matches!(self.kind().content, Content::IsolatedTests(_));
+        self.named(ty).is_some() && !(is_isolated && self.delta(snapshot).left_out.contains(&ty))
+    }
+
+    /// The primary build's is empty.
+    pub(crate) fn delta(&self, snapshot: &Snapshot) -> &Delta {
+        self.caches.delta.get_or_init(|| Delta::new(snapshot, self))
+    }
+
+    /// Every declaration of the primary build, or the changed ones of another.
+    fn indexed(&self, snapshot: &Snapshot) -> Vec<&Decl> {
+        let types = self.types();
+        if !self.is_primary() {
+            return self.delta(snapshot).changed.keys().filter_map(|&ty| types.decl(ty)).collect();
+        }
+        let declared = types.packages().flat_map(|(id, _)| types.declared_in(id));
+        types.decls().take_while(|decl| decl.package.is_none()).chain(declared).collect()
+    }
+
+    /// That of a secondary build has only its changed types.
+    pub(crate) fn index(&self, snapshot: &Snapshot) -> &Index {
+        self.caches.index.get_or_init(|| Index::new(self.types(), self.indexed(snapshot)))
+    }
+
+    pub(super) fn holdings(&self, snapshot: &Snapshot) -> &[Holding] {
+        let list = || delta::holdings(self.types(), self.indexed(snapshot).into_iter());
+        self.caches.holdings.get_or_init(list)
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let Caches { universe, index } = &*self.caches;
-        universe.get().map_or(0, Universe::bytes) + index.get().map_or(0, Index::bytes)
+        let Caches { universe, types, index, delta, holdings } = &*self.caches;
+        universe.get().map_or(0, Universe::bytes)
+            + types.get().map_or(0, Types::bytes)
+            + index.get().map_or(0, Index::bytes)
+            + delta.get().map_or(0, Delta::bytes)
+            + holdings.get().map_or(0, |all| size_of_val(&**all))
     }
 }

@@ -29,6 +29,8 @@ pub(crate) struct BuildKind {
     /// Tags that are made to hold, or not to.
     pub tags: Vec<(String, bool)>,
     pub content: Content,
+    /// Whether patterns chose its packages, so that it is no build of the whole repository.
+    pub by_patterns: bool,
 }
 
 impl BuildKind {
@@ -41,6 +43,30 @@ impl BuildKind {
             (_, false) => Some(format!("{os}/{arch}")),
         };
         BuildKind { platform, tags: tags.clone(), ..self.clone() }
+    }
+
+    /// The primary build of a load with patterns.
+    pub fn of_patterns() -> BuildKind {
+        BuildKind { by_patterns: true, ..BuildKind::default() }
+    }
+
+    /// Whether it is the build that its modules have on this machine, without tests.
+    pub fn is_first(&self) -> bool {
+        self.platform.is_none() && self.tags.is_empty() && self.content == Content::Packages
+    }
+
+    /// What sets it apart from the first build of its modules.
+    pub fn label_parts(&self) -> impl Iterator<Item = String> {
+        let tags = self.tags.iter().map(|(tag, holds)| {
+            let not = if *holds { "" } else { "!" };
+            if tag == "cgo" { format!("{not}cgo") } else { format!("tags={not}{tag}") }
+        });
+        let content = match self.content {
+            Content::Packages => None,
+            Content::SharedTests | Content::IsolatedTests(_) => Some("test".into()),
+            Content::Scripts => Some("script".into()),
+        };
+        self.platform.clone().into_iter().chain(tags).chain(content)
     }
 
     pub fn with(&self, content: Content) -> BuildKind {

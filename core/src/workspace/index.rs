@@ -16,12 +16,14 @@ pub(crate) enum Role {
     Constraint,
 }
 
-/// A named type.
+/// A named type, or an alias that is the only name of its type.
 #[derive(Debug)]
 pub(crate) struct Entry {
     pub(crate) ty: TypeId,
+    /// What an alias stands for, and otherwise `ty`.
+    pub(crate) denoted: TypeId,
     pub(crate) name: Arc<str>,
-    pub(crate) origin: Origin,
+    origin: Origin,
     pub(crate) role: Role,
     pub(crate) generic: bool,
 }
@@ -39,34 +41,69 @@ pub(crate) struct Index {
     lookalikes: OnceLock<Box<[(Name, Rank)]>>,
     /// Why some types may have methods that are not listed here.
     pub(crate) doubts: HashSet<Doubt>,
+    /// Those types, sorted.
+    pub(crate) doubtful: Vec<Rank>,
     bytes: usize,
 }
 
-impl Entry {
-    fn new(types: &Types, decl: &Decl) -> Entry {
-        let role = match types.as_interface(decl.ty) {
+impl Role {
+    fn of(types: &Types, ty: TypeId) -> Role {
+        match types.as_interface(ty) {
             Ok(Some(interface)) if interface.is_constraint() => Role::Constraint,
             Ok(Some(_)) => Role::Interface,
             _ => Role::Concrete,
-        };
-        Entry {
-            ty: decl.ty,
-            name: types.spell(decl.ty).into(),
-            origin: decl.package.map_or(Origin::Standard, |id| types.package(id).origin),
-            role,
-            generic: !decl.params.is_empty(),
         }
     }
 }
 
+impl Entry {
+    fn new(types: &Types, decl: &Decl) -> Entry {
+        Entry {
+            ty: decl.ty,
+            denoted: decl.target.unwrap_or(decl.ty),
+            name: types.spell(decl.ty).into(),
+            origin: decl.package.map_or(Origin::Standard, |id| types.package(id).origin),
+            role: Role::of(types, decl.ty),
+            generic: !decl.params.is_empty(),
+        }
+    }
+
+    pub(crate) fn is_alias(&self) -> bool {
+        self.denoted != self.ty
+    }
+
+    /// Whether this entry of another build's index is also true of its type in `types`.
+    pub(crate) fn describes(&self, types: &Types) -> bool {
+        types.decl(self.ty).is_some_and(|decl| {
+            (self.denoted, self.generic)
+                == (decl.target.unwrap_or(decl.ty), !decl.params.is_empty())
+                && self.role == Role::of(types, decl.ty)
+        })
+    }
+}
+
+/// An alias is listed if it spells out a struct or an interface, or makes a new generic type.
+fn is_listed(types: &Types, decl: &Decl) -> bool {
+    let Some(target) = decl.target else { return types.text(decl.name) != "_" };
+    let own_params = decl.params.iter().map(|param| &param.ty);
+    match types.get(target) {
+        Type::Struct(_) | Type::Interface(_) => decl.members.len() + decl.inherits.len() > 0,
+        Type::Instance { args, .. } => !decl.params.is_empty() && !args.iter().eq(own_params),
+        _ => false,
+    }
+}
+
 impl Index {
-    pub(crate) fn new(types: &Types) -> Index {
-        let named = types.decls().filter(|decl| types.text(decl.name) != "_");
+    pub(crate) fn new(types: &Types, decls: Vec<&Decl>) -> Index {
+        let named = decls.into_iter().filter(|decl| is_listed(types, decl));
         let mut entries: Vec<Entry> = named.map(|decl| Entry::new(types, decl)).collect();
         entries.sort_unstable_by(|a, b| (a.origin, &a.name).cmp(&(b.origin, &b.name)));
 
         let listed = entries.iter().zip(0..).filter(|(entry, _)| entry.role != Role::Constraint);
-        let (postings, doubts) = Postings::new(types, listed.map(|(entry, rank)| (entry.ty, rank)));
+        let listed = listed.map(|(entry, rank)| (entry.denoted, rank));
+        let (postings, doubts) = Postings::new(types, listed);
+        let mut doubtful = Vec::from_iter(doubts.iter().map(|doubt| doubt.0));
+        doubtful.dedup();
         let opaque = postings.methods().filter(|it| types.has_opaque(it.signature));
         let opaque = opaque.map(|method| method.name).collect();
 
@@ -76,7 +113,8 @@ impl Index {
             postings,
             interfaces: Vec::new(),
             lookalikes: OnceLock::new(),
-            doubts,
+            doubts: doubts.into_iter().map(|doubt| doubt.1).collect(),
+            doubtful,
             bytes: 0,
         };
         index.interfaces = index.file_interfaces(types);
@@ -89,7 +127,8 @@ impl Index {
     fn file_interfaces(&self, types: &Types) -> Vec<(Name, Rank)> {
         let interfaces = self.entries.iter().zip(0..).filter(|(e, _)| e.role == Role::Interface);
         let filed = interfaces.filter_map(|(entry, rank)| {
-            let names = types.method_set(entry.ty).iter().map(|selection| selection.method.name);
+            let names =
+                types.method_set(entry.denoted).iter().map(|selection| selection.method.name);
             Some((names.min_by_key(|&name| self.postings.with_name(name).len())?, rank))
         });
         let mut filed: Vec<_> = filed.collect();
@@ -99,6 +138,10 @@ impl Index {
 
     pub(crate) fn bytes(&self) -> usize {
         self.bytes + self.lookalikes.get().map_or(0, |list| size_of_val(&**list))
+    }
+
+    pub(crate) fn ranks(&self) -> Vec<Rank> {
+        (0..).take(self.entries.len()).collect()
     }
 
     pub(crate) fn entry(&self, rank: Rank) -> &Entry {
@@ -111,8 +154,10 @@ impl Index {
         self.lookalikes.get_or_init(|| {
             let mut found = Vec::new();
             let entries = self.entries.iter().zip(0..);
-            for (entry, rank) in entries.filter(|(entry, _)| may_have_lookalikes(types, entry.ty)) {
-                let selectors = types.selectors(entry.ty);
+            for (entry, rank) in
+                entries.filter(|(entry, _)| may_have_lookalikes(types, entry.denoted))
+            {
+                let selectors = types.selectors(entry.denoted);
                 let members = selectors.members().iter();
                 let others = members
                     .filter(|it| it.ambiguous || matches!(it.kind, MemberKind::Field { .. }));
@@ -127,14 +172,10 @@ impl Index {
     /// parameters. With no methods to go by, that is none.
     pub(crate) fn candidates(&self, types: &Types, methods: &[Method]) -> Vec<Rank> {
         let by_name = |it: Method| types.has_opaque(it.signature) || self.opaque.contains(&it.name);
-        let mut ranks: Vec<Rank> = rarest(methods.iter().map(|&method| match by_name(method) {
+        in_order(rarest(methods.iter().map(|&method| match by_name(method) {
             true => self.postings.with_name(method.name),
             false => self.postings.with_method(method),
-        }))
-        .collect();
-        ranks.sort_unstable();
-        ranks.dedup();
-        ranks
+        })))
     }
 
     /// Like [`Index::candidates`], going by names alone and in no order.
@@ -145,10 +186,16 @@ impl Index {
     /// The interfaces, in listing order, that a type with methods of these names may implement.
     pub(crate) fn interfaces_for(&self, names: impl Iterator<Item = Name>) -> Vec<Rank> {
         let filed = names.flat_map(|name| run(&self.interfaces, name, |filed| filed.0));
-        let mut ranks: Vec<Rank> = filed.map(|filed| filed.1).collect();
-        ranks.sort_unstable();
-        ranks
+        in_order(filed.map(|filed| filed.1))
     }
+}
+
+/// Each of `ranks` once, in the order of listings.
+pub(crate) fn in_order(ranks: impl Iterator<Item = Rank>) -> Vec<Rank> {
+    let mut ranks = Vec::from_iter(ranks);
+    ranks.sort_unstable();
+    ranks.dedup();
+    ranks
 }
 
 fn rarest<'a>(lists: impl Iterator<Item = PostingList<'a>>) -> impl Iterator<Item = Rank> {

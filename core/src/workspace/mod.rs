@@ -17,9 +17,11 @@
 
 mod build;
 pub(crate) mod build_kind;
+mod delta;
 mod host;
 pub(crate) mod index;
 mod needs;
+mod ownership;
 mod plan;
 mod postings;
 mod snapshot;

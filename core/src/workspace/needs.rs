@@ -42,8 +42,7 @@ impl Needs<'_> {
     /// package's, but may be of another of that name.
     pub(super) fn are_met_by(&self, snapshot: &Snapshot) -> bool {
         let is_unknown = |text: &str| {
-            let mut resolved =
-                snapshot.builds().map(|it| it.program().resolve(it.universe(), text));
+            let mut resolved = snapshot.builds().map(|it| it.program().resolve(it.types(), text));
             resolved.all(|it| matches!(it, Err(NameError::Unknown { .. })))
         };
         !self.expressions.iter().any(|text| is_unknown(text))

@@ -68,15 +68,10 @@ impl Builds<'_> {
         let tested =
             if self.loader.config().tests { self.loader.read(extent, true)? } else { None };
         let tests = tested.map(|tested| test_builds::split(&plain, tested)).unwrap_or_default();
-        self.add(0, BuildKind::default(), tests.shared.unwrap_or(plain), None, &[]);
+        let kind = BuildKind::of_patterns();
+        self.add(0, kind.clone(), tests.shared.unwrap_or(plain), None, &[]);
         for (number, sources) in tests.isolated.into_iter().enumerate() {
-            self.add(
-                0,
-                BuildKind::default().with(Content::IsolatedTests(number)),
-                sources,
-                Some(0),
-                &[0],
-            );
+            self.add(0, kind.with(Content::IsolatedTests(number)), sources, Some(0), &[0]);
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Which types may have each method.
 
-use foldhash::{HashMap, HashSet};
+use foldhash::HashMap;
 
 use crate::types::{Doubt, Method, Name, TypeId, Types};
 
@@ -51,24 +51,25 @@ impl<'a> PostingList<'a> {
 }
 
 impl Postings {
-    /// Also gives why some of the types may have more methods.
+    /// Also gives the types that may have more methods, and why.
     pub(super) fn new(
         types: &Types,
         listed: impl Iterator<Item = (TypeId, Rank)>,
-    ) -> (Postings, HashSet<Doubt>) {
-        let (mut postings, mut doubts) = (Postings::default(), HashSet::default());
+    ) -> (Postings, Vec<(Rank, Doubt)>) {
+        let (mut postings, mut doubts) = (Postings::default(), Vec::new());
         let mut groups = HashMap::default();
         for (ty, rank) in listed {
+            let mut doubt = |doubt: Option<Doubt>| doubts.extend(doubt.map(|it| (rank, it)));
             if types.promotes_many(ty) {
                 let embedded = types.selectors_among(ty, Some(&[]));
-                doubts.extend(embedded.doubt());
+                doubt(embedded.doubt());
                 for holder in embedded.holders() {
-                    doubts.extend(postings.add_holder(types, holder, rank, &mut groups).err());
+                    doubt(postings.add_holder(types, holder, rank, &mut groups).err());
                 }
             } else {
                 let set = types.method_set(ty);
                 postings.direct.extend(set.on_either().iter().map(|it| (it.method, rank)));
-                doubts.extend(set.doubt());
+                doubt(set.doubt());
             }
         }
         for list in [&mut postings.direct, &mut postings.shared] {

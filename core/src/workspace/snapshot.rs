@@ -1,11 +1,14 @@
 //! One version of a project, which never changes.
 
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::build::{Build, GrowthDue};
+use super::build_kind::{BuildKind, Content};
+use super::ownership::Owners;
 use super::plan::Loaded;
 use crate::itab::Universe;
-use crate::source::Program;
+use crate::source::{Program, SourceFile};
+use crate::types::Types;
 
 /// Answers questions about one version of the source, from any number of threads. A clone shares
 /// its itab table.
@@ -13,6 +16,8 @@ use crate::source::Program;
 pub struct Snapshot {
     primary: Build,
     secondary: Arc<[Build]>,
+    pub(super) owners: Arc<OnceLock<Owners>>,
+    with_all_tests: Arc<OnceLock<Vec<Types>>>,
 }
 
 impl From<Program> for Snapshot {
@@ -23,15 +28,23 @@ impl From<Program> for Snapshot {
 
 impl From<Arc<Program>> for Snapshot {
     fn from(program: Arc<Program>) -> Snapshot {
-        Snapshot::new(&[Loaded { kind: Arc::default(), parent: None, program }], None)
+        Snapshot::new(
+            &[Loaded { kind: BuildKind::of_patterns().into(), parent: None, program }],
+            None,
+        )
     }
 }
 
 impl Snapshot {
     /// There is at least one build. Only the primary one has a table that grows.
     pub(super) fn new(builds: &[Loaded], growth_due: Option<GrowthDue>) -> Snapshot {
-        let secondary = builds[1..].iter().map(|it| Build::new(it.clone(), None)).collect();
-        Snapshot { primary: Build::new(builds[0].clone(), growth_due), secondary }
+        let numbered = builds.iter().enumerate().skip(1);
+        Snapshot {
+            primary: Build::new(builds[0].clone(), 0, growth_due),
+            secondary: numbered.map(|(number, it)| Build::new(it.clone(), number, None)).collect(),
+            owners: Arc::default(),
+            with_all_tests: Arc::default(),
+        }
     }
 
     /// The snapshot of `builds`, with each cache of this one that is still right.
@@ -40,15 +53,69 @@ impl Snapshot {
         let Some(primary) = self.primary.succeeded_by(&builds[0]) else { return fresh };
         // What is cached about a secondary build also depends on the others.
         let pairs = self.secondary.iter().zip(&builds[1..]);
-        let kept =
-            pairs.map(|(old, new)| old.succeeded_by(new).filter(|_| *old.kind() == *new.kind));
+        let kept = pairs.map(|(old, new)| old.succeeded_by(new));
         let kept = kept.collect::<Option<_>>().filter(|_| self.secondary.len() + 1 == builds.len());
-        Snapshot { primary, secondary: kept.unwrap_or(fresh.secondary) }
+        Snapshot { primary, secondary: kept.unwrap_or(fresh.secondary), ..fresh }
     }
 
     /// Every build, the primary one first. Each comes after its parent.
     pub fn builds(&self) -> impl Iterator<Item = &Build> {
         [&self.primary].into_iter().chain(&*self.secondary)
+    }
+
+    pub(crate) fn build(&self, number: usize) -> Option<&Build> {
+        number.checked_sub(1).map_or(Some(&self.primary), |at| self.secondary.get(at))
+    }
+
+    pub(super) fn parent(&self, build: &Build) -> Option<&Build> {
+        self.build(build.loaded().parent?)
+    }
+
+    /// The first build of each set of modules.
+    pub(crate) fn firsts(&self) -> impl Iterator<Item = &Build> {
+        self.builds().take_while(|build| build.kind().is_first())
+    }
+
+    /// The earlier builds whose indexes have each type of `build` that is not changed there.
+    pub(crate) fn related(&self, build: &Build) -> impl Iterator<Item = &Build> {
+        let ancestors = std::iter::successors(self.parent(build), |it| self.parent(it));
+        self.firsts().take(build.number()).chain(ancestors.filter(|it| !it.kind().is_first()))
+    }
+
+    /// Whether patterns chose the source, which is then shown as one build.
+    pub(crate) fn is_by_patterns(&self) -> bool {
+        self.primary.kind().by_patterns
+    }
+
+    /// The build with the most names: the primary one, with all modules and most tests.
+    pub(crate) fn widest(&self) -> &Build {
+        let tests = BuildKind::default().with(Content::SharedTests);
+        let tested = self.builds().find(|build| *build.kind() == tests);
+        tested.or(self.firsts().last()).unwrap_or(&self.primary)
+    }
+
+    /// Programs that Go never builds: for each platform with isolated tests, all tests together.
+    pub(crate) fn with_all_tests(&self) -> &[Types] {
+        self.with_all_tests.get_or_init(|| {
+            let isolated =
+                self.builds().filter(|it| matches!(it.kind().content, Content::IsolatedTests(_)));
+            let isolated = Vec::from_iter(isolated);
+            let groups = isolated.chunk_by(|a, b| a.loaded().parent == b.loaded().parent);
+            let together = groups.filter_map(|group| {
+                let shared = group[0].kind().with(Content::SharedTests);
+                let base =
+                    self.builds().find(|it| *it.kind() == shared).or(self.parent(group[0]))?;
+                let base = base.program().declarations();
+                let tested = group.iter().map(|it| it.program()).flat_map(|program| {
+                    let packages = program.sources().packages().filter(|it| {
+                        it.files.iter().any(SourceFile::is_test) || base.of_package(it.id).is_none()
+                    });
+                    packages.map(|it| (it.id, &**program.declarations()))
+                });
+                Some(Types::new(base.with_packages(tested).into()))
+            });
+            together.collect()
+        })
     }
 
     fn with_growth(&self, growth_due: Option<GrowthDue>) -> Snapshot {
@@ -73,7 +140,8 @@ impl Snapshot {
 
     /// The memory that questions have added to the source's.
     pub fn bytes(&self) -> usize {
-        self.builds().map(Build::bytes).sum()
+        let together = self.with_all_tests.get().into_iter().flatten().map(Types::bytes);
+        self.builds().map(Build::bytes).chain(together).sum()
     }
 
     /// The same source, with nothing cached.
@@ -91,6 +159,9 @@ impl Snapshot {
 
     /// Whether the two have one itab table, so that every type id of one holds in the other.
     pub fn shares_table_with(&self, other: &Snapshot) -> bool {
-        self.primary.shares_caches_with(&other.primary)
+        // With patterns, an isolated test takes over the names of its package.
+        let count = |it: &Snapshot| if it.is_by_patterns() { it.secondary.len() + 1 } else { 1 };
+        let mut pairs = self.builds().zip(other.builds()).take(count(self));
+        count(self) == count(other) && pairs.all(|(ours, theirs)| ours.shares_caches_with(theirs))
     }
 }

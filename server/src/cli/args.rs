@@ -61,7 +61,7 @@ pub struct Common {
     #[arg(long)]
     pub json: bool,
     /// Ask a running `itab serve` instead of reading source
-    #[arg(long, value_name = "ADDR", conflicts_with_all = ["dir", "patterns", "tags", "tests"])]
+    #[arg(long, value_name = "ADDR", conflicts_with_all = ["dir", "patterns", "tags", "tests", "no_tests", "platforms"])]
     pub server: Option<String>,
     #[command(flatten)]
     pub source: Source,
@@ -73,19 +73,27 @@ pub struct Source {
     /// Work in this folder
     #[arg(short = 'C', value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub dir: Option<PathBuf>,
-    /// Load the packages that match, as for `go list` (repeatable) [default: ./... and std]
+    /// Load one build of the packages that match, as for `go list` (repeatable) [default: the
+    /// whole repository in all its builds, and std]
     #[arg(short = 'p', long = "packages", value_name = "PATTERN")]
     patterns: Vec<String>,
     /// Build tags to satisfy
     #[arg(long, value_name = "A,B", value_delimiter = ',')]
     tags: Vec<String>,
-    /// Also read _test.go files
+    /// With -p, also read _test.go files
     #[arg(long)]
     tests: bool,
+    /// Leave out the repository's _test.go files
+    #[arg(long, conflicts_with = "tests")]
+    no_tests: bool,
+    /// Read the repository for this platform only (repeatable)
+    #[arg(long = "platform", value_name = "GOOS[/GOARCH]")]
+    platforms: Vec<String>,
 }
 
 impl From<Source> for Config {
-    fn from(Source { dir, patterns, tags, tests }: Source) -> Config {
-        Config { dir: dir.unwrap_or_default(), patterns, tags, tests, ..Config::default() }
+    fn from(Source { dir, patterns, tags, tests, no_tests, platforms }: Source) -> Config {
+        let dir = dir.unwrap_or_default();
+        Config { dir, patterns, tags, tests, no_tests, platforms, ..Config::default() }
     }
 }

@@ -140,12 +140,15 @@ fn refuser(snapshot: &Snapshot) -> impl FnMut(QueryError) -> Refusal {
 
 fn local_verdicts(snapshot: &Snapshot, pairs: &[(&str, &str)]) -> Vec<Result<bool, Refusal>> {
     let mut reader = snapshot.universe().reader();
-    let mut names: HashMap<&str, Result<TypeId, Refusal>> = HashMap::new();
-    let mut refuse = refuser(snapshot);
-    let mut look_up = |name| snapshot.resolve(name).map_err(&mut refuse);
-    let mut resolve = |name| names.entry(name).or_insert_with(|| look_up(name)).clone();
+    let mut names: HashMap<&str, Option<TypeId>> = HashMap::new();
+    let (mut refuse, mut refusals) = (refuser(snapshot), HashMap::new());
+    let mut resolve = |name| *names.entry(name).or_insert_with(|| snapshot.resolve_for_table(name));
     let verdicts = pairs.iter().map(|&(ty, interface)| {
-        let (ty, interface) = (resolve(ty)?, resolve(interface)?);
+        let Some((ty, interface)) = resolve(ty).zip(resolve(interface)) else {
+            return snapshot.implements(ty, interface).map_err(|error| {
+                refusals.entry(error.to_string()).or_insert_with(|| refuse(error)).clone()
+            });
+        };
         match reader.implements(ty, interface) {
             Ok(Verdict::Unknown) => Err(snapshot.unknown(ty, interface).into()),
             Ok(verdict) => Ok(verdict == Verdict::Yes),

@@ -1,5 +1,6 @@
 //! Makes a subcommand of each question, from what the question declares.
 
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 
 use clap::error::ErrorKind;
@@ -44,6 +45,9 @@ fn argument(&Parameter { name, help, ref field }: &Parameter<'_>) -> Arg {
             operand().value_parser(value_parser!(PathBuf)).value_hint(ValueHint::FilePath)
         }
         Field::Flag(_) => argument.long(name).action(ArgAction::SetTrue),
+        Field::Count(_) => {
+            argument.long(name).value_name("N").value_parser(value_parser!(NonZeroUsize))
+        }
         Field::Patterns(_) => argument.long(name).value_name("PATTERN").action(ArgAction::Append),
     }
 }
@@ -66,6 +70,7 @@ fn run<Q: Render>(matches: &ArgMatches) -> Result<Status, Error> {
                 *pairs = input::read_baseline(&dir.unwrap_or(Path::new("")).join(file))?.into();
             }
             Field::Flag(set) => *set = matches.get_flag(name),
+            Field::Count(count) => *count = matches.get_one(name).copied(),
             Field::Patterns(patterns) => patterns.extend(texts()),
         }
     }

@@ -172,6 +172,11 @@ fn bindings(pair: &Pair) -> String {
     each.collect::<Vec<_>>().join(", ")
 }
 
+/// `[windows; darwin,test]`, or nothing for a row of the primary build.
+fn builds(labels: &[String]) -> String {
+    if labels.is_empty() { String::new() } else { format!("[{}]", labels.join("; ")) }
+}
+
 fn complaint(problem: &Problem) -> String {
     let method = problem.method.as_deref().unwrap_or_default();
     match problem.reason {
@@ -212,8 +217,14 @@ impl<W: Write> Text<W> {
             Some(false) => ((bad, "no"), " does not implement "),
             None => ((doubtful, "unknown"), " may or may not implement "),
         };
-        self.verdict(verdict, &check.ty, verb, &check.interface)?;
-        self.reasons(&check.problems, check.cause.as_ref().map(ToString::to_string))
+        self.verdict(verdict, &check.ty, verb, &check.interface, &check.builds)?;
+        self.reasons(&check.problems, check.cause.as_ref().map(ToString::to_string))?;
+        let but =
+            if check.implements == Some(true) { "  but not in " } else { "  but it does in " };
+        match &check.differs_in[..] {
+            [] => Ok(()),
+            labels => self.line(&[(PLAIN, but), (doubtful, &builds(labels))]),
+        }
     }
 
     fn verdict(
@@ -222,9 +233,19 @@ impl<W: Write> Text<W> {
         ty: &str,
         verb: &str,
         interface: &str,
+        labels: &[String],
     ) -> io::Result<()> {
         let name = self.palette.name;
-        self.line(&[label, (PLAIN, ": "), (name, ty), (PLAIN, verb), (name, interface)])
+        let only =
+            if labels.is_empty() { String::new() } else { format!(" in {}", builds(labels)) };
+        self.line(&[
+            label,
+            (PLAIN, ": "),
+            (name, ty),
+            (PLAIN, verb),
+            (name, interface),
+            (PLAIN, &only),
+        ])
     }
 
     fn reasons(&mut self, problems: &[Problem], cause: Option<String>) -> io::Result<()> {
@@ -258,9 +279,15 @@ impl<W: Write> Text<W> {
     }
 
     fn pairs(&mut self, pairs: &[Pair], side: Side) -> io::Result<()> {
-        let rows =
-            pairs.iter().map(|it| [side(it).into(), or_empty(&it.position), bindings(it).into()]);
-        self.table(rows, [self.palette.name, self.palette.place, PLAIN])
+        let rows = pairs.iter().map(|it| {
+            [
+                side(it).into(),
+                or_empty(&it.position),
+                bindings(it).into(),
+                builds(&it.builds).into(),
+            ]
+        });
+        self.table(rows, [self.palette.name, self.palette.place, PLAIN, PLAIN])
     }
 
     fn mismatches(&mut self, mismatches: &[Mismatch], side: Side) -> io::Result<()> {
@@ -273,12 +300,12 @@ impl<W: Write> Text<W> {
     fn changes(&mut self, changes: &Changes) -> io::Result<()> {
         let Palette { good, bad, .. } = self.palette;
         for loss in &changes.lost {
-            self.verdict((bad, "lost"), &loss.ty, " no longer implements ", &loss.interface)?;
+            self.verdict((bad, "lost"), &loss.ty, " no longer implements ", &loss.interface, &[])?;
             self.reasons(loss.reason.problems(), loss.reason.cause())?;
         }
-        let mut gained = changes.gained.iter();
-        gained.try_for_each(|(interface, ty)| {
-            self.verdict((good, "gained"), ty, " implements ", interface)
+        let mut gained = changes.gained.with_builds();
+        gained.try_for_each(|(interface, ty, labels)| {
+            self.verdict((good, "gained"), ty, " implements ", interface, labels)
         })
     }
 
@@ -306,9 +333,10 @@ impl<W: Write> Text<W> {
                 fact("ptrdata", or_unknown(it.ptrdata)),
                 fact("comparable", yes_or_no(it.comparable)),
                 fact("direct", yes_or_no(it.direct)),
+                builds(&it.builds).into(),
             ]
         });
-        self.table(rows, [self.palette.name, PLAIN, PLAIN, PLAIN, PLAIN, PLAIN, PLAIN])
+        self.table(rows, [self.palette.name, PLAIN, PLAIN, PLAIN, PLAIN, PLAIN, PLAIN, PLAIN])
     }
 
     fn descriptor(&mut self, it: &Descriptor) -> io::Result<()> {

@@ -98,7 +98,10 @@ impl<'a> Request<'a> {
 
     /// The arguments from `first` on.
     #[inline]
-    pub fn arguments(&self, first: usize) -> impl ExactSizeIterator<Item = &'a [u8]> + use<'a> {
+    pub fn arguments(
+        &self,
+        first: usize,
+    ) -> impl ExactSizeIterator<Item = &'a [u8]> + Clone + use<'a> {
         let bytes = self.bytes;
         self.spans.get(first..).unwrap_or_default().iter().map(move |span| &bytes[span.clone()])
     }

@@ -101,6 +101,13 @@ impl Project {
         around.min_by_key(|(rest, _)| rest.len()).map(|(rest, dir)| dir.join(rest))
     }
 
+    /// The path of the main module that an own package, or its external tests, is in.
+    pub fn module_of(&self, import_path: &str) -> Option<&str> {
+        let paths = [import_path].into_iter().chain(import_path.strip_suffix("_test"));
+        let holds = |module: &&str| paths.clone().any(|path| strip_path(path, module).is_some());
+        self.roots.iter().map(|root| &*root.0).filter(holds).max_by_key(|module| module.len())
+    }
+
     /// Whether this looks like the path of a standard package, and there is no Go to read it from.
     pub fn lacks_standard(&self, import_path: &str) -> bool {
         self.without_go && import_path.split('/').next().is_some_and(|first| !first.contains('.'))

@@ -98,7 +98,7 @@ fn large_interfaces_have_the_same_rows_in_the_matrix() {
     let m = program(&format!("; import `gone`; type I0 interface{{}}; type T0 struct{{}}{chain}"));
     let rows = (1..=150).flat_map(|n| m.ask(implementers(format!("I{n}"))).unwrap().items);
     let rows: Vec<Pair> = rows.collect();
-    let expected: PairTable = rows.iter().map(|row| (&*row.interface, &*row.ty)).collect();
+    let expected: PairTable = rows.iter().map(|row| (&*row.interface, &*row.ty, &[][..])).collect();
     assert!(rows.len() > 5000 && rows.iter().any(|row| row.ty.starts_with('*')), "{}", rows.len());
     assert!(m.ask(Matrix).unwrap().items == expected);
 }

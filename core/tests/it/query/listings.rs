@@ -15,7 +15,7 @@ fn shop() -> Snapshot {
 
 fn filtered<Q: Question>(ask: Q, only: &[&str], no_generated: bool) -> Query<Q> {
     let only = only.iter().map(|pattern| pattern.to_string()).collect();
-    Query { filter: Filter { only, no_generated }, ..ask.into() }
+    Query { filter: Filter { only, no_generated, ..Filter::default() }, ..ask.into() }
 }
 
 #[test]

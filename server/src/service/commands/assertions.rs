@@ -1,6 +1,5 @@
 //! `ASSERT` and `SWITCH`: what Go does at run time with a value of a given dynamic type.
 
-use itab_core::types::TypeId;
 use itab_core::value::{assert_type, switch_type};
 
 use super::WorkClass;
@@ -10,10 +9,12 @@ use crate::resp::Request;
 
 impl RequestBatch<'_> {
     pub(super) fn assert(&mut self, request: &Request) -> Result<(), CommandError> {
-        let declared = self.resolve(request.argument(1))?;
-        let dynamic = self.resolve_or_nil(request.argument(2))?;
-        let target = self.resolve(request.argument(3))?;
-        self.with_reader(|_, reader, reply| {
+        let [declared, dynamic, target] = [1, 2, 3].map(|at| request.argument(at));
+        let spellings = [Some(declared), unless_nil(dynamic), Some(target)];
+        self.with_types(spellings.into_iter(), |_, reader, types, reply| {
+            let &[Some(declared), dynamic, Some(target)] = types else {
+                unreachable!("only the dynamic type may be nil")
+            };
             assert_type(reader, declared, dynamic, target)?;
             reply.encoded(b"+OK\r\n");
             Ok(())
@@ -54,18 +55,16 @@ impl RequestBatch<'_> {
 
     fn first_match<'r>(
         &mut self,
-        dynamic: &[u8],
-        spellings: impl ExactSizeIterator<Item = &'r [u8]>,
+        dynamic: &'r [u8],
+        cases: impl Iterator<Item = &'r [u8]> + Clone,
     ) -> Result<Option<usize>, CommandError> {
-        let dynamic = self.resolve_or_nil(dynamic)?;
-        let mut cases = Vec::with_capacity(spellings.len());
-        for spelling in spellings {
-            cases.push(self.resolve_or_nil(spelling)?);
-        }
-        self.with_reader(|_, reader, _| Ok(switch_type(reader, dynamic, &cases)?))
+        let spellings = [dynamic].into_iter().chain(cases).map(unless_nil);
+        self.with_types(spellings, |_, reader, types, _| {
+            Ok(switch_type(reader, types[0], &types[1..])?)
+        })
     }
+}
 
-    fn resolve_or_nil(&mut self, spelling: &[u8]) -> Result<Option<TypeId>, CommandError> {
-        (spelling != b"nil").then(|| self.resolve(spelling)).transpose()
-    }
+fn unless_nil(spelling: &[u8]) -> Option<&[u8]> {
+    (spelling != b"nil").then_some(spelling)
 }

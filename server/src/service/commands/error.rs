@@ -11,6 +11,8 @@ pub(super) enum CommandError {
     TooSlow(WorkClass),
     /// It has written nothing, because its job was cancelled. It may be run again.
     Cancelled,
+    /// It has written nothing, because the primary build lacks a type that another has.
+    OtherBuild,
     /// The text of the error to reply with.
     Reply(Box<str>),
 }

@@ -2,6 +2,8 @@
 
 use itab_core::itab::{Counts, NoItab, Reader, Verdict};
 use itab_core::types::{NotInterface, TypeId};
+use itab_core::workspace::Snapshot;
+use smallvec::SmallVec;
 
 use super::WorkClass;
 use super::batch::RequestBatch;
@@ -16,8 +18,11 @@ const BATCH: usize = 64;
 impl RequestBatch<'_> {
     #[inline(always)]
     pub(super) fn implements(&mut self, request: &Request) -> Result<(), CommandError> {
-        let pair = (self.resolve(request.argument(1))?, self.resolve(request.argument(2))?);
-        self.look_up(pair);
+        let (ty, interface) = (request.argument(1), request.argument(2));
+        match self.resolve(ty).and_then(|ty| Ok((ty, self.resolve(interface)?))) {
+            Ok(pair) => self.look_up(pair),
+            Err(error) => self.look_up_elsewhere(error, [ty, interface])?,
+        }
         Ok(())
     }
 
@@ -41,6 +46,20 @@ impl RequestBatch<'_> {
         rest
     }
 
+    /// Answers for a pair that did not resolve, if that is only because it needs another build.
+    #[cold]
+    fn look_up_elsewhere(
+        &mut self,
+        error: CommandError,
+        pair: [&[u8]; 2],
+    ) -> Result<(), CommandError> {
+        let CommandError::OtherBuild = error else { return Err(error) };
+        let texts = self.for_other_build(pair)?;
+        let verdict = self.generation.snapshot.implements(texts[0], texts[1])?;
+        self.reply().bit(verdict);
+        Ok(())
+    }
+
     #[inline(always)]
     fn look_up(&mut self, pair: (TypeId, TypeId)) {
         self.pairs.push(pair);
@@ -52,10 +71,14 @@ impl RequestBatch<'_> {
     pub(super) fn mimplements(&mut self, request: &Request) -> Result<(), CommandError> {
         self.require(WorkClass::for_size(request.len(), request.wire_length()))?;
         self.answer_pairs();
-        let ty = self.resolve(request.argument(1))?;
-        if self.class != WorkClass::Inline {
-            return self.mimplements_one_by_one(ty, request);
-        }
+        let known = match self.resolve(request.argument(1)) {
+            Err(CommandError::OtherBuild) => None,
+            resolved => Some(resolved?),
+        };
+        let Some(ty) = known.filter(|_| self.class == WorkClass::Inline) else {
+            self.require(WorkClass::Short)?;
+            return self.mimplements_one_by_one(known, request);
+        };
         self.pair_with_known_names(ty, request);
         for spelling in request.arguments(2 + self.pairs.len()) {
             let Ok(interface) = self.resolve(spelling) else {
@@ -83,12 +106,11 @@ impl RequestBatch<'_> {
     /// Copes with errors among the elements, and with expressions that together fill the memory.
     fn mimplements_one_by_one(
         &mut self,
-        ty: TypeId,
+        mut known: Option<TypeId>,
         request: &Request,
     ) -> Result<(), CommandError> {
         let start = self.output.len();
         self.reply().array(request.len() - 2);
-        let mut known = Some(ty);
         for spelling in request.arguments(2) {
             if self.is_cancelled() {
                 self.take_back(start);
@@ -98,7 +120,10 @@ impl RequestBatch<'_> {
             known = ty.as_ref().ok().copied();
             match ty.and_then(|ty| Ok((ty, self.resolve(spelling)?))) {
                 Ok(pair) => self.look_up(pair),
-                Err(error) => self.reply_error(error),
+                Err(error) => {
+                    let answered = self.look_up_elsewhere(error, [request.argument(1), spelling]);
+                    answered.unwrap_or_else(|error| self.reply_error(error));
+                }
             }
             if self.worked && self.make_room() {
                 known = None;
@@ -112,7 +137,7 @@ impl RequestBatch<'_> {
     pub(super) fn reply_error(&mut self, error: CommandError) {
         match error {
             CommandError::Reply(text) => self.reply().error(text),
-            CommandError::TooSlow(_) | CommandError::Cancelled => {
+            CommandError::TooSlow(_) | CommandError::Cancelled | CommandError::OtherBuild => {
                 self.reply().error("ERR internal error: misplaced work")
             }
         }
@@ -151,25 +176,43 @@ impl RequestBatch<'_> {
         self.worked |= counts.misses > 0;
     }
 
-    /// Runs `answer` with the table and the writer of the next reply, and counts its lookups.
-    pub(super) fn with_reader<T>(
+    /// Runs `answer` in the first build that has all of `spellings`, with its table, the type of
+    /// each and the writer of the next reply. `None` stands for `nil`.
+    pub(super) fn with_types<'s, T>(
         &mut self,
-        answer: impl FnOnce(&Generation, &mut Reader, &mut ReplyWriter) -> Result<T, CommandError>,
+        spellings: impl Iterator<Item = Option<&'s [u8]>> + Clone,
+        answer: impl FnOnce(
+            &Snapshot,
+            &mut Reader,
+            &[Option<TypeId>],
+            &mut ReplyWriter,
+        ) -> Result<T, CommandError>,
     ) -> Result<T, CommandError> {
+        let resolved = spellings.clone().map(|it| it.map(|it| self.resolve(it)).transpose());
+        let types = match resolved.collect::<Result<SmallVec<[_; 8]>, _>>() {
+            Err(CommandError::OtherBuild) => {
+                let texts = self.for_other_build(spellings.clone().flatten())?;
+                let (build, types) = self.generation.snapshot.resolve_together(&texts)?;
+                let mut types = types.into_iter();
+                let types = Vec::from_iter(spellings.map(|it| it.and_then(|_| types.next())));
+                return answer(&build, &mut build.universe().reader(), &types, &mut self.reply());
+            }
+            resolved => resolved?,
+        };
         self.answer_pairs();
-        let generation = &**self.generation;
+        let snapshot = &self.generation.snapshot;
         let mut reply = ReplyWriter::new(self.output, self.protocol);
-        let (outcome, counts) = self.reader.with(generation.snapshot.universe(), |reader| {
-            (answer(generation, reader, &mut reply), reader.take_counts())
+        let (outcome, counts) = self.reader.with(snapshot.universe(), |reader| {
+            (answer(snapshot, reader, &types, &mut reply), reader.take_counts())
         });
         self.count(counts);
         outcome
     }
 
     pub(super) fn itab(&mut self, request: &Request) -> Result<(), CommandError> {
-        let (ty, interface) =
-            (self.resolve(request.argument(1))?, self.resolve(request.argument(2))?);
-        self.with_reader(|Generation { snapshot, .. }, reader, reply| {
+        let spellings = [1, 2].map(|at| Some(request.argument(at)));
+        self.with_types(spellings.into_iter(), |snapshot, reader, types, reply| {
+            let &[Some(ty), Some(interface)] = types else { unreachable!("neither is nil") };
             match reader.getitab(ty, interface) {
                 Ok(itab) => {
                     reply.array(itab.methods().count());

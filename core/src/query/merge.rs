@@ -1,0 +1,118 @@
+//! Makes one listing of the rows of all builds.
+
+use std::collections::hash_map::Entry;
+use std::hash::Hash;
+
+use foldhash::HashMap;
+use serde::Serialize;
+
+use super::context::QueryContext;
+use super::labels::{Label, LabelWriter};
+use super::{Listing, Mismatch, Pair, QueryError};
+use crate::types::TypeId;
+
+/// A row that several builds may give.
+pub(super) trait MergedRow: Serialize {
+    /// Equal for the rows that count as one.
+    type Key: Eq + Hash;
+
+    fn key(&self) -> Self::Key;
+
+    fn builds_mut(&mut self) -> &mut Vec<String>;
+}
+
+impl MergedRow for Pair {
+    type Key = [std::sync::Arc<str>; 2];
+
+    fn key(&self) -> Self::Key {
+        [self.interface.clone(), self.ty.clone()]
+    }
+
+    fn builds_mut(&mut self) -> &mut Vec<String> {
+        &mut self.builds
+    }
+}
+
+impl MergedRow for Mismatch {
+    type Key = <Pair as MergedRow>::Key;
+
+    fn key(&self) -> Self::Key {
+        self.pair.key()
+    }
+
+    fn builds_mut(&mut self) -> &mut Vec<String> {
+        &mut self.pair.builds
+    }
+}
+
+/// A row of one build. Rows are ordered by `weight`, then the user's own first, then by name.
+#[derive(Serialize)]
+#[serde(transparent, bound = "R: Serialize")]
+pub(super) struct Found<R, W = ()> {
+    /// The type that the row lists.
+    #[serde(skip)]
+    pub(super) listed: TypeId,
+    #[serde(skip)]
+    pub(super) weight: W,
+    pub(super) row: R,
+}
+
+impl<R> Found<R> {
+    pub(super) fn new(listed: TypeId, row: R) -> Found<R> {
+        Found { listed, weight: (), row }
+    }
+}
+
+impl<'a> QueryContext<'a> {
+    /// A context for each later build that has the operands, and differs from its parent.
+    pub(super) fn later_builds(&self) -> impl Iterator<Item = QueryContext<'a>> {
+        let snapshot = self.snapshot;
+        let later = self.within_budget(snapshot.builds().skip(self.build.number() + 1));
+        later
+            .filter(move |build| self.operands.are_in(snapshot, build))
+            .filter(move |build| !build.delta(snapshot).changed.is_empty())
+            .map(|build| self.in_build(build))
+    }
+
+    /// The rows that `find` gives in this build and in each later one. A later one in which
+    /// `resolve` fails, as when a name is no interface there, has none.
+    pub(super) fn merged<O, R: MergedRow, W: Ord>(
+        &self,
+        resolve: impl Fn(&Self) -> Result<O, QueryError>,
+        mut find: impl FnMut(&Self, O) -> Result<Vec<Found<R, W>>, QueryError>,
+    ) -> Result<Listing<Vec<R>>, QueryError> {
+        let (mut rows, mut places) = (Vec::new(), HashMap::default());
+        let mut add = |context: &Self, operands| {
+            for Found { listed, weight, row } in find(context, operands)? {
+                let label = context.label(&[listed]);
+                match places.entry(row.key()) {
+                    Entry::Vacant(place) => {
+                        place.insert(rows.len());
+                        let decl = context.build.named(listed);
+                        let origin = decl.map(|decl| self.snapshot.origin(context.build, decl));
+                        let order = (weight, origin.is_none(), origin, context.types.spell(listed));
+                        rows.push((order, row, Vec::from_iter(label)));
+                    }
+                    Entry::Occupied(place) => {
+                        let labels: &mut Vec<Label<'a>> = &mut rows[*place.get()].2;
+                        labels.extend(label.filter(|_| !labels.is_empty()));
+                    }
+                }
+            }
+            Ok::<_, QueryError>(())
+        };
+        add(self, resolve(self)?)?;
+        for context in self.later_builds() {
+            if let Ok(operands) = resolve(&context) {
+                add(&context, operands)?;
+            }
+        }
+        rows.sort_by(|a, b| a.0.cmp(&b.0));
+        let mut writer = LabelWriter::default();
+        let labelled = rows.into_iter().map(|(_, mut row, labels)| {
+            *row.builds_mut() = writer.write(labels);
+            row
+        });
+        Ok(self.listing(labelled.collect()))
+    }
+}

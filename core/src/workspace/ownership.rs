@@ -1,0 +1,50 @@
+//! Whose a type is, where one module of the repository depends on a copy of another.
+
+use foldhash::HashMap;
+
+use super::{Build, Snapshot};
+use crate::types::{Decl, Origin, PackageId, TypeId};
+
+/// For each package that is the user's own in some build, the first such build.
+pub(super) type Owners = HashMap<PackageId, usize>;
+
+impl Snapshot {
+    fn owner(&self, package: PackageId) -> Option<&Build> {
+        let owners = self.owners.get_or_init(|| {
+            let mut owners = Owners::default();
+            for build in self.builds() {
+                for own in
+                    build.program().sources().packages().filter(|it| it.origin == Origin::Own)
+                {
+                    owners.entry(own.id).or_insert(build.number());
+                }
+            }
+            owners
+        });
+        self.build(*owners.get(&package)?)
+    }
+
+    /// The declaration that can be edited, if `decl` of `build` is in a copy of an own package.
+    pub(crate) fn editable(&self, build: &Build, decl: &Decl) -> Option<(&Build, &Decl)> {
+        let is_copy = |&id: &PackageId| build.types().package(id).origin == Origin::Dependency;
+        let first = self.owner(decl.package.filter(is_copy)?)?;
+        let mut own = self.builds().skip(first.number()).filter(|it| it.owns(decl.ty));
+        own.find_map(|it| Some((it, it.named(decl.ty)?)))
+    }
+
+    /// Whose `decl` of `build` is, in the repository as a whole.
+    pub(crate) fn origin(&self, build: &Build, decl: &Decl) -> Origin {
+        match decl.package {
+            None => Origin::Standard,
+            Some(_) if self.editable(build, decl).is_some() => Origin::Own,
+            Some(package) => build.types().package(package).origin,
+        }
+    }
+
+    /// The module of an own type of `build`, unless that is one of the primary build's.
+    pub(crate) fn other_module(&self, build: &Build, ty: TypeId) -> Option<&str> {
+        let package = build.named(ty).filter(|_| build.owns(ty))?.package?;
+        let owner = self.owner(package).filter(|it| it.kind().modules.is_some())?;
+        owner.program().project().module_of(&owner.types().package(package).path)
+    }
+}
