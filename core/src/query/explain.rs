@@ -92,7 +92,9 @@ impl<'a> QueryContext<'a> {
         let methods = members.filter(|member| !member.ambiguous && as_method(member).is_some());
         let mut sorted: Vec<_> =
             methods.map(|m| (self.types.name_text(m.name).to_lowercase(), *m)).collect();
-        sorted.sort_by(|a, b| a.0.cmp(&b.0));
+        sorted.sort_by(|a, b| {
+            a.0.cmp(&b.0).then_with(|| self.types.compare_names(a.1.name, b.1.name))
+        });
         sorted
     }
 

@@ -141,11 +141,14 @@ impl Types {
         let Merged { methods, mut unions, mut unreadable, comparable } = merged;
         unions.sort_unstable();
         unions.dedup();
+        unions
+            .sort_by_cached_key(|union| Vec::from_iter(union.iter().map(|&it| self.term_key(it))));
         if unions.iter().map(|union| union.len()).sum::<usize>() > Limit::TERMS {
             return Err(Limit::Terms.into());
         }
         unreadable.sort_unstable();
         unreadable.dedup();
+        unreadable.sort_by_cached_key(|&ty| self.term_key(Term { ty, tilde: false }));
         self.intern_checked(Type::Interface(Box::new(Interface {
             methods: self.sort_methods(methods)?,
             unions: unions.into(),
@@ -211,8 +214,7 @@ impl Types {
                 return Err(Limit::Terms.into());
             }
         }
-        flat.sort_unstable();
-        flat.dedup();
+        self.sort_terms(&mut flat);
         Ok((!unrestricted).then(|| flat.into()))
     }
 

@@ -125,13 +125,14 @@ impl Types {
             match self.supplies(set, have, want) {
                 Ok(true) => found(slot as usize, index),
                 Ok(false) => missing = Some(missing.unwrap_or(slot).min(slot)),
-                Err(why) => doubt = doubt.or(Some(why)),
+                // Like the missing method, the first by slot, since ids have no lasting order.
+                Err(why) => doubt = doubt.filter(|&(first, _)| first < slot).or(Some((slot, why))),
             }
         }
         let outcome = match (missing, doubt) {
             _ if set.vacuous => return Ok(()),
             (Some(slot), _) => Err(NoItab::Missing(slot)),
-            (None, Some(doubt)) => Err(NoItab::Unknown(doubt)),
+            (None, Some((_, doubt))) => Err(NoItab::Unknown(doubt)),
             (None, None) => Ok(()),
         };
         if wanted.methods_only { outcome } else { self.beyond_methods(ty, wanted, outcome) }

@@ -1,7 +1,12 @@
 //! The part of a constraint that is not methods: type terms and `comparable`.
 
+use std::io::Write;
+
 use super::error::{all, any};
-use super::{Basic, Doubt, Interface, Term, Truth, Type, TypeId, Types};
+use super::{Basic, Dialect, Doubt, Interface, Term, Truth, Type, TypeId, Types};
+
+/// How much of their spellings decides the order of two terms. A type can have a huge one.
+const COMPARED_BYTES: usize = 512;
 
 impl Types {
     /// Whether `ty` meets the type terms of `constraint`, and `comparable` if it embeds that.
@@ -101,8 +106,7 @@ impl Types {
                 }
             }
         }
-        common.sort_unstable();
-        common.dedup();
+        self.sort_terms(&mut common);
         Ok(common)
     }
 
@@ -121,6 +125,26 @@ impl Types {
             }
         }
         core.ok_or(Doubt::Param(ty))
+    }
+
+    /// Puts terms in their canonical order, each once.
+    pub(super) fn sort_terms(&self, terms: &mut Vec<Term>) {
+        terms.sort_unstable();
+        terms.dedup();
+        terms.sort_by_cached_key(|&term| self.term_key(term));
+    }
+
+    /// Orders predeclared types first, and others by their spelling. Their ids would make a union
+    /// read differently according to what had been loaded before.
+    pub(super) fn term_key(&self, Term { ty, tilde }: Term) -> impl Ord + use<> {
+        let mut spelling = Vec::new();
+        if ty > TypeId::COMPARABLE {
+            let mut start = [0; COMPARED_BYTES];
+            // It fails, and so stops, once the buffer is full.
+            let _ = write!(&mut start[..], "{}", self.display(ty).dialect(Dialect::Exact));
+            spelling.extend(start.into_iter().take_while(|&byte| byte != 0));
+        }
+        (spelling, (ty <= TypeId::COMPARABLE).then_some(ty), tilde)
     }
 
     /// Whether `==` is defined on the type. It may still panic, if the type holds an interface.

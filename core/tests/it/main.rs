@@ -14,3 +14,5 @@ mod query;
 mod random_programs;
 #[cfg(feature = "source")]
 mod values;
+#[cfg(all(feature = "source", unix))]
+mod workspace;

@@ -18,6 +18,7 @@ const SECTIONS: &[Section] = &[
     ("assertions", source::assertions),
     ("valkey", service::throughput),
     ("gopls", service::implementers),
+    ("saves", service::saves),
 ];
 
 fn main() -> Result {

@@ -6,3 +6,4 @@ mod clients;
 mod oracle;
 mod resp;
 mod service;
+mod watch;

@@ -96,6 +96,8 @@ struct Known {
     listing: Result<Arc<Listing>, ErrorKind>,
     /// Taken when the folder is first checked for changes, which most loads never do.
     stamp: Option<FileStamp>,
+    /// Whether a message says why it is no package, which is another if it comes or goes.
+    is_blamed: bool,
 }
 
 /// The folders that have been looked at. Clones share them.
@@ -130,7 +132,8 @@ impl Folders {
             return known.listing.clone();
         }
         let listing = Listing::read(dir, self.fs()).map(Arc::new).map_err(|error| error.kind());
-        let known = self.listings.entry(dir.into()).or_insert(Known { listing, stamp: None });
+        let known = Known { listing, stamp: None, is_blamed: false };
+        let known = self.listings.entry(dir.into()).or_insert(known);
         self.revise();
         known.listing.clone()
     }
@@ -162,6 +165,7 @@ impl Folders {
             return Staleness::Current;
         }
         let old = std::mem::replace(&mut known.listing, new.clone());
+        let is_blamed = known.is_blamed;
         drop(known);
         let is_fault = |it: &Result<_, _>| matches!(it, Err(kind) if *kind != ErrorKind::NotFound);
         let faults = is_fault(&old) || is_fault(&new);
@@ -176,7 +180,8 @@ impl Folders {
         };
         let removed = only_in(&old, &new).iter().map(|dir| self.forget(dir)).fold(false, bool::max);
         let added = only_in(&new, &old).iter().map(|dir| self.discover(dir)).fold(false, bool::max);
-        if faults || removed || added || old.matters() != new.matters() {
+        if faults || removed || added || is_blamed && came_or_went || old.matters() != new.matters()
+        {
             Staleness::Packages
         } else if old.go_files != new.go_files {
             Staleness::Files
@@ -189,10 +194,10 @@ impl Folders {
     fn forget(&self, root: &Path) -> bool {
         let (mut pending, mut mattered) = (vec![root.to_owned()], false);
         while let Some(dir) = pending.pop() {
-            if let Some((_, Known { listing: Ok(listing), .. })) =
+            if let Some((_, Known { listing: Ok(listing), is_blamed, .. })) =
                 self.listings.remove(dir.as_os_str())
             {
-                mattered |= listing.matters() != (false, false);
+                mattered |= is_blamed || listing.matters() != (false, false);
                 pending.extend(listing.folders.iter().map(|name| dir.join(name)));
             }
         }
@@ -203,7 +208,7 @@ impl Folders {
     fn discover(&self, root: &Path) -> bool {
         let (mut pending, mut matters) = (vec![root.to_owned()], false);
         while let Some(dir) = pending.pop() {
-            self.listings.remove(dir.as_os_str());
+            matters |= self.listings.remove(dir.as_os_str()).is_some_and(|(_, it)| it.is_blamed);
             let listing = self.list(&dir).unwrap_or_default();
             matters |= listing.matters() != (false, false);
             pending.extend(listing.folders.iter().map(|name| dir.join(name)));
@@ -213,11 +218,13 @@ impl Folders {
 
     /// Succeeds if `dir` has Go files, whatever their build constraints.
     pub fn require_package(&self, dir: &Path) -> Result<(), NotFound> {
-        match self.list(dir) {
-            Ok(listing) if listing.go_files.is_empty() => Err(NotFound::NoGoFiles(dir.into())),
-            Ok(_) => Ok(()),
-            Err(kind) => Err(NotFound::listing(dir, kind)),
-        }
+        let why = match self.list(dir) {
+            Ok(listing) if listing.go_files.is_empty() => NotFound::NoGoFiles(dir.into()),
+            Ok(_) => return Ok(()),
+            Err(kind) => NotFound::listing(dir, kind),
+        };
+        self.listings.get_mut(dir.as_os_str()).into_iter().for_each(|mut it| it.is_blamed = true);
+        Err(why)
     }
 
     pub fn has_package(&self, dir: &Path) -> bool {

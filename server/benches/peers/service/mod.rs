@@ -1,6 +1,7 @@
 //! The service beside Valkey and gopls. It needs Linux, two cores, `taskset`, and both peers.
 
 mod gopls;
+mod saves;
 mod valkey;
 
 use std::io::{BufRead, BufReader, Read, Write};
@@ -10,6 +11,7 @@ use std::process::{Child, Command, Stdio};
 
 pub use gopls::implementers;
 use itab::resp::{encode_request, parse_token};
+pub use saves::saves;
 pub use valkey::throughput;
 
 use crate::Result;
@@ -32,8 +34,12 @@ struct Server {
 
 impl Server {
     /// Runs `itab serve` on the module in `folder`. `command` ends with the program's path.
-    fn itab(mut command: Command, folder: &Path) -> Result<Server> {
-        command.args(["serve", "--listen", "127.0.0.1:0", "--log-level", "warn", "-p", "./..."]);
+    fn itab(command: Command, folder: &Path) -> Result<Server> {
+        Server::itab_with(command, folder, &["-p", "./..."])
+    }
+
+    fn itab_with(mut command: Command, folder: &Path, scope: &[&str]) -> Result<Server> {
+        command.args(["serve", "--listen", "127.0.0.1:0", "--log-level", "warn"]).args(scope);
         command.current_dir(folder).env_remove("ITAB_PASSWORD").stdout(Stdio::piped());
         let mut process = Running(command.spawn()?);
         let mut line = String::new();

@@ -9,4 +9,5 @@ mod memory;
 mod process;
 mod reload;
 mod safety;
+mod saves;
 mod standard;
