@@ -101,6 +101,10 @@ impl Workspace {
         let earlier = std::mem::take(&mut self.builds);
         self.builds =
             with_workers(|| plan::load(&mut self.loader, extent, &earlier))?.unwrap_or_default();
+        if self.loader.regroup() {
+            self.builds = earlier;
+            return self.relink(extent);
+        }
         self.loader.forget_unused();
         Ok(())
     }

@@ -58,7 +58,7 @@ impl Builds<'_> {
         inherited: &[usize],
     ) -> Base {
         let inherited: Vec<_> = inherited.iter().map(|&at| &*self.loaded[at].program).collect();
-        let program = self.loader.link(set, sources, &inherited, self.earlier.get(&kind).copied());
+        let program = self.loader.link(sources, &inherited, self.earlier.get(&kind).copied());
         self.loaded.push(Loaded { kind: kind.into(), parent, program: program.into() });
         Base { set, index: self.loaded.len() - 1 }
     }

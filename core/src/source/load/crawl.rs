@@ -3,7 +3,7 @@
 //! A wave reads all the files of its packages in parallel, and their imports make the next one.
 //! So no thread waits on another's package, and the result does not depend on timing.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
@@ -12,8 +12,9 @@ use rayon::prelude::*;
 use super::constraint::Tags;
 use super::error::NotFound;
 use super::files::{Choice, Chosen, Files, imports_c};
-use super::finder::Finder;
+use super::finder::{Finder, Mode};
 use super::location::Location;
+use super::module_group::ReadFolder;
 use super::package_folder::{PackagePool, Variant};
 use crate::source::input::{SourceFile, SourcePackage, Sources, is_test_file};
 use crate::types::{IdSpace, Origin, PackageId};
@@ -95,6 +96,17 @@ impl PackageGraph {
         for node in self.nodes.values_mut() {
             node.variants.retain_mut(|variant| std::mem::take(&mut variant.used));
         }
+    }
+
+    /// The folders of the modules that turned out not to belong in this group, if it is one.
+    pub fn misfits(&self) -> Vec<PathBuf> {
+        let Mode::Group(group) = &self.finder.mode else { return Vec::new() };
+        let nodes = self.nodes.iter().filter(|(_, it)| it.location.origin != Origin::Standard);
+        let read = nodes.map(|(&id, Node { location, variants })| {
+            let imports = variants.iter().flat_map(Variant::packages).flat_map(|it| &it.imports);
+            (id, ReadFolder { location, imports: imports.collect() })
+        });
+        group.misfits(&read.collect(), &self.finder.folders)
     }
 
     /// Why a folder of which a build chose no file has no package, and whether it has tests.

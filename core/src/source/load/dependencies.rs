@@ -13,7 +13,7 @@ use super::error::NotFound;
 use super::folders::Folders;
 use super::main_modules::in_nested_module;
 use super::mod_file::Source;
-use super::paths::subfolder;
+use super::paths::{prefixes, subfolder};
 use super::selection::{Selection, Selector};
 use super::version::Module;
 
@@ -55,16 +55,15 @@ impl Dependencies {
         Dependencies { required, graph, graph_needed, tidied }
     }
 
-    /// The folder of the package `path`.
+    /// The module that has the package `path`, and its folder there.
     pub fn find(
         &self,
         path: &str,
         selector: Selector<'_>,
         folders: &Folders,
-    ) -> Result<PathBuf, NotFound> {
+    ) -> Result<(&Dependency, PathBuf), NotFound> {
         // One module's path may lie inside another's, so each prefix of `path` is a candidate.
-        let ends = std::iter::once(path.len()).chain(path.rmatch_indices('/').map(|(at, _)| at));
-        let prefixes = ends.map(|end| &path[..end]);
+        let prefixes = prefixes(path);
         if let Some(required) = &self.required {
             let list = if self.tidied.load(Relaxed) { self.graph(selector) } else { required };
             let roots = prefixes.clone().filter(|&prefix| required.by_path.contains_key(prefix));
@@ -72,14 +71,26 @@ impl Dependencies {
                 if !dependency.agrees_with(required, selector) {
                     self.graph_needed.store(true, Relaxed);
                 }
-                return Ok(dir);
+                return Ok((dependency, dir));
             }
         }
         let found = self.graph(selector).provider(path, prefixes, selector, folders).transpose();
         // A path that no module has may be a guess at what a short name means.
         let found = found.ok_or_else(|| NotFound::NotRequired(path.into()))?;
         self.graph_needed.store(true, Relaxed);
-        found.map(|(_, dir)| dir)
+        found
+    }
+
+    /// The modules that a build takes packages from, unless that depends on which it imports.
+    pub fn settled(&self, selector: Selector<'_>) -> Option<impl Iterator<Item = &Dependency>> {
+        let list = self.required.as_ref().unwrap_or_else(|| self.graph(selector));
+        let agrees = |it: &Dependency| self.required.is_none() || it.agrees_with(list, selector);
+        list.by_path.values().all(agrees).then(|| list.by_path.values())
+    }
+
+    /// Whether a `go.mod` that should name all that is needed has turned out not to.
+    pub fn is_untidy(&self) -> bool {
+        self.required.is_some() && self.graph_needed.load(Relaxed)
     }
 
     /// The first answer that `test` gives for a dependency.
@@ -173,27 +184,33 @@ impl BuildList {
 impl Dependency {
     /// The folder of the module, free of links.
     pub fn root(&self, selector: Selector<'_>) -> Result<&Path, NotFound> {
-        let root = self.root.get_or_init(|| match self.source.clone()? {
-            Source::Folder(dir) => {
-                let real = selector.fs.canonicalize(&dir);
-                real.map_err(|_| NotFound::NoReplacement(self.module.path.clone(), dir))
-            }
-            Source::Cache(module) => {
-                let folder = selector.cache.folder(&module, selector.fs);
-                folder.ok_or_else(|| NotFound::NotDownloaded(module.to_string()))
-            }
+        let root = self.root.get_or_init(|| {
+            let source = self.source.as_ref().map_err(Clone::clone)?;
+            selector.cache.folder(source, selector.fs).ok_or_else(|| match source {
+                Source::Folder(dir) => {
+                    NotFound::NoReplacement(self.module.path.clone(), dir.clone())
+                }
+                Source::Cache(module) => NotFound::NotDownloaded(module.to_string()),
+            })
         });
         root.as_deref().map_err(Clone::clone)
     }
 
+    /// Where its files come from, in a form that two main modules can compare.
+    pub fn real_source(&self, selector: Selector<'_>) -> Option<Source> {
+        match self.source.as_ref().ok()? {
+            Source::Folder(dir) => Some(Source::Folder(self.root(selector).unwrap_or(dir).into())),
+            cached => Some(cached.clone()),
+        }
+    }
+
     fn agrees_with(&self, required: &BuildList, selector: Selector<'_>) -> bool {
         *self.agrees.get_or_init(|| {
-            let wanted = selector.requirements(&self.module).ok().flatten().unwrap_or_default();
-            !wanted.modules.iter().any(|module| {
-                required
-                    .by_path
-                    .get(&module.path)
-                    .is_some_and(|it| module.is_later_than(&it.module))
+            let file = self.source.iter().find_map(|it| selector.cache.mod_file(it, selector.fs));
+            !file.iter().flat_map(|file| &file.requires).any(|module| {
+                let known = required.by_path.get(&module.path);
+                known.is_some_and(|it| module.is_later_than(&it.module))
+                    && !selector.mains.excludes(module)
             })
         })
     }

@@ -6,13 +6,10 @@ use std::path::{Path, PathBuf};
 use serde::{Deserialize, Serialize};
 
 use super::config::Config;
-use super::finder::{Finder, Mode};
 use super::mod_file::ModFile;
+use super::repository::checkout_root;
 use super::settings::{Settings, flag_in};
 use crate::source::fs::FileSystem;
-
-/// What marks the root of a checkout, for each system that Go knows.
-const VERSION_CONTROL: [&str; 6] = [".git", ".hg", ".svn", ".bzr", ".fslckout", "_FOSSIL_"];
 
 /// The settings and the repository of a program.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,11 +39,6 @@ pub struct SettingConflict {
     pub actual: String,
 }
 
-/// The nearest folder from `dir` up that is under version control.
-pub(super) fn checkout_root<'a>(dir: &'a Path, fs: &dyn FileSystem) -> Option<&'a Path> {
-    dir.ancestors().find(|dir| VERSION_CONTROL.iter().any(|it| fs.metadata(&dir.join(it)).is_ok()))
-}
-
 fn sorted_tags(list: &str) -> Vec<String> {
     let mut tags: Vec<String> = list.split([',', ' ']).map(str::to_owned).collect();
     tags.retain(|tag| !tag.is_empty());
@@ -56,18 +48,15 @@ fn sorted_tags(list: &str) -> Vec<String> {
 }
 
 impl Environment {
-    pub(super) fn new(finder: &Finder, settings: &Settings, config: &Config) -> Environment {
-        let fs = finder.folders.fs();
-        let (governing, own) = match &finder.mode {
-            Mode::Modules(it) => (it.mains.governing_file(), &it.mains.modules[..]),
-            Mode::Gopath(_) => (None, &[][..]),
-        };
-        let root = checkout_root(&finder.dir, fs).map(PathBuf::from);
-        let root = root.or_else(|| fs.canonicalize(governing?.path.parent()?).ok());
-        let root = root.unwrap_or_else(|| finder.dir.clone());
-        let modules = own.iter().filter_map(|main| {
-            let folder = main.dir.strip_prefix(&root).ok()?;
-            Some((main.file.module.clone(), folder.to_string_lossy().into_owned()))
+    /// `own` has the path and the folder of each module. Of two with one path, the first counts.
+    pub(super) fn new(
+        root: &Path,
+        own: &[(String, PathBuf)],
+        settings: &Settings,
+        config: &Config,
+    ) -> Environment {
+        let modules = own.iter().rev().filter_map(|(module, dir)| {
+            Some((module.clone(), dir.strip_prefix(root).ok()?.to_string_lossy().into_owned()))
         });
         Environment {
             goos: settings.get("GOOS").into(),

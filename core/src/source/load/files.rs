@@ -105,6 +105,16 @@ pub(crate) struct FileFacts {
     pub constraint: Constraint,
 }
 
+impl FileFacts {
+    /// Whether it is neither a test nor, by custom, a script.
+    pub(super) fn is_importable(&self) -> bool {
+        let mut is_ignored = false;
+        self.constraint
+            .for_each_tag(true, &mut |tag, wanted| is_ignored |= wanted && tag == "ignore");
+        !is_ignored && !self.file.is_test()
+    }
+}
+
 /// The Go files that loads have looked at.
 #[derive(Debug)]
 pub(super) struct Files {

@@ -6,7 +6,8 @@ use super::error::NotFound;
 use super::folders::Folders;
 use super::gopath::Gopath;
 use super::location::Location;
-use super::main_modules::MainModules;
+use super::main_modules::{MainModule, MainModules};
+use super::module_group::ModuleGroup;
 use super::modules::Modules;
 use super::paths::{FolderAlias, clean_join, join_path, relative_path, strip_path};
 use super::pattern::{is_relative, looks_standard};
@@ -18,6 +19,23 @@ use crate::types::Origin;
 pub(super) enum Mode {
     Modules(Box<Modules>),
     Gopath(Gopath),
+    /// Modules other than the working folder's, which no pattern is matched against.
+    Group(ModuleGroup),
+}
+
+impl Mode {
+    /// Each way of selecting modules that it has.
+    pub fn modules(&self) -> &[Modules] {
+        match self {
+            Mode::Modules(modules) => std::slice::from_ref(modules),
+            Mode::Group(group) => &group.members,
+            Mode::Gopath(_) => &[],
+        }
+    }
+
+    pub fn main_modules(&self) -> impl Iterator<Item = &MainModule> {
+        self.modules().iter().flat_map(|it| &it.mains.modules)
+    }
 }
 
 #[derive(Debug)]
@@ -64,6 +82,21 @@ impl Finder {
         Finder { dir, shell_dir, aliases, standard, cgo: settings.cgo(), mode, folders }
     }
 
+    /// The finder of other modules of the repository, as if from the folder of the first.
+    pub fn for_other(&self, mode: Mode) -> Finder {
+        let governing = mode.modules().iter().find_map(|it| it.mains.governing_file());
+        let dir = governing.map_or(&self.dir, |file| &file.dir).clone();
+        Finder {
+            shell_dir: dir.clone(),
+            dir,
+            aliases: Vec::new(),
+            standard: self.standard.clone(),
+            cgo: self.cgo,
+            mode,
+            folders: self.folders.clone(),
+        }
+    }
+
     /// The package that `path` means in the package `from`, or on the command line.
     pub fn import(&self, path: &str, from: Option<&Location>) -> Result<Location, NotFound> {
         if is_relative(path) {
@@ -91,6 +124,7 @@ impl Finder {
         let found = match &self.mode {
             Mode::Modules(modules) => modules.import(path, &self.folders),
             Mode::Gopath(gopath) => gopath.import(path, from, &self.folders),
+            Mode::Group(group) => group.import(path, from, &self.folders),
         };
         found.map_err(|error| self.blame_standard(path, error))
     }
@@ -103,6 +137,7 @@ impl Finder {
         match &self.mode {
             Mode::Modules(modules) => modules.locate(dir, &self.folders),
             Mode::Gopath(gopath) => Ok(gopath.locate(dir)),
+            Mode::Group(_) => Err(NotFound::OutsideModule(dir.into())),
         }
     }
 
@@ -111,7 +146,7 @@ impl Finder {
         let dir = clean_join(&self.shell_dir, written);
         match &self.mode {
             Mode::Modules(modules) => modules.real_folder(dir),
-            Mode::Gopath(_) => dir,
+            _ => dir,
         }
     }
 
@@ -123,10 +158,7 @@ impl Finder {
 
     /// What is wrong with the module setup, as far as it was looked into.
     pub fn diagnostics(&self) -> Vec<Diagnostic> {
-        match &self.mode {
-            Mode::Modules(modules) => modules.diagnostics(),
-            Mode::Gopath(_) => Vec::new(),
-        }
+        self.mode.modules().iter().flat_map(Modules::diagnostics).collect()
     }
 
     fn in_standard(&self, path: &str) -> Option<Location> {

@@ -23,8 +23,10 @@ pub(super) struct Listing {
     /// Those of `go_files` that are symbolic links.
     pub links: Vec<OsString>,
     /// Those that wildcards enter: no links, and no [skipped](is_skipped) names.
-    folders: Vec<String>,
+    pub folders: Vec<String>,
     pub has_go_mod: bool,
+    pub has_go_work: bool,
+    pub has_gitignore: bool,
 }
 
 /// Whether wildcards pass over folders of this name.
@@ -42,9 +44,9 @@ pub(super) fn is_go_file(name: &OsStr) -> bool {
 }
 
 impl Listing {
-    /// Whether the folder can be a package, or the root of a module.
-    fn matters(&self) -> (bool, bool) {
-        (!self.go_files.is_empty(), self.has_go_mod)
+    /// Whether the folder can be a package, a module or a workspace.
+    fn matters(&self) -> [bool; 3] {
+        [!self.go_files.is_empty(), self.has_go_mod, self.has_go_work]
     }
 
     fn read(dir: &Path, fs: &dyn FileSystem) -> std::io::Result<Listing> {
@@ -66,6 +68,10 @@ impl Listing {
                 listing.go_files.push(name);
             } else if name == "go.mod" {
                 listing.has_go_mod = is_file();
+            } else if name == "go.work" {
+                listing.has_go_work = is_file();
+            } else if name == ".gitignore" {
+                listing.has_gitignore = kind == FileKind::File;
             }
         })?;
         listing.go_files.sort_unstable();
@@ -180,8 +186,9 @@ impl Folders {
         };
         let removed = only_in(&old, &new).iter().map(|dir| self.forget(dir)).fold(false, bool::max);
         let added = only_in(&new, &old).iter().map(|dir| self.discover(dir)).fold(false, bool::max);
-        if faults || removed || added || is_blamed && came_or_went || old.matters() != new.matters()
-        {
+        let has_other_role =
+            old.matters() != new.matters() || old.has_gitignore != new.has_gitignore;
+        if faults || removed || added || is_blamed && came_or_went || has_other_role {
             Staleness::Packages
         } else if old.go_files != new.go_files {
             Staleness::Files
@@ -197,7 +204,7 @@ impl Folders {
             if let Some((_, Known { listing: Ok(listing), is_blamed, .. })) =
                 self.listings.remove(dir.as_os_str())
             {
-                mattered |= is_blamed || listing.matters() != (false, false);
+                mattered |= is_blamed || listing.matters().contains(&true);
                 pending.extend(listing.folders.iter().map(|name| dir.join(name)));
             }
         }
@@ -210,7 +217,7 @@ impl Folders {
         while let Some(dir) = pending.pop() {
             matters |= self.listings.remove(dir.as_os_str()).is_some_and(|(_, it)| it.is_blamed);
             let listing = self.list(&dir).unwrap_or_default();
-            matters |= listing.matters() != (false, false);
+            matters |= listing.matters().contains(&true);
             pending.extend(listing.folders.iter().map(|name| dir.join(name)));
         }
         matters
@@ -225,6 +232,11 @@ impl Folders {
         };
         self.listings.get_mut(dir.as_os_str()).into_iter().for_each(|mut it| it.is_blamed = true);
         Err(why)
+    }
+
+    /// The nearest folder at or above `dir` that has a `go.mod`.
+    pub fn module_around<'a>(&self, dir: &'a Path) -> Option<&'a Path> {
+        dir.ancestors().find(|dir| self.list(dir).is_ok_and(|listing| listing.has_go_mod))
     }
 
     pub fn has_package(&self, dir: &Path) -> bool {

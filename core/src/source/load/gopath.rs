@@ -14,8 +14,8 @@ use crate::types::Origin;
 pub(super) struct Gopath {
     /// The `src` folder of each entry.
     pub roots: Vec<PathBuf>,
-    /// The working folder. What lies under it is the user's own code.
-    own: PathBuf,
+    /// What lies under this folder is the user's own code.
+    pub own: PathBuf,
 }
 
 impl Gopath {
@@ -25,6 +25,12 @@ impl Gopath {
             if dir.starts_with(&root) { root } else { fs.canonicalize(&root).unwrap_or(root) }
         });
         Gopath { roots: roots.collect(), own: dir.into() }
+    }
+
+    /// Makes the repository at `root` the user's own, as far as it is in one entry of GOPATH.
+    pub fn own_all_of(&mut self, root: &Path) {
+        let entry = self.roots.iter().find(|it| self.own.starts_with(it) && it.starts_with(root));
+        self.own = entry.map_or(root, PathBuf::as_path).into();
     }
 
     pub fn import(

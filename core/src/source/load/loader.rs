@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 use super::changes::{Changes, Staleness};
 use super::config::Config;
 use super::constraint::Tags;
@@ -11,7 +13,7 @@ use super::crawl::Reach;
 use super::error::LoadError;
 use super::files::{Choice, FileFacts, Files, Progress};
 use super::module_set::{Extent, ModuleSet, Shared};
-use super::repository;
+use super::module_sets::ModuleSets;
 use super::setup::Setup;
 use super::watch::{Scope, Watch};
 use crate::source::fs::{Disk, FileSystem};
@@ -49,10 +51,9 @@ pub struct Loader {
     /// How many ids the first load with these `links` needed.
     first_ids: Option<usize>,
     setup: Option<Setup>,
-    /// The working folder's come first.
-    modules: Vec<ModuleSet>,
-    /// Why some modules of the repository are not among those.
-    unread_modules: Vec<Diagnostic>,
+    modules: ModuleSets,
+    /// The folders of the modules that have turned out to need a set of their own.
+    apart: HashSet<PathBuf>,
     /// Those of the first build.
     tags: Tags,
     scope: Scope,
@@ -67,11 +68,10 @@ impl Loader {
     /// A loader that reads from `fs` in place of the disk. The `go` command, which gives the
     /// settings, still runs from the disk.
     pub fn with_file_system(config: Config, fs: Arc<dyn FileSystem>) -> Loader {
-        let (pool, links, first_ids, setup, modules, unread_modules, tags, scope) =
-            Default::default();
+        let (pool, links, first_ids, setup, modules, apart, tags, scope) = Default::default();
         let files = Files::new(fs.clone(), config.declarations_only);
         let shared = Shared { config, files, pool };
-        Loader { shared, fs, links, first_ids, setup, modules, unread_modules, tags, scope }
+        Loader { shared, fs, links, first_ids, setup, modules, apart, tags, scope }
     }
 
     /// Reads the packages that the patterns match, those of [`Config::also`], and all that they
@@ -79,7 +79,7 @@ impl Loader {
     pub fn load(&mut self) -> Result<Program, LoadError> {
         self.refresh(&Changes::Everything);
         let sources = self.read(Extent::Patterns, true)?.unwrap_or_default();
-        let program = self.link(0, sources, &[], None);
+        let program = self.link(sources, &[], None);
         self.forget_unused();
         Ok(program)
     }
@@ -92,7 +92,7 @@ impl Loader {
             return Ok(None);
         }
         self.refresh(&Changes::Everything);
-        Ok(self.read(Extent::Named, true)?.map(|sources| self.link(0, sources, &[], None)))
+        Ok(self.read(Extent::Named, true)?.map(|sources| self.link(sources, &[], None)))
     }
 
     /// The import path and the files of each package that [`Loader::load`] would read.
@@ -144,14 +144,17 @@ impl Loader {
             (self.shared.pool, self.links, self.first_ids) = Default::default();
             staleness = staleness.max(Staleness::Packages);
         }
-        if staleness == Staleness::Files && self.modules.iter().any(ModuleSet::depends_on_imports) {
+        if staleness == Staleness::Files
+            && self.modules.sets.iter().any(ModuleSet::depends_on_imports)
+        {
             staleness = Staleness::Packages;
         }
         if staleness >= Staleness::Packages {
-            self.modules.clear();
+            self.modules = ModuleSets::default();
         }
         if staleness == Staleness::Settings {
             self.setup = None;
+            self.apart.clear();
             self.shared.files.suspect_all();
         }
         staleness
@@ -166,19 +169,29 @@ impl Loader {
     pub(crate) fn forget_unused(&mut self) {
         self.shared.files.forget_unused();
         self.links.forget_unused();
-        self.modules.iter_mut().for_each(|modules| modules.graph.forget_unused());
+        self.modules.sets.iter_mut().for_each(|modules| modules.graph.forget_unused());
         self.first_ids.get_or_insert(self.links.ids().len());
     }
 
-    /// Links a build of the module set at `set`. See [`Program::link`].
+    /// Takes each module out of its group for which an import has led elsewhere than it would
+    /// alone. Says whether there was any, so that the builds must be read again.
+    pub(crate) fn regroup(&mut self) -> bool {
+        let known = self.apart.len();
+        self.apart.extend(self.modules.sets.iter().flat_map(|set| set.graph.misfits()));
+        if self.apart.len() > known {
+            self.modules = ModuleSets::default();
+        }
+        self.apart.len() > known
+    }
+
+    /// Links a build. See [`Program::link`].
     pub(crate) fn link(
         &mut self,
-        set: usize,
         sources: Sources,
         inherited: &[&Program],
         earlier: Option<&Program>,
     ) -> Program {
-        let project = self.modules.get(set).map(|it| it.project.clone()).unwrap_or_default();
+        let project = self.modules.project.clone();
         let program = Program::link(sources, project, &mut self.links, inherited, earlier);
         self.reposition(&program)
     }
@@ -203,34 +216,18 @@ impl Loader {
             Some(setup) => (setup, None),
             None => Setup::new(config, self.fs.clone()).map(|(setup, it)| (setup, Some(it)))?,
         };
-        if self.modules.first().is_none_or(|modules| modules.extent != extent) {
+        if self.modules.sets.first().is_none_or(|modules| modules.extent != extent) {
             let finder = finder.map_or_else(|| setup.finder(), Ok)?;
-            let others;
-            let settings = &setup.toolchain.settings;
-            (others, self.unread_modules) = match extent {
-                Extent::Repository => repository::other_modules(&setup, &finder),
-                _ => Default::default(),
-            };
-            self.modules =
-                Vec::from_iter(ModuleSet::new(finder, settings, config, extent, ids.clone())?);
-            for finder in others {
-                self.modules.extend(ModuleSet::new(
-                    finder,
-                    settings,
-                    config,
-                    Extent::OtherModules,
-                    ids.clone(),
-                )?);
-            }
+            self.modules = ModuleSets::new(finder, &setup, config, extent, &self.apart, ids)?;
         }
         let target = setup.toolchain.settings.target(&*self.fs)?;
         self.tags = setup.toolchain.tags(config)?;
         let setup = self.setup.insert(setup);
-        let Some(modules) = self.modules.first_mut() else { return Ok(None) };
+        let Some(modules) = self.modules.sets.first_mut() else { return Ok(None) };
         let mut sources = modules.read(&mut self.shared, &self.tags, tests)?;
         sources.target = target;
         sources.diagnostics.extend_from_slice(&setup.toolchain.notes);
-        sources.diagnostics.extend_from_slice(&self.unread_modules);
+        sources.diagnostics.extend_from_slice(&self.modules.problems);
         if setup.toolchain.settings.flag("overlay").is_some_and(|file| !file.is_empty()) {
             sources.diagnostics.push(Diagnostic::problem(
                 "-overlay in GOFLAGS is not supported; files are read as they are on disk",
@@ -250,12 +247,12 @@ impl Loader {
 
     /// How many sets of main modules there are.
     pub(crate) fn module_sets(&self) -> usize {
-        self.modules.len()
+        self.modules.sets.len()
     }
 
     /// The folder from which the main modules of a set were found.
     pub(crate) fn modules_dir(&self, set: usize) -> &Path {
-        self.modules[set].project.dir()
+        &self.modules.sets[set].graph.finder.dir
     }
 
     /// Fails if Go does not know the platform.
@@ -266,7 +263,7 @@ impl Loader {
 
     /// The first build of another set.
     pub(crate) fn read_modules(&mut self, set: usize) -> Result<Sources, LoadError> {
-        let sources = self.modules[set].read(&mut self.shared, &self.tags, false)?;
+        let sources = self.modules.sets[set].read(&mut self.shared, &self.tags, false)?;
         Ok(self.for_target(&self.tags, sources))
     }
 
@@ -276,7 +273,7 @@ impl Loader {
         let platform = |it: &Tags| (it.variation().os.clone(), it.variation().arch.clone());
         let is_same = platform(tags) == platform(&self.tags);
         let reach = if is_same { Reach::OwnImports } else { Reach::Declarations };
-        let sources = self.modules[set].read_own(&mut self.shared, tags, tests, reach);
+        let sources = self.modules.sets[set].read_own(&mut self.shared, tags, tests, reach);
         self.for_target(tags, sources)
     }
 
@@ -287,25 +284,35 @@ impl Loader {
         tags: &Tags,
         scripts: &[(PackageId, Vec<SourceFile>)],
     ) -> Sources {
-        let sources = self.modules[set].crawler(&mut self.shared, tags).crawl_scripts(scripts);
+        let sources = self.modules.sets[set].crawler(&mut self.shared, tags).crawl_scripts(scripts);
         self.for_target(tags, sources)
     }
 
-    /// Every file in the user's own folders among those that were read for `sources`.
+    /// Every file in the user's own folders among those that were read for `sources`. Of another
+    /// set's folders, only those that an importer may see.
     pub(crate) fn survey(
         &mut self,
         set: usize,
         sources: &Sources,
         tests: bool,
     ) -> Vec<(PackageId, Vec<FileFacts>)> {
-        let graph = &self.modules[set].graph;
+        let graph = &self.modules.sets[set].graph;
         let mut folders: Vec<_> =
             sources.packages().map(|it| it.id).chain(sources.absent.keys().copied()).collect();
         folders.retain(|&id| graph.contains(id) && graph.location(id).origin == Origin::Own);
         folders.sort_unstable_by_key(|&id| &graph.location(id).path);
         let dirs: Vec<_> = folders.iter().map(|&id| &*graph.location(id).dir).collect();
         let facts = self.shared.files.survey(&dirs, Choice { tags: &self.tags, tests });
-        folders.into_iter().zip(facts).collect()
+        let mut surveyed: Vec<_> = folders.into_iter().zip(facts).collect();
+        let mains: HashSet<_> = graph.finder.mode.main_modules().map(|it| &*it.dir).collect();
+        for (id, files) in &mut surveyed {
+            let module = || graph.finder.folders.module_around(&graph.location(*id).dir);
+            if !mains.is_empty() && module().is_some_and(|it| !mains.contains(it)) {
+                let name = sources.get(*id).map(|package| &*package.name);
+                files.retain(|it| it.is_importable() && it.file.parsed.package_name() == name);
+            }
+        }
+        surveyed
     }
 
     /// An architecture that only other compilers build for is laid out as the default one.

@@ -8,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 use super::error::{LoadError, NotFound, conflicting_replacements};
 use super::folders::Folders;
 use super::mod_file::{ModFile, Replace, Source};
+use super::module_cache::ModuleCache;
 use super::paths::{FolderAlias, clean_join};
 use super::settings::Settings;
 use super::version::Module;
@@ -49,27 +50,18 @@ pub(super) fn find(
         }
         path => Some(clean_join(dir, path)),
     };
-    let mains = if let Some(path) = work_file {
-        let root = FolderAlias::of(path.parent().unwrap_or(dir), fs);
-        let real = |path: PathBuf| root.to_real(&path).unwrap_or(path);
-        let work = ModFile::read(&real(path), &root.written, fs)?;
-        let modules = work.uses.iter().map(|(_, dir)| {
-            MainModule::read(FolderAlias::of(dir, fs), &real(dir.join("go.mod")), fs)
-        });
-        MainModules { modules: modules.collect::<Result<_, _>>()?, work: Some(work) }
-    } else {
-        // Go disregards a go.mod that lies directly in the system's temporary folder.
-        let root = nearest(dir, "go.mod", fs).filter(|root| *root != std::env::temp_dir());
-        let Some(root) = root.map(|root| FolderAlias::of(root, fs)) else {
-            return Ok((mode != "auto").then(MainModules::default));
-        };
-        let other = settings.flag("modfile").filter(|path| !path.is_empty());
-        let path = other.map_or(root.real.join("go.mod"), |path| clean_join(dir, path));
-        MainModules { work: None, modules: vec![MainModule::read(root, &path, fs)?] }
+    if let Some(path) = work_file {
+        return MainModules::of_workspace(path, fs).map(Some);
+    }
+    // Go disregards a go.mod that lies directly in the system's temporary folder.
+    let root = nearest(dir, "go.mod", fs).filter(|root| *root != std::env::temp_dir());
+    let Some(root) = root.map(|root| FolderAlias::of(root, fs)) else {
+        return Ok((mode != "auto").then(MainModules::default));
     };
-    mains.check_uses()?;
-    mains.check_replacements()?;
-    Ok(Some(mains))
+    let other = settings.flag("modfile").filter(|path| !path.is_empty());
+    let path = other.map_or(root.real.join("go.mod"), |path| clean_join(dir, path));
+    let file = ModFile::read(&path, &root.written, fs)?;
+    MainModules::of_module(root, file).map(Some)
 }
 
 /// Whether a `go.mod` lies on the way from just under `root` down to `dir`.
@@ -85,8 +77,7 @@ pub(super) fn nearest<'a>(dir: &'a Path, name: &str, fs: &dyn FileSystem) -> Opt
 }
 
 impl MainModule {
-    fn read(dir: FolderAlias, path: &Path, fs: &dyn FileSystem) -> Result<MainModule, LoadError> {
-        let file = ModFile::read(path, &dir.written, fs)?;
+    fn new(dir: FolderAlias, file: ModFile) -> Result<MainModule, LoadError> {
         if file.module.is_empty() {
             let message = "no module directive; add one, such as `module example.com/m`".into();
             return Err(file.error(1, message));
@@ -96,6 +87,26 @@ impl MainModule {
 }
 
 impl MainModules {
+    /// The modules that the `go.work` at `path` lists.
+    pub fn of_workspace(path: PathBuf, fs: &dyn FileSystem) -> Result<MainModules, LoadError> {
+        let root = FolderAlias::of(path.parent().unwrap_or(&path), fs);
+        let real = |path: PathBuf| root.to_real(&path).unwrap_or(path);
+        let work = ModFile::read(&real(path), &root.written, fs)?;
+        let modules = work.uses.iter().map(|(_, dir)| {
+            let file = ModFile::read(&real(dir.join("go.mod")), dir, fs)?;
+            MainModule::new(FolderAlias::of(dir, fs), file)
+        });
+        let mains = MainModules { modules: modules.collect::<Result<_, _>>()?, work: Some(work) };
+        mains.check_uses()?;
+        mains.check_replacements().map(|()| mains)
+    }
+
+    /// The module in `dir` on its own.
+    pub fn of_module(dir: FolderAlias, file: ModFile) -> Result<MainModules, LoadError> {
+        let mains = MainModules { work: None, modules: vec![MainModule::new(dir, file)?] };
+        mains.check_replacements().map(|()| mains)
+    }
+
     /// The file whose `go` line counts: `go.work`, or else the `go.mod`.
     pub fn governing_file(&self) -> Option<&ModFile> {
         self.files().next()
@@ -144,7 +155,7 @@ impl MainModules {
     }
 
     /// The folders of the workspace, of its modules and of their replacements.
-    pub fn folders(&self, fs: &dyn FileSystem) -> Vec<FolderAlias> {
+    pub fn folders(&self, cache: &ModuleCache, fs: &dyn FileSystem) -> Vec<FolderAlias> {
         let replaces = self.files().flat_map(|file| &file.replaces);
         let replacing = replaces.filter_map(|replace| match &replace.with {
             Source::Folder(dir) => Some(dir),
@@ -154,7 +165,11 @@ impl MainModules {
         let mains = self.modules.iter();
         let mains =
             mains.map(|it| FolderAlias { written: it.file.dir.clone(), real: it.dir.clone() });
-        mains.chain(others.into_iter().map(|dir| FolderAlias::of(dir, fs))).collect()
+        let alias = |dir: &PathBuf| {
+            let real = cache.folder(&Source::Folder(dir.clone()), fs);
+            FolderAlias { written: dir.clone(), real: real.unwrap_or_else(|| dir.clone()) }
+        };
+        mains.chain(others.into_iter().map(alias)).collect()
     }
 
     /// Go refuses a workspace that has a module twice, or that replaces one of its own outright.

@@ -1,6 +1,7 @@
 //! Finds the packages that `go list -deps` would, and reads their files.
 //!
 //! A load asks `go` for its settings (`toolchain`), reads `go.mod` or `go.work` (`main_modules`),
+//! finds the other modules of the repository (`repository`, `module_group`),
 //! turns patterns into packages (`search`), and follows their imports (`crawl`, `finder`).
 //! Nothing is downloaded, and nothing is written.
 
@@ -14,6 +15,7 @@ mod error;
 mod files;
 mod finder;
 mod folders;
+mod git_ignore;
 mod go_command;
 mod gopath;
 mod header;
@@ -23,7 +25,10 @@ mod main_modules;
 mod mentions;
 mod mod_file;
 mod module_cache;
+mod module_group;
 mod module_set;
+mod module_sets;
+mod module_walk;
 mod modules;
 mod package_folder;
 mod paths;

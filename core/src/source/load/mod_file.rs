@@ -40,7 +40,7 @@ pub(super) struct Replace {
 }
 
 /// Where the files of a module come from.
-#[derive(Clone, Debug, PartialEq, Eq)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub(super) enum Source {
     Folder(PathBuf),
     Cache(Module),
@@ -51,6 +51,10 @@ pub(super) enum Source {
 pub(super) struct Ignores(Vec<String>);
 
 impl Ignores {
+    pub fn is_empty(&self) -> bool {
+        self.0.is_empty()
+    }
+
     /// Whether wildcards pass over the folder at `relative` from the module's root.
     pub fn cover(&self, relative: &str) -> bool {
         !relative.is_empty()
@@ -101,6 +105,11 @@ impl ModFile {
     /// An error at a line of this file.
     pub fn error(&self, line: u32, message: String) -> LoadError {
         LoadError::ModFile { path: self.path.clone(), line, message }
+    }
+
+    /// Whether it says nothing, as when it only keeps its folder out of the module around it.
+    pub fn is_blank(&self) -> bool {
+        self.module.is_empty() && self.go.is_none() && self.requires.is_empty()
     }
 
     /// Whether `require` lists every module that the module's packages need, as since Go 1.17.

@@ -5,14 +5,11 @@ use std::sync::Arc;
 use super::config::Config;
 use super::constraint::Tags;
 use super::crawl::{Crawler, PackageGraph, Reach, Request};
-use super::environment::Environment;
 use super::error::LoadError;
 use super::files::Files;
 use super::finder::Finder;
 use super::package_folder::PackagePool;
-use super::project::Project;
 use super::roots::{self, Roots};
-use super::settings::Settings;
 use crate::source::input::Sources;
 use crate::types::{IdSpace, Origin};
 
@@ -40,9 +37,8 @@ pub(super) struct Shared {
 #[derive(Debug)]
 pub(super) struct ModuleSet {
     pub graph: PackageGraph,
-    pub project: Arc<Project>,
     pub extent: Extent,
-    roots: Roots,
+    pub roots: Roots,
     tidied: bool,
 }
 
@@ -50,15 +46,18 @@ impl ModuleSet {
     /// `None` if only named packages are wanted, and one of them does not exist.
     pub fn new(
         finder: Finder,
-        settings: &Settings,
         config: &Config,
         extent: Extent,
         ids: Arc<IdSpace>,
     ) -> Result<Option<ModuleSet>, LoadError> {
         let Some(roots) = find_roots(&finder, config, extent)? else { return Ok(None) };
-        let project = Arc::new(Project::new(&finder, Environment::new(&finder, settings, config)));
+        Ok(Some(ModuleSet { roots, ..ModuleSet::empty(finder, extent, ids) }))
+    }
+
+    /// A set that starts from no package.
+    pub fn empty(finder: Finder, extent: Extent, ids: Arc<IdSpace>) -> ModuleSet {
         let graph = PackageGraph::new(finder, ids);
-        Ok(Some(ModuleSet { graph, project, extent, roots, tidied: false }))
+        ModuleSet { graph, extent, roots: Roots::default(), tidied: false }
     }
 
     /// Whether the versions in use, or the problems with them, follow from what the files import.

@@ -3,11 +3,14 @@
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+use foldhash::HashSet;
+
 use super::dependencies::Dependencies;
 use super::error::NotFound;
 use super::folders::Folders;
 use super::location::Location;
 use super::main_modules::{MainModule, MainModules, in_nested_module};
+use super::mod_file::Source;
 use super::module_cache::ModuleCache;
 use super::paths::{FolderAlias, join_path, relative_path, strip_path, subfolder};
 use super::selection::Selector;
@@ -23,6 +26,8 @@ pub(super) struct Modules {
     pub vendor: Option<Vendor>,
     /// The folders that `go.work` and the main modules' files name.
     pub aliases: Vec<FolderAlias>,
+    /// The folders of the user's modules, which stay the user's where they replace a dependency.
+    pub own_folders: Arc<HashSet<PathBuf>>,
     cache: ModuleCache,
     fs: Arc<dyn FileSystem>,
     /// Worked out when a package is first sought outside the main modules and `vendor`.
@@ -31,9 +36,10 @@ pub(super) struct Modules {
 
 impl Modules {
     pub fn new(mains: MainModules, settings: &Settings, fs: Arc<dyn FileSystem>) -> Modules {
-        let (vendor, aliases) = (Vendor::find(&mains, settings, &*fs), mains.folders(&*fs));
-        let cache = settings.module_cache();
-        Modules { mains, vendor, aliases, cache, fs, dependencies: OnceLock::new() }
+        let cache = settings.module_cache.clone();
+        let (vendor, aliases) = (Vendor::find(&mains, settings, &*fs), mains.folders(&cache, &*fs));
+        let (own_folders, dependencies) = Default::default();
+        Modules { mains, vendor, aliases, own_folders, cache, fs, dependencies }
     }
 
     pub fn import(&self, path: &str, folders: &Folders) -> Result<Location, NotFound> {
@@ -53,11 +59,17 @@ impl Modules {
             Some(vendor) => Some(vendor.dir.join(path))
                 .filter(|dir| vendor.admits(path) && folders.has_package(dir))
                 .ok_or_else(|| vendor.not_found())
-                .and_then(|dir| vendor.require_current().map(|()| dir)),
-            None => self.dependencies().find(path, self.selector(), folders),
+                .and_then(|dir| vendor.require_current().map(|()| (dir, Origin::Dependency))),
+            None => {
+                self.dependencies().find(path, self.selector(), folders).map(|(module, dir)| {
+                    let is_own =
+                        module.root(self.selector()).is_ok_and(|it| self.own_folders.contains(it));
+                    (dir, if is_own { Origin::Own } else { Origin::Dependency })
+                })
+            }
         };
         match found {
-            Ok(dir) => Ok(Location { path: path.into(), dir, origin: Origin::Dependency }),
+            Ok((dir, origin)) => Ok(Location { path: path.into(), dir, origin }),
             Err(error @ (NotFound::NotRequired(_) | NotFound::NotVendored(_))) => {
                 Err(not_own.unwrap_or(error))
             }
@@ -120,6 +132,24 @@ impl Modules {
             .is_none()
             .then(|| self.dependencies().matching(self.selector(), |it| wanted(&it.module.path)));
         found.into_iter().flatten().map(|it| Ok((&*it.module.path, it.root(self.selector())?)))
+    }
+
+    /// Where each module of the build comes from, the main one first. `None` for a workspace, a
+    /// `vendor` folder, and versions that depend on what is imported.
+    pub fn sources(&self) -> Option<Vec<(String, Source)>> {
+        let ([main], None, None) = (&self.mains.modules[..], &self.mains.work, &self.vendor) else {
+            return None;
+        };
+        let required = self.dependencies().settled(self.selector())?;
+        let required =
+            required.map(|it| Some((it.module.path.clone(), it.real_source(self.selector())?)));
+        let main = (main.file.module.clone(), Source::Folder(main.dir.clone()));
+        [Some(main)].into_iter().chain(required).collect()
+    }
+
+    /// See [`Dependencies::is_untidy`].
+    pub fn is_untidy(&self) -> bool {
+        self.dependencies.get().is_some_and(Dependencies::is_untidy)
     }
 
     /// See [`Dependencies::tidy`].

@@ -40,6 +40,11 @@ pub(super) fn strip_path<'a>(path: &'a str, prefix: &str) -> Option<&'a str> {
     if rest.is_empty() || prefix.is_empty() { Some(rest) } else { rest.strip_prefix('/') }
 }
 
+/// `path`, and then each shorter import path that it starts with.
+pub(super) fn prefixes(path: &str) -> impl Iterator<Item = &str> + Clone {
+    std::iter::successors(Some(path), |path| Some(path.rsplit_once('/')?.0))
+}
+
 /// A folder as the user or a file names it, and where that leads once links are followed.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub(super) struct FolderAlias {

@@ -3,10 +3,15 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
+use super::config::Config;
 use super::environment::Environment;
 use super::finder::{Finder, Mode};
 use super::paths::{FolderAlias, relative_path, strip_path};
 use super::pattern::Pattern;
+use super::repository::Repository;
+use super::settings::Settings;
 use crate::source::fs::FileSystem;
 use crate::types::Origin;
 
@@ -17,9 +22,9 @@ pub struct Project {
     /// The same as the shell named it.
     shell_dir: PathBuf,
     aliases: Vec<FolderAlias>,
-    /// The paths of the main modules, and of those that they require.
+    /// The paths of the modules that the user's require, and then of the user's.
     modules: Vec<(String, Origin)>,
-    /// The import path and the folder of the root of each main module.
+    /// The import path and the folder of the root of each of the user's modules.
     roots: Vec<(String, PathBuf)>,
     /// Whether it was loaded with no Go installation.
     without_go: bool,
@@ -28,31 +33,32 @@ pub struct Project {
 }
 
 impl Project {
-    pub(super) fn new(finder: &Finder, environment: Environment) -> Project {
-        let modules = match &finder.mode {
-            Mode::Modules(modules) => {
-                let files = || modules.mains.modules.iter().map(|main| &main.file);
-                let required = files().flat_map(|file| &file.requires);
-                let required = required.map(|module| (module.path.clone(), Origin::Dependency));
-                required.chain(files().map(|file| (file.module.clone(), Origin::Own))).collect()
-            }
-            Mode::Gopath(gopath) => {
-                let own = gopath.roots.iter().find_map(|root| relative_path(root, &finder.dir));
-                vec![(own.unwrap_or_else(|| gopath.locate(&finder.dir).path), Origin::Own)]
-            }
-        };
-        let roots = match &finder.mode {
-            Mode::Modules(modules) => {
-                let mains = modules.mains.modules.iter();
-                mains.map(|main| (main.file.module.clone(), main.dir.clone())).collect()
-            }
-            Mode::Gopath(_) => vec![(modules[0].0.clone(), finder.dir.clone())],
-        };
+    pub(super) fn new(
+        finder: &Finder,
+        repository: &Repository,
+        settings: &Settings,
+        config: &Config,
+    ) -> Project {
+        let others = repository.others.iter().flat_map(|it| &it.modules);
+        let mains: Vec<_> = finder.mode.main_modules().chain(others).collect();
+        let mut roots: Vec<_> =
+            mains.iter().map(|it| (it.file.module.clone(), it.dir.clone())).collect();
+        let environment = Environment::new(&repository.root, &roots, settings, config);
+        if let Mode::Gopath(gopath) = &finder.mode {
+            let path = gopath.roots.iter().find_map(|root| relative_path(root, &gopath.own));
+            roots.push((
+                path.unwrap_or_else(|| gopath.locate(&gopath.own).path),
+                gopath.own.clone(),
+            ));
+        }
+        let required = mains.iter().flat_map(|main| &main.file.requires);
+        let required: HashSet<_> = required.map(|module| &module.path).collect();
+        let required = required.into_iter().map(|path| (path.clone(), Origin::Dependency));
         Project {
             dir: finder.dir.clone(),
             shell_dir: finder.shell_dir.clone(),
             aliases: finder.aliases.clone(),
-            modules,
+            modules: required.chain(roots.iter().map(|it| (it.0.clone(), Origin::Own))).collect(),
             roots,
             without_go: finder.standard.is_none(),
             environment,
@@ -101,13 +107,6 @@ impl Project {
         around.min_by_key(|(rest, _)| rest.len()).map(|(rest, dir)| dir.join(rest))
     }
 
-    /// The path of the main module that an own package, or its external tests, is in.
-    pub fn module_of(&self, import_path: &str) -> Option<&str> {
-        let paths = [import_path].into_iter().chain(import_path.strip_suffix("_test"));
-        let holds = |module: &&str| paths.clone().any(|path| strip_path(path, module).is_some());
-        self.roots.iter().map(|root| &*root.0).filter(holds).max_by_key(|module| module.len())
-    }
-
     /// Whether this looks like the path of a standard package, and there is no Go to read it from.
     pub fn lacks_standard(&self, import_path: &str) -> bool {
         self.without_go && import_path.split('/').next().is_some_and(|first| !first.contains('.'))
@@ -116,10 +115,24 @@ impl Project {
     /// Whether a package with this import path would be in the user's own modules, going by the
     /// path alone, so that it need not exist.
     pub fn owns(&self, import_path: &str) -> bool {
-        let path = import_path.strip_suffix("_test").unwrap_or(import_path);
+        self.module_of(import_path).is_some()
+    }
+
+    /// The path of the user's module that a package with this import path would be in. In GOPATH
+    /// mode it is the import path of the user's folder.
+    pub fn module_of(&self, import_path: &str) -> Option<&str> {
+        let tested = import_path.strip_suffix("_test");
         let around = self.modules.iter().filter(|(module, _)| {
-            strip_path(path, module).is_some_and(|rest| !rest.starts_with("vendor/"))
+            let rest = strip_path(import_path, module).or_else(|| strip_path(tested?, module));
+            rest.is_some_and(|rest| !rest.starts_with("vendor/"))
         });
-        around.max_by_key(|(module, _)| module.len()).is_some_and(|(_, from)| *from == Origin::Own)
+        let (module, origin) = around.max_by_key(|(module, _)| module.len())?;
+        (*origin == Origin::Own).then_some(module)
+    }
+
+    /// The path and the folder of each of the user's modules, those of the working folder first.
+    /// Two may have the same path.
+    pub fn own_modules(&self) -> impl Iterator<Item = (&str, &Path)> {
+        self.roots.iter().map(|(path, dir)| (&**path, &**dir))
     }
 }

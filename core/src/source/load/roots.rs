@@ -2,13 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::config::Config;
 use super::crawl::{Crawler, Reach, Request};
-use super::error::NotFound;
+use super::error::{LoadError, NotFound};
 use super::finder::{Finder, Mode};
 use super::location::Location;
 use super::pattern::{Form, Pattern};
 use super::version::GoVersion;
-use super::{Config, LoadError, main_modules, search};
+use super::{main_modules, search};
 use crate::source::Diagnostic;
 use crate::source::input::Sources;
 use crate::types::Origin;
@@ -42,9 +43,9 @@ pub(super) struct Roots {
 impl Roots {
     /// The packages of the main modules, whichever folder of them the working folder is.
     pub fn of_modules(finder: &Finder, with_standard: bool) -> Result<Roots, LoadError> {
-        let own = match finder.mode {
-            Mode::Modules(_) => Form::Work,
-            Mode::Gopath(_) => Pattern::new("./...").0,
+        let own = match &finder.mode {
+            Mode::Gopath(gopath) => Pattern::new("./...").relative_to(&gopath.own).0,
+            _ => Form::Work,
         };
         let mut roots = Roots::default();
         roots.add_defaults(finder, &own, false, with_standard)?;
@@ -100,6 +101,11 @@ impl Roots {
     pub fn own_or_named(&self) -> impl Iterator<Item = &Location> {
         let all = self.by_path.values().map(|root| &root.location);
         all.filter(|it| it.origin == Origin::Own || self.named.contains(&it.path))
+    }
+
+    /// The import paths of [`Config::also`] that were found.
+    pub fn named(&self) -> &BTreeSet<String> {
+        &self.named
     }
 
     /// Adds the packages of [`Config::also`], and says whether all of them exist.

@@ -56,6 +56,9 @@ impl Search<'_> {
                 None => self.everywhere(Some(glob)),
             },
             (Form::Folders { base, below, .. }, _) => self.folders(base, below.as_ref())?,
+            (_, Mode::Group(group)) => {
+                group.members.iter().for_each(|member| self.main_modules(member, &everything));
+            }
             (Form::All, Mode::Gopath(_)) => self.everywhere(None),
             (_, Mode::Gopath(_)) => return Err(NotFound::NoModule),
             (_, Mode::Modules(modules)) if modules.mains.modules.is_empty() => {
@@ -82,7 +85,7 @@ impl Search<'_> {
                 self.main_modules(modules, glob);
                 self.dependencies(modules, glob);
             }
-            (Mode::Modules(_), None) => {}
+            (Mode::Modules(_), None) | (Mode::Group(_), _) => {}
             (Mode::Gopath(gopath), _) => {
                 for root in &gopath.roots {
                     let visits = self.walk(root, false, enter).into_iter();

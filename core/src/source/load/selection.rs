@@ -9,7 +9,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::error::NotFound;
 use super::main_modules::MainModules;
-use super::mod_file::{ModFile, Source};
+use super::mod_file::ModFile;
 use super::module_cache::ModuleCache;
 use super::version::Module;
 use crate::source::fs::FileSystem;
@@ -35,9 +35,9 @@ pub(super) struct Selector<'a> {
 
 /// The part of a `go.mod` that shapes the graph.
 #[derive(Default)]
-pub(super) struct Requirements {
+struct Requirements {
     /// Without excluded versions.
-    pub modules: Vec<Module>,
+    modules: Vec<Module>,
     pruned: bool,
 }
 
@@ -66,12 +66,9 @@ impl Selector<'_> {
     }
 
     /// What `module` requires, or `None` if its `go.mod` is missing.
-    pub fn requirements(self, module: &Module) -> Result<Option<Requirements>, NotFound> {
-        let path = match self.mains.source_of(module)? {
-            Source::Folder(dir) => dir.join("go.mod"),
-            Source::Cache(actual) => self.cache.mod_file(&actual),
-        };
-        let found = ModFile::read_leniently(&path, self.fs).map(|file| self.requirements_in(&file));
+    fn requirements(self, module: &Module) -> Result<Option<Requirements>, NotFound> {
+        let file = self.cache.mod_file(&self.mains.source_of(module)?, self.fs);
+        let found = file.map(|file| self.requirements_in(&file));
         // Modules of a workspace often require each other at versions that were never published.
         Ok(found.or_else(|| self.mains.is_main(&module.path).then(Requirements::default)))
     }

@@ -42,6 +42,7 @@ pub(super) struct Settings {
     pub platforms: Arc<Platforms>,
     /// The shell's folder and the configured one, before links are followed.
     pub named_folders: [PathBuf; 2],
+    pub module_cache: ModuleCache,
 }
 
 impl Settings {
@@ -71,7 +72,9 @@ impl Settings {
         let platforms = Arc::new(Platforms::of(goroot.as_deref(), version, fs));
         let by_shell = PathBuf::from(config.var("PWD"));
         let named_folders = [clean_join(&by_shell, ""), clean_join(&by_shell, &config.dir)];
-        Settings { variables, goroot, version, platforms, named_folders }
+        let module_cache =
+            ModuleCache::new(variables.get("GOMODCACHE").map(PathBuf::from).unwrap_or_default());
+        Settings { variables, goroot, version, platforms, named_folders, module_cache }
     }
 
     /// Takes the source of another release.
@@ -129,10 +132,6 @@ impl Settings {
             return by_shell.clone();
         }
         dir.into()
-    }
-
-    pub fn module_cache(&self) -> ModuleCache {
-        ModuleCache::new(self.get("GOMODCACHE").into())
     }
 
     pub fn target(&self, fs: &dyn FileSystem) -> Result<Target, LoadError> {

@@ -24,6 +24,8 @@ pub(super) struct Setup {
     probes: Arc<Probes>,
     /// The Go installation and the module cache, which nobody edits.
     pub fixed: Vec<PathBuf>,
+    /// The same trees, whole and free of links, in which no modules are sought.
+    pub foreign: Vec<PathBuf>,
 }
 
 impl Setup {
@@ -39,9 +41,11 @@ impl Setup {
         let folders = Folders::new(probes.clone());
         let finder = Finder::new(&toolchain.settings, mains, dir.clone(), folders.clone());
         let cache = PathBuf::from(toolchain.settings.get("GOMODCACHE"));
+        let goroot = finder.standard.as_deref().and_then(Path::parent).map(PathBuf::from);
+        let foreign = goroot.into_iter().chain(probes.canonicalize(&cache)).collect();
         let fixed = finder.standard.iter().cloned().chain([cache]);
         let fixed = fixed.filter(|root| root.is_absolute() && !dir.starts_with(root)).collect();
-        Ok((Setup { toolchain, folders, dir, probes, fixed }, finder))
+        Ok((Setup { toolchain, folders, dir, probes, fixed, foreign }, finder))
     }
 
     /// A finder of the working folder's modules that has found nothing yet.
@@ -68,8 +72,14 @@ impl Setup {
                 let may_be_folder = |path: &PathBuf| {
                     self.folders.is_known(path) || !path.file_name().is_some_and(is_go_file)
                 };
-                let mut dirs: Vec<_> =
-                    paths.iter().filter_map(|it| Some(it.parent()?.into())).collect();
+                // A path in a new tree shows in the folder that the tree was put in.
+                let around = |path: &PathBuf| {
+                    path.ancestors()
+                        .skip(1)
+                        .find(|dir| self.folders.is_known(dir))
+                        .map(PathBuf::from)
+                };
+                let mut dirs: Vec<_> = paths.iter().filter_map(around).collect();
                 if paths.iter().any(may_be_folder) {
                     dirs.extend(
                         self.folders.known(|dir| dir.ancestors().any(|it| paths.contains(it))),

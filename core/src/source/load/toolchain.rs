@@ -7,7 +7,7 @@ use super::constraint::Tags;
 use super::error::LoadError;
 use super::go_command::{self, Running};
 use super::main_modules::MainModules;
-use super::mod_file::ModFile;
+use super::mod_file::{ModFile, Source};
 use super::settings::{Settings, VARIABLES};
 use super::version::{GoVersion, Module};
 use crate::source::Diagnostic;
@@ -91,6 +91,16 @@ impl Toolchain {
             let path = file.map(|file| file.path.clone());
             self.notes.push(Diagnostic { path, ..Diagnostic::note(message) });
         }
+        self.check_directives(mains, fs)
+    }
+
+    /// Fails if the files of `mains` have a directive that their release does not know.
+    pub fn check_directives(
+        &self,
+        mains: &MainModules,
+        fs: &dyn FileSystem,
+    ) -> Result<(), LoadError> {
+        let (wanted, _) = wanted_release(mains.governing_file(), &self.settings);
         let knows = |verb: &str| self.knows_directive(wanted, verb, fs);
         mains.files().try_for_each(|file| file.check_directives(knows))
     }
@@ -112,7 +122,7 @@ impl Toolchain {
         let (os, arch) = (self.settings.get("GOHOSTOS"), self.settings.get("GOHOSTARCH"));
         let version = format!("v0.0.1-{name}.{os}-{arch}");
         let module = Module { path: "golang.org/toolchain".into(), version };
-        let Some(goroot) = self.settings.module_cache().folder(&module, fs) else {
+        let Some(goroot) = self.settings.module_cache.folder(&Source::Cache(module), fs) else {
             return Ok(Some(format!(
                 "Go {wanted} is wanted but not downloaded; reading the standard library of Go \
                  {installed} (`go version` here downloads it)"

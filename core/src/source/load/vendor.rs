@@ -31,15 +31,18 @@ impl Vendor {
             Some(work) => (work.path.with_file_name("vendor"), "work"),
             None => (mains.modules.first()?.dir.join("vendor"), "mod"),
         };
+        let mode = settings.flag("mod").filter(|mode| !mode.is_empty());
+        if mode.is_none() && !fs.is_dir(&dir) {
+            return None;
+        }
         let text = fs.read(&dir.join("modules.txt")).unwrap_or_default();
         let text = String::from_utf8_lossy(&text);
-        let used = match settings.flag("mod") {
-            Some(mode) if !mode.is_empty() => mode == "vendor",
-            _ => {
+        let used = match mode {
+            Some(mode) => mode == "vendor",
+            None => {
                 let first_line = text.lines().next().unwrap_or_default();
                 file.go >= Some(GoVersion::language(14))
                     && is_marked(first_line, "workspace") == mains.work.is_some()
-                    && fs.is_dir(&dir)
             }
         };
         used.then(|| {

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
-use super::LoadError;
+use super::error::LoadError;
 use super::finder::{Finder, Mode};
 use super::folders::{Folders, is_go_file, is_skipped};
 use super::mod_file::{Ignores, Source};
@@ -31,7 +31,8 @@ impl Watch {
         if [&self.files, &self.folders, &self.unwatched].iter().any(|paths| paths.contains(path)) {
             return true;
         }
-        let is_manifest = ["go.mod", "go.sum", "go.work", "modules.txt"].iter().any(|m| name == *m);
+        let is_manifest =
+            ["go.mod", "go.sum", "go.work", "modules.txt", ".gitignore"].iter().any(|m| name == *m);
         let is_new_folder = || !is_skipped(name) && Disk.is_dir(path);
         self.folders.contains(parent) && (is_go_file(name) || is_manifest || is_new_folder())
     }
@@ -57,7 +58,8 @@ impl Scope {
         let (listed, fixed) = (Some(finder.folders.clone()), fixed.to_vec());
         let mut scope = Scope { listed, fixed, ..Scope::default() };
         match &finder.mode {
-            Mode::Gopath(_) => scope.roots.push((finder.dir.clone(), Ignores::default())),
+            Mode::Gopath(gopath) => scope.roots.push((gopath.own.clone(), Ignores::default())),
+            Mode::Group(_) => {}
             Mode::Modules(modules) => {
                 let mains = &modules.mains;
                 scope.one_module = true;

@@ -34,6 +34,7 @@ mod patterns;
 mod random_modules;
 mod refusals;
 mod reload;
+mod repository;
 #[cfg(unix)]
 mod toolchains;
 pub mod tree;
