@@ -115,15 +115,17 @@ struct Findings {
     sites: OnceLock<Arc<FileSites>>,
 }
 
-type Versions = Vec<(Weak<FileBodies>, Arc<Findings>)>;
+/// A value for each of a few owners, which it does not keep alive.
+type ByOwner<K, V> = Vec<(Weak<K>, V)>;
+type Versions = ByOwner<FileBodies, Arc<Findings>>;
 
 /// The findings of one link, for each [`Types`] that is laid on it. Those of a `Types` or of a
 /// version of a file that is gone are dropped when another is added.
 #[derive(Default)]
-pub(super) struct BodyCache(Mutex<Vec<(Weak<()>, HashMap<FileId, Versions>)>>);
+pub(super) struct BodyCache(Mutex<ByOwner<(), HashMap<FileId, Versions>>>);
 
 /// The value that `entries` holds for `owner`.
-fn entry_for<'e, K, V: Default>(entries: &'e mut Vec<(Weak<K>, V)>, owner: &Arc<K>) -> &'e mut V {
+fn entry_for<'e, K, V: Default>(entries: &'e mut ByOwner<K, V>, owner: &Arc<K>) -> &'e mut V {
     let known = entries.iter().position(|entry| entry.0.as_ptr() == Arc::as_ptr(owner));
     let index = known.unwrap_or_else(|| {
         entries.retain(|entry| entry.0.strong_count() > 0);

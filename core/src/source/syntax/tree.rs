@@ -76,7 +76,7 @@ impl<T> List<T> {
         self.start..self.start + self.len
     }
 
-    pub fn is_empty(self) -> bool {
+    pub fn is_empty(&self) -> bool {
         self.len == 0
     }
 }

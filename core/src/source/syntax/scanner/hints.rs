@@ -92,9 +92,11 @@ pub fn scan(text: &str, declaration: Range<usize>, idioms: &[&LazyLock<Finder<'s
 #[inline(always)]
 fn for_each_candidate(text: &[u8], range: Range<usize>, mut visit: impl FnMut(usize)) {
     const LANES: usize = 16;
-    let candidates = |window: &[u8; LANES + 4]| {
-        let lanes =
-            |skipped: usize| u8x16::from_array(std::array::from_fn(|at| window[skipped + at]));
+    const BLOCK: usize = 4 * LANES;
+    /// A block, and what is looked ahead to.
+    type Window = [u8; BLOCK + 4];
+    let candidates = |window: &Window, at: usize| {
+        let lanes = |ahead: usize| u8x16::from_array(window[at + ahead..].as_chunks().0[0]);
         let is = |lanes: u8x16, byte| lanes.simd_eq(u8x16::splat(byte));
         // Space, `(` and the start of a comment all sort before the digits.
         let is_low = |lanes: u8x16| lanes.min(u8x16::splat(b'/')).simd_eq(lanes);
@@ -102,13 +104,20 @@ fn for_each_candidate(text: &[u8], range: Range<usize>, mut visit: impl FnMut(us
         let dots = is(first, b'.') & is_low(second);
         let types = is(first, b't') & is(second, b'y') & is_low(fifth);
         let structs = is(first, b's') & is(second, b't') & is(fifth, b'c');
-        (dots | types | structs).to_bitmask()
+        u64::from((dots | types | structs).to_bitmask()) << at
     };
-    for start in range.clone().step_by(LANES) {
-        let mut found = match text[start..].first_chunk() {
-            Some(window) => candidates(window),
-            None => candidates(&std::array::from_fn(|at| *text.get(start + at).unwrap_or(&0))),
+    let mut padded: Window = [0; _];
+    for start in range.clone().step_by(BLOCK) {
+        let rest = &text[start..];
+        let window = match rest.first_chunk() {
+            Some(window) => window,
+            None => {
+                padded[..rest.len()].copy_from_slice(rest);
+                padded[rest.len()..].fill(0);
+                &padded
+            }
         };
+        let mut found = (0..BLOCK / LANES).fold(0, |all, it| all | candidates(window, it * LANES));
         while found != 0 {
             let at = start + found.trailing_zeros() as usize;
             if at < range.end {
