@@ -1,7 +1,9 @@
 //! Where does the program ask for a type at run time?
 
 use std::collections::BTreeMap;
+use std::ffi::OsStr;
 use std::fmt;
+use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -10,8 +12,9 @@ use serde::{Deserialize, Serialize};
 use super::completeness::abridge;
 use super::context::QueryContext;
 use super::filter::DeclSite;
+use super::labels::{Label, LabelWriter};
 use super::{Cause, Field, Listing, Note, Parameter, Place, QueryError, Question};
-use crate::source::{Site, SiteKind};
+use crate::source::{Bodies, GoFile, Site, SiteKind};
 use crate::types::{Dialect, Origin, Truth, TypeId};
 
 /// Which assertions and type switch cases does the user's own code have, or which anywhere ask for
@@ -35,8 +38,7 @@ impl Question for Assertions {
     }
 
     fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
-        let target = self.target.as_deref().map(|it| context.resolve_generic(it)).transpose()?;
-        context.assertions(target)
+        context.assertions(self.target.as_deref())
     }
 }
 
@@ -70,48 +72,98 @@ pub struct AssertionRow {
     /// The function that asks, such as `errors.As`, if one does.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub via: Option<String>,
+    /// The builds that have its file, if the primary one is not among them.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub builds: Vec<String>,
 }
 
-impl QueryContext<'_> {
-    fn assertions(&self, target: Option<TypeId>) -> Result<Listing<Vec<AssertionRow>>, QueryError> {
-        let program = self.build.program();
-        let bodies =
-            program.bodies(self.types).map_err(|it| QueryError::Invalid(it.to_string()))?;
-        let site_of = |file| DeclSite::of_file(self.types, file);
-        // With no code of the user's own, as under `-p std`, what was loaded is what is meant.
-        let only_own = target.is_none()
-            && !self.filter.has_patterns()
-            && bodies.files().any(|file| file.origin == Origin::Own);
-        let files = bodies.files().filter(|file| !only_own || file.origin == Origin::Own);
-        let mut found = bodies.sites(files.filter(|&file| self.filter.keeps_site(site_of(file))));
-        found.sort_unstable_by(|(a, _), (b, _)| {
-            (a.origin, a.path.as_os_str()).cmp(&(b.origin, b.path.as_os_str()))
-        });
+/// What the builds have given so far.
+#[derive(Default)]
+struct Findings<'a> {
+    /// File by file.
+    rows: Vec<(Origin, &'a Path, Vec<AssertionRow>)>,
+    /// For each file, the builds that have it, unless the primary one does.
+    labels: HashMap<&'a OsStr, Vec<Label<'a>>>,
+    /// By their text.
+    causes: BTreeMap<String, Cause>,
+}
 
-        let (mut items, mut names, mut doubts) = (Vec::new(), HashMap::default(), BTreeMap::new());
-        for site in self.within_budget(found.iter().flat_map(|(_, found)| &found.sites)) {
-            match target.map_or(Ok(true), |target| self.asks_for(site, target)) {
-                Ok(true) => {
-                    let Some(row) = self.assertion_row(site, &mut names) else { continue };
-                    self.spend_on(&row)?;
-                    items.push(row);
-                }
-                Ok(false) => {}
-                Err(doubt) => {
-                    let cause = self.cause_of(doubt);
-                    doubts.insert(cause.to_string(), cause);
-                }
+impl<'a> QueryContext<'a> {
+    /// Each file is read in the first build that has it.
+    fn assertions(&self, target: Option<&str>) -> Result<Listing<Vec<AssertionRow>>, QueryError> {
+        let resolve = |context: &Self| target.map(|it| context.resolve_generic(it)).transpose();
+        let is_own = |file: GoFile<'_>| file.origin == Origin::Own;
+        // With no code of the user's own, as under `-p std`, what was loaded is what is meant.
+        let only_own =
+            target.is_none() && !self.filter.has_patterns() && self.bodies()?.files().any(is_own);
+        let mut found = Findings::default();
+        self.add_assertions(resolve(self)?, only_own, &mut found)?;
+        for build in self.within_budget(self.snapshot.builds().skip(self.build.number() + 1)) {
+            let context = self.in_build(build);
+            if let Ok(target) = resolve(&context) {
+                context.add_assertions(
+                    target,
+                    only_own || !self.snapshot.is_by_patterns(),
+                    &mut found,
+                )?;
             }
         }
 
+        let Findings { mut rows, mut labels, causes: mut others } = found;
+        rows.sort_unstable_by(|a, b| (a.0, a.1.as_os_str()).cmp(&(b.0, b.1.as_os_str())));
+        let (mut items, mut writer) = (Vec::new(), LabelWriter::default());
+        for (_, path, rows) in rows {
+            let builds = writer.write(labels.remove(path.as_os_str()).unwrap_or_default());
+            items
+                .extend(rows.into_iter().map(|row| AssertionRow { builds: builds.clone(), ..row }));
+        }
         let mut causes = abridge(self.problems_of_source().iter(), |it| self.diagnostic(it));
-        doubts.retain(|_, cause| !causes.contains(cause));
-        let problems = found.iter().flat_map(|(_, found)| &found.problems);
-        let problems = problems.map(|it| self.diagnostic(&program.describe(it)));
-        let others: Vec<Cause> = problems.filter(|it| !causes.contains(it)).collect();
-        causes.extend(abridge(others.into_iter().chain(doubts.into_values()), |cause| cause));
-        let notes = self.filter.idle_patterns(bodies.files().map(site_of)).map(Note::IdlePattern);
-        Ok(Listing { items, incomplete: !causes.is_empty(), causes, notes: notes.collect() })
+        others.retain(|_, cause| !causes.contains(cause));
+        causes.extend(abridge(others.into_values(), |cause| cause));
+        let sites = self.bodies()?.files().map(|file| DeclSite::of_file(self.types, file));
+        let idle = self.filter.idle_patterns(sites.chain(DeclSite::all(self.snapshot)));
+        let notes = idle.map(Note::IdlePattern).collect();
+        Ok(Listing { items, incomplete: !causes.is_empty(), causes, notes })
+    }
+
+    fn bodies(&self) -> Result<Bodies<'a>, QueryError> {
+        self.build.program().bodies(self.types).map_err(|it| QueryError::Invalid(it.to_string()))
+    }
+
+    /// Adds the files of this build that no earlier one had.
+    fn add_assertions(
+        &self,
+        target: Option<TypeId>,
+        only_own: bool,
+        found: &mut Findings<'a>,
+    ) -> Result<(), QueryError> {
+        let (bodies, label) = (self.bodies()?, self.label(&[]));
+        let mut files = Vec::new();
+        for file in bodies.files().filter(|file| !only_own || file.origin == Origin::Own) {
+            if let Some(labels) = found.labels.get_mut(file.path.as_os_str()) {
+                labels.extend(label.filter(|_| !labels.is_empty()));
+            } else if self.filter.keeps_site(DeclSite::of_file(self.types, file)) {
+                found.labels.insert(file.path.as_os_str(), Vec::from_iter(label));
+                files.push(file);
+            }
+        }
+        let mut names = HashMap::default();
+        for (file, sites) in self.within_budget(bodies.sites(files)) {
+            let problems = sites.problems.iter().map(|it| self.build.program().describe(it));
+            let mut causes = Vec::from_iter(problems.map(|it| self.diagnostic(&it)));
+            let mut rows = Vec::new();
+            for site in &sites.sites {
+                match target.map_or(Ok(true), |target| self.asks_for(site, target)) {
+                    Ok(true) => rows.extend(self.assertion_row(site, &mut names)),
+                    Err(doubt) if self.matters(doubt) => causes.push(self.cause_of(doubt)),
+                    _ => {}
+                }
+            }
+            rows.iter().try_for_each(|row| self.spend_on(row))?;
+            found.rows.push((file.origin, file.path, rows));
+            found.causes.extend(causes.into_iter().map(|cause| (cause.to_string(), cause)));
+        }
+        Ok(())
     }
 
     /// A generic type, or a pointer to one, is asked for with any arguments.
@@ -142,6 +194,13 @@ impl QueryContext<'_> {
             SiteKind::Idiom(idiom) => (AssertionKind::Assert, Some(idiom.name().into())),
         };
         let (target, operand) = (name(site.target), site.operand.map(name));
-        Some(AssertionRow { position: self.place(site.position)?, kind, operand, target, via })
+        Some(AssertionRow {
+            position: self.place(site.position)?,
+            kind,
+            operand,
+            target,
+            via,
+            builds: Vec::new(),
+        })
     }
 }

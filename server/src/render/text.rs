@@ -66,9 +66,10 @@ impl Render for Assertions {
                 it.operand.as_deref().unwrap_or("?").into(),
                 Cow::Borrowed(&*it.target),
                 it.via.as_ref().map_or("".into(), |via| format!("via {via}").into()),
+                builds(&it.builds).into(),
             ]
         });
-        text.table(rows, [text.palette.place, PLAIN, PLAIN, text.palette.name, PLAIN])
+        text.table(rows, [text.palette.place, PLAIN, PLAIN, text.palette.name, PLAIN, PLAIN])
     }
 }
 

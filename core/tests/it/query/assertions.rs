@@ -1,8 +1,10 @@
 //! Which sites `assertions` lists.
 
 use itab_core::query::{Assertions, Filter, Query};
+use itab_core::workspace::Workspace;
 
 use super::files;
+use crate::loading::tree::{Tree, World};
 
 #[test]
 fn a_type_or_a_pattern_chooses_among_the_sites() {
@@ -30,4 +32,25 @@ fn a_type_or_a_pattern_chooses_among_the_sites() {
     );
     assert_eq!(rows(Some("interface{b.m()}"), &[]), ["b/b.go:1:60 case None"]);
     assert_eq!([rows(Some("*a.G"), &[]).len(), rows(Some("a.G"), &[]).len()], [1, 0]);
+}
+
+#[test]
+fn each_file_is_listed_once_with_its_builds() {
+    let tree = Tree::new(
+        World::WithoutGo,
+        r#"go.mod: module m | go 1.24
+        m.go: package m | import "m/a" | func F() { _ = a.V.(int) }
+        m_plan9.go: package m | import "m/a" | func G() { _ = a.V.(int) }
+        m_test.go: package m | func H(x any) { _ = x.(int) }
+        a/a.go: package a | var V error"#,
+    );
+    let config = tree.config("", "GOOS=");
+    let snapshot = Workspace::new(config).load().unwrap();
+    for target in [None, Some("int".into())] {
+        let rows = snapshot.ask(Assertions { target }).unwrap().items;
+        let rows = rows.iter().map(|it| format!("{:?} {:?}", it.operand, it.builds));
+        let expected =
+            [r#"Some("error") []"#, r#"Some("error") ["plan9"]"#, r#"Some("any") ["test"]"#];
+        assert_eq!(Vec::from_iter(rows), expected);
+    }
 }
