@@ -2,6 +2,8 @@
 
 #![warn(missing_docs)]
 
+#[cfg(feature = "source")]
+pub mod binary;
 pub mod itab;
 #[cfg(feature = "source")]
 pub mod query;

@@ -7,11 +7,12 @@ use serde::{Deserialize, Serialize};
 use super::context::QueryContext;
 use super::merge::{Found, MergedRow};
 use super::{Answer, Cause, Field, Listing, Parameter, Place, QueryError, Question};
+use crate::binary::{Flag, TypeDescriptor};
 use crate::types::{Kind, Type, TypeId};
 use crate::workspace::index::Role;
 
 /// A pointer mask shows at most this many words.
-const MASK_WORDS: usize = 4096;
+const MASK_WORDS: usize = TypeDescriptor::MASK_WORDS - 1;
 
 /// How is the type laid out in memory?
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -85,6 +86,12 @@ pub struct Descriptor {
     pub pointer_mask: Option<String>,
     /// How many methods its method set has.
     pub methods: usize,
+    /// The hash in a compiled program's descriptor.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub hash: Option<u32>,
+    /// The flags in that descriptor.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub flags: Option<Vec<Flag>>,
     /// The fields of a struct.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub fields: Vec<FieldLayout>,
@@ -131,6 +138,30 @@ pub struct FieldLayout {
     pub size: Option<u64>,
 }
 
+impl Descriptor {
+    /// What the compiler wrote takes the place of what follows from the type's parts.
+    fn corrected_by(mut self, written: &TypeDescriptor) -> Descriptor {
+        for (field, &offset) in self.fields.iter_mut().zip(&written.field_offsets) {
+            field.offset = Some(offset);
+        }
+        Descriptor {
+            size: Some(written.size),
+            align: Some(written.align.into()),
+            ptrdata: Some(written.ptrdata),
+            direct: Some(written.has(Flag::DirectIface)),
+            pointer_mask: written.pointer_mask().map(mask_digits).or(self.pointer_mask),
+            hash: Some(written.hash),
+            flags: Some(written.flags().collect()),
+            ..self
+        }
+    }
+}
+
+fn mask_digits(bits: Vec<bool>) -> String {
+    let digits = bits.iter().take(MASK_WORDS).map(|&pointer| if pointer { "1" } else { "0" });
+    digits.chain((bits.len() > MASK_WORDS).then_some("...")).collect()
+}
+
 impl Answer for Descriptor {
     fn verdict(&self) -> Option<bool> {
         (self.cause.is_none() || self.generic).then_some(true)
@@ -152,7 +183,7 @@ impl QueryContext<'_> {
         let types = self.types;
         let (layout, comparable) = (types.layout(ty), types.is_comparable(ty));
         let generic = types.is_generic(ty);
-        Descriptor {
+        let computed = Descriptor {
             ty: self.spell(ty),
             kind: types.kind(ty).ok(),
             size: layout.ok().map(|layout| layout.size),
@@ -160,21 +191,21 @@ impl QueryContext<'_> {
             ptrdata: types.ptrdata(ty).ok(),
             comparable: comparable.ok().filter(|_| !generic || layout.is_ok()),
             direct: types.is_direct(ty).ok(),
-            pointer_mask: self.pointer_mask(ty),
+            pointer_mask: types.pointer_mask(ty, MASK_WORDS + 1).ok().map(mask_digits),
             methods: types.method_set(ty).iter().count(),
+            hash: None,
+            flags: None,
             fields: self.fields(ty),
             generic,
             constraint: matches!(types.as_interface(ty), Ok(Some(it)) if it.is_constraint()),
             position: types.decl(ty).and_then(|_| self.declared_at(ty)),
             cause: layout.err().or(comparable.err()).map(|doubt| self.cause_of(doubt)),
             builds: Vec::new(),
+        };
+        match self.build.program().binary().and_then(|binary| binary.descriptor(ty)) {
+            Some(written) => computed.corrected_by(written),
+            None => computed,
         }
-    }
-
-    fn pointer_mask(&self, ty: TypeId) -> Option<String> {
-        let bits = self.types.pointer_mask(ty, MASK_WORDS + 1).ok()?;
-        let digits = bits.iter().take(MASK_WORDS).map(|&pointer| if pointer { "1" } else { "0" });
-        Some(digits.chain((bits.len() > MASK_WORDS).then_some("...")).collect())
     }
 
     fn fields(&self, ty: TypeId) -> Vec<FieldLayout> {

@@ -34,6 +34,7 @@ mod filter;
 mod fixes;
 mod implementers;
 mod interfaces;
+mod itabs;
 mod labels;
 mod loss;
 mod matrix;
@@ -62,6 +63,7 @@ pub use error::QueryError;
 pub use filter::Filter;
 pub use implementers::Implementers;
 pub use interfaces::{Interfaces, Lost};
+pub use itabs::{ItabMethod, ItabRow, Itabs};
 pub use matrix::Matrix;
 pub use methods::{MethodRow, Methods};
 pub use near::Near;
@@ -96,6 +98,7 @@ macro_rules! each_question {
             $function::<$crate::query::AllTypes>(),
             $function::<$crate::query::Matrix>(),
             $function::<$crate::query::Diff>(),
+            $function::<$crate::query::Itabs>(),
             $function::<$crate::query::Env>(),
         ]
     };

@@ -185,6 +185,13 @@ impl Snapshot {
         self.with_context(|context| context.unknown(ty, interface))
     }
 
+    /// Puts a compiled program's linked itabs in the table, as Go's `itabsinit` does.
+    pub fn preload_linked_itabs(&self) {
+        let (itabs, universe) = (self.program().binary().map(|it| it.itabs()), self.universe());
+        let pairs = itabs.into_iter().flatten().map(|itab| (itab.ty, itab.interface));
+        let _ = universe.preload(pairs);
+    }
+
     /// Fills the table with every implementing pair.
     pub fn preload(&self) {
         let _ = self.universe().preload(self.with_context(|context| context.implementing_pairs()));

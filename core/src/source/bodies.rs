@@ -94,6 +94,9 @@ pub enum BodyError {
     /// See [`Config::declarations_only`](super::Config::declarations_only).
     #[error("the program was loaded without its function bodies")]
     NotLoaded,
+    /// The program was read from a compiled file.
+    #[error("this needs function bodies, which a compiled program lacks; ask about its source")]
+    Compiled,
     /// The program has no file of this path.
     #[error("the file is no part of this build")]
     NoFile,

@@ -12,6 +12,7 @@ use super::resolve::{Fault, LinkCache, Linked, ProblemKind, suggest};
 use super::syntax::{Anchor, Keep, parse_file};
 use super::undefined::fold_undefined;
 use super::{Diagnostic, NameError, Project};
+use crate::binary::Binary;
 use crate::types::{Cause, CauseId, Declarations, Origin, Position, TypeId, Types};
 
 /// A place in a source file, as it is now.
@@ -56,6 +57,23 @@ struct Contents {
     linked: Linked,
     project: Arc<Project>,
     bodies: BodyCache,
+    /// What it was read from, if not from source.
+    binary: Option<Binary>,
+}
+
+impl From<Binary> for Program {
+    /// A program of declarations alone: it has no files, positions, constants or bodies.
+    fn from(binary: Binary) -> Program {
+        let declarations = binary.declarations().clone();
+        let contents = Contents {
+            sources: Sources::default(),
+            linked: Linked { declarations, scopes: Default::default(), faulty: Vec::new() },
+            project: Project::compiled(binary.build_info()).into(),
+            bodies: BodyCache::default(),
+            binary: Some(binary),
+        };
+        Program::of(contents.into(), MovedFiles::default())
+    }
 }
 
 impl std::fmt::Debug for Program {
@@ -81,7 +99,13 @@ impl Program {
             linked.declarations = earlier.declarations.clone();
         }
         Program::of(
-            Arc::new(Contents { sources, linked, project, bodies: BodyCache::default() }),
+            Arc::new(Contents {
+                sources,
+                linked,
+                binary: None,
+                project,
+                bodies: BodyCache::default(),
+            }),
             MovedFiles::default(),
         )
     }
@@ -209,6 +233,7 @@ impl Program {
         let Contents { linked: Linked { scopes, .. }, project, bodies: cache, .. } =
             &*self.contents;
         match scopes.sources().flat_map(|package| &package.files).next() {
+            None if self.binary().is_some() => Err(BodyError::Compiled),
             Some(file) if file.parsed.bodies.is_none() => Err(BodyError::NotLoaded),
             _ => Ok(Bodies { types, scopes, moved: &self.moved, project, cache }),
         }
@@ -216,6 +241,11 @@ impl Program {
 
     pub(super) fn linked(&self) -> &Linked {
         &self.contents.linked
+    }
+
+    /// The compiled program that it was read from, if it was.
+    pub fn binary(&self) -> Option<&Binary> {
+        self.contents.binary.as_ref()
     }
 
     /// Where the program was loaded from, and which packages are the user's own.
@@ -230,6 +260,9 @@ impl Program {
     /// out needs its package: `interface{ net/http.close() }`. Unexported type names work. A local
     /// type, `net/http.name@Func`, may have another id once its file has been saved.
     pub fn resolve(&self, types: &Types, expression: &str) -> Result<TypeId, NameError> {
+        if let Some(ty) = self.binary().and_then(|it| it.type_named(types, expression.trim())) {
+            return Ok(ty);
+        }
         let local_type = |package, name: &str| self.bodies(types).ok()?.local_type(package, name);
         let resolved = self.contents.linked.scopes.resolve(types, expression, &local_type);
         resolved.map_err(|fault| {

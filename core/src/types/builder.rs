@@ -72,6 +72,7 @@ impl Builder {
             type_count: Interner::<Entry>::WRITE_THROUGH,
             predeclared: Vec::new(),
             packages: Vec::new(),
+            linkage: None,
         }));
         let mut builder = Builder { types };
         builder.predeclare().expect("the predeclared types are valid");
@@ -130,6 +131,15 @@ impl Builder {
         drop(names);
         self.share_package(id, Arc::new(PackageDeclarations { package, decls, indexes }));
         id
+    }
+
+    /// Gives a name to a package that was added without one.
+    #[cfg(feature = "source")]
+    pub(crate) fn name_package(&mut self, id: PackageId, name: &str) -> Result<(), TypeError> {
+        if self.package(id).name.is_empty() {
+            self.package_mut(id)?.package.name = name.into();
+        }
+        Ok(())
     }
 
     /// Makes room for so many declarations in `package`.
@@ -328,6 +338,16 @@ impl Builder {
             }
             _ => Ok(()),
         }
+    }
+
+    /// Freezes the declarations of a compiled program.
+    #[cfg(feature = "source")]
+    pub(crate) fn finish_linked(
+        mut self,
+        linkage: super::Linkage,
+    ) -> Result<Arc<Declarations>, TypeError> {
+        self.base_mut().linkage = Some(Box::new(linkage));
+        self.finish()
     }
 
     /// Freezes the declarations. Every declared type must have been defined.

@@ -5,7 +5,9 @@ use std::sync::Arc;
 
 use foldhash::HashMap;
 
-use super::{CauseId, DeclId, IdSpace, Method, Name, PackageId, Position, Symbol, Target, TypeId};
+use super::{
+    CauseId, DeclId, IdSpace, Linkage, Method, Name, PackageId, Position, Symbol, Target, TypeId,
+};
 
 /// Everything that a [`Builder`](super::Builder) declared. It never changes, so any number of
 /// [`Types`](super::Types) can be laid on it.
@@ -19,6 +21,8 @@ pub struct Declarations {
     pub(super) predeclared: Vec<Decl>,
     /// Indexed by [`PackageId`], with gaps for the packages of other declarations.
     pub(super) packages: Vec<Option<Arc<PackageDeclarations>>>,
+    /// Set if they were read from a compiled program.
+    pub(super) linkage: Option<Box<Linkage>>,
 }
 
 impl fmt::Debug for Declarations {
@@ -54,7 +58,8 @@ impl Declarations {
         replacements: impl Iterator<Item = (PackageId, &'a Declarations)>,
     ) -> Declarations {
         let (predeclared, packages) = (self.predeclared.clone(), self.packages.clone());
-        let mut all = Declarations { ids: self.ids.clone(), predeclared, packages, ..*self };
+        let mut all =
+            Declarations { ids: self.ids.clone(), predeclared, packages, linkage: None, ..*self };
         for (id, other) in replacements {
             all.symbol_count = all.symbol_count.max(other.symbol_count);
             all.type_count = all.type_count.max(other.type_count);

@@ -87,16 +87,22 @@ fn separated<T>(
     })
 }
 
-/// Writes an import path as it stands in the linker's symbols: `gopkg.in/yaml%2ev3`.
-fn linker_path(f: &mut Formatter<'_>, path: &str) -> fmt::Result {
-    let last_element = path.rfind('/').map_or(0, |slash| slash + 1);
-    path.bytes().enumerate().try_for_each(|(index, byte)| {
-        let special = matches!(byte, b'%' | b'"') || byte == b'.' && index >= last_element;
-        match byte.is_ascii_graphic() && !special {
-            true => f.write_char(byte.into()),
-            false => write!(f, "%{byte:02x}"),
+/// An import path as it stands in the linker's symbols: `gopkg.in/yaml%2ev3`.
+pub(crate) struct LinkerPath<'a>(pub &'a str);
+
+impl Display for LinkerPath<'_> {
+    fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
+        let (path, mut written) = (self.0, 0);
+        let last_element = path.rfind('/').map_or(0, |slash| slash + 1);
+        for (index, byte) in path.bytes().enumerate() {
+            let special = matches!(byte, b'%' | b'"') || byte == b'.' && index >= last_element;
+            if special || !byte.is_ascii_graphic() {
+                write!(f, "{}%{byte:02x}", path.get(written..index).unwrap_or_default())?;
+                written = index + 1;
+            }
         }
-    })
+        f.write_str(&path[written..])
+    }
 }
 
 /// Writes the Go string literal that `strconv.Quote` gives.
@@ -175,7 +181,9 @@ impl Printer<'_> {
         };
         match self.dialect {
             Dialect::Full | Dialect::Exact | Dialect::Qualified => f.write_str(&package.path)?,
-            Dialect::RuntimeArgument if package.name != "main" => linker_path(f, &package.path)?,
+            Dialect::RuntimeArgument if package.name != "main" => {
+                LinkerPath(&package.path).fmt(f)?
+            }
             Dialect::Runtime | Dialect::RuntimeArgument => f.write_str(&package.name)?,
         }
         f.write_char('.')

@@ -16,6 +16,9 @@ impl Types {
 
     #[cold]
     fn compare_opaque(&self, a: TypeId, b: TypeId) -> Truth {
+        if self.linkage().is_some_and(|linkage| linkage.tells_apart(a, b)) {
+            return Ok(false);
+        }
         if let Some(cause) = self.unknown_cause(a).or(self.unknown_cause(b)) {
             return Err(Doubt::Unreadable(cause));
         }

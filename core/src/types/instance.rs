@@ -19,6 +19,9 @@ impl Types {
             return Err(TypeError::ArgumentCount { name, have: args.len(), want });
         }
         match self.alias(origin) {
+            Some(generic) if let Some(linkage) = self.linkage() => {
+                self.linked_instance(linkage, generic, args)
+            }
             Some(alias) => {
                 let target =
                     alias.target.ok_or_else(|| TypeError::Undefined(self.spell(origin)))?;

@@ -132,6 +132,9 @@ impl Types {
     /// struct would be far larger than the source. This is an estimate, and changes no answer.
     pub(crate) fn promotes_many(&self, ty: TypeId) -> bool {
         const MANY: usize = 128;
+        if self.linkage().is_some() {
+            return false;
+        }
         let (mut pending, mut promoted) = (SmallVec::<[TypeId; 8]>::from_slice(&[ty]), 0);
         // The bound also ends a cycle of embedded pointers.
         for visited in 0..MANY {
@@ -186,6 +189,7 @@ impl Types {
     fn plain_decl(&self, ty: TypeId) -> Option<&Decl> {
         let decl = self.decl(ty).filter(|decl| decl.ty == ty)?;
         let plain = match self.get(self.underlying(ty).ok()?) {
+            Type::Struct(_) if self.linkage().is_some() => true,
             Type::Struct(fields) => !fields.iter().any(|field| field.embedded),
             Type::Interface(_) => false,
             _ => true,

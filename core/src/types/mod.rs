@@ -25,6 +25,7 @@ mod inference;
 mod instance;
 mod interner;
 mod layout;
+mod linkage;
 mod local;
 mod method_set;
 mod pointers;
@@ -42,6 +43,8 @@ pub(crate) use declarations::PackageDeclarations;
 pub use declarations::{
     Decl, Declarations, MethodDecl, Origin, Package, Receiver, TypeParam, is_internal,
 };
+#[cfg(feature = "source")]
+pub(crate) use display::LinkerPath;
 pub use display::{Dialect, TypeDisplay};
 pub use error::{Doubt, Limit, Truth, TypeError};
 pub(crate) use id_map::IdMap;
@@ -50,6 +53,7 @@ pub use id_space::{Cause, Position};
 pub use ids::{CauseId, DeclId, FileId, PackageId, Symbol, TypeId};
 pub use inference::{Argument, Instantiation, OpenType};
 pub use layout::{DirectRule, Layout, Target};
+pub(crate) use linkage::Linkage;
 pub use method_set::{MethodSet, Selection};
 pub use satisfy::{NoItab, NotInterface, Requirements};
 pub use selectors::{Embedding, Member, MemberKind, Selectors};

@@ -80,6 +80,8 @@ pub struct Selectors {
     /// Sorted by name. An ambiguous name has one member for each occurrence.
     members: Vec<Member>,
     gaps: Vec<Gap>,
+    /// The sorted names that may select something else, though every type could be read, and why.
+    contested: Option<(Box<[Name]>, Doubt)>,
 }
 
 impl Selectors {
@@ -134,11 +136,16 @@ impl Selectors {
 
     /// Why the list of members may be incomplete.
     pub fn doubt(&self) -> Option<Doubt> {
-        self.gaps.first().map(|gap| gap.doubt)
+        self.gaps.first().map(|gap| gap.doubt).or(self.contested.as_ref().map(|it| it.1))
     }
 
     /// Why `name` may select something other than what [`Selectors::lookup`] found.
     pub fn may_be_hidden(&self, name: Name) -> Option<Doubt> {
+        if let Some((names, doubt)) = &self.contested
+            && names.binary_search(&name).is_ok()
+        {
+            return Some(*doubt);
+        }
         let depth = self.lookup(name).first().map_or(usize::MAX, |found| self.holder(found).depth);
         self.gap_for(name, |gap| {
             !gap.has_only_fields() && self.embeddings[gap.holder].depth < depth
@@ -175,6 +182,7 @@ impl Selectors {
         self.embeddings.capacity() * size_of::<Embedding>()
             + self.members.capacity() * size_of::<Member>()
             + self.gaps.capacity() * size_of::<Gap>()
+            + self.contested.as_ref().map_or(0, |it| size_of_val(&*it.0))
     }
 }
 
@@ -334,6 +342,14 @@ impl Types {
 
     /// Like [`Types::selectors`], with only the members of the sorted names `only`, if given.
     pub(crate) fn selectors_among(&self, ty: TypeId, only: Option<&[Name]>) -> Selectors {
+        let contested = self.linkage().and_then(|linkage| {
+            let names = Some(self.contested_names(ty)).filter(|names| !names.is_empty())?;
+            Some((names.into(), Doubt::Unreadable(linkage.unknown_depth)))
+        });
+        Selectors { contested, ..self.walk_selectors(ty, only) }
+    }
+
+    pub(super) fn walk_selectors(&self, ty: TypeId, only: Option<&[Name]>) -> Selectors {
         let root = Embedding {
             ty,
             field: None,
@@ -346,7 +362,12 @@ impl Types {
         let walk = Walk {
             types: self,
             only,
-            found: Selectors { embeddings: vec![root], members: Vec::new(), gaps: Vec::new() },
+            found: Selectors {
+                embeddings: vec![root],
+                members: Vec::new(),
+                gaps: Vec::new(),
+                contested: None,
+            },
             level: Vec::new(),
             decided: HashSet::default(),
             seen: HashMap::default(),

@@ -2,6 +2,7 @@
 
 use std::sync::Arc;
 
+use super::binary_file::BinaryFile;
 use super::plan::{self, Loaded};
 use super::variations::Platform;
 use super::{Needs, Snapshot};
@@ -17,6 +18,8 @@ pub struct Workspace {
     loader: Loader,
     /// What the last load gave; nothing if it failed.
     builds: Vec<Loaded>,
+    /// What is read in place of source.
+    binary: Option<BinaryFile>,
 }
 
 impl Workspace {
@@ -34,7 +37,8 @@ impl Workspace {
         }
         // The repository's tests are read by default, and by their own rules.
         config.tests &= !config.patterns.is_empty();
-        Workspace { loader: Loader::with_file_system(config, fs), builds: Vec::new() }
+        let binary = config.binary.as_ref().map(|path| BinaryFile::new(config.dir.join(path)));
+        Workspace { loader: Loader::with_file_system(config, fs), binary, builds: Vec::new() }
     }
 
     /// A counter that another thread can read during a load.
@@ -45,11 +49,14 @@ impl Workspace {
     /// What to watch so as to know when the snapshots are out of date, or `None` if the last that
     /// this gave still holds. Call it after every load and update, whatever they gave.
     pub fn new_watch(&mut self) -> Option<Watch> {
-        self.loader.new_watch()
+        self.binary.as_mut().map_or_else(|| self.loader.new_watch(), BinaryFile::new_watch)
     }
 
     /// The project as it is now, with nothing cached.
     pub fn load(&mut self) -> Result<Snapshot, LoadError> {
+        if let Some(binary) = &mut self.binary {
+            return Ok(Snapshot::new(&[binary.load()?], None));
+        }
         self.loader.refresh(&Changes::Everything);
         self.relink(self.whole())?;
         Ok(Snapshot::new(&self.builds, None))
@@ -57,6 +64,9 @@ impl Workspace {
 
     /// As much of the project as `needs` asks for, and the packages that it names.
     pub fn load_for(&mut self, needs: &Needs<'_>) -> Result<Snapshot, LoadError> {
+        if self.binary.is_some() {
+            return self.load();
+        }
         self.loader.config_mut().also = needs.import_paths();
         // Only the patterns say whose test files count.
         let config = self.loader.config();
@@ -80,6 +90,9 @@ impl Workspace {
         earlier: &Snapshot,
         changes: &Changes,
     ) -> Result<Option<Snapshot>, LoadError> {
+        if let Some(binary) = &mut self.binary {
+            return Ok(binary.reload()?.map(|loaded| earlier.succeeded_by(&[loaded])));
+        }
         match self.loader.refresh(changes) {
             _ if self.builds.is_empty() => self.relink(self.whole())?,
             Staleness::Current => return Ok(None),

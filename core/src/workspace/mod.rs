@@ -15,6 +15,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod binary_file;
 mod build;
 pub(crate) mod build_kind;
 mod delta;

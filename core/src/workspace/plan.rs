@@ -19,6 +19,13 @@ pub(super) struct Loaded {
     pub program: Arc<Program>,
 }
 
+impl Loaded {
+    /// The only build of a snapshot.
+    pub fn alone(program: Arc<Program>) -> Loaded {
+        Loaded { kind: BuildKind::of_patterns().into(), parent: None, program }
+    }
+}
+
 /// The builds of one load, the primary one first. `None` if a named package does not exist.
 pub(super) fn load(
     loader: &mut Loader,

@@ -28,10 +28,7 @@ impl From<Program> for Snapshot {
 
 impl From<Arc<Program>> for Snapshot {
     fn from(program: Arc<Program>) -> Snapshot {
-        Snapshot::new(
-            &[Loaded { kind: BuildKind::of_patterns().into(), parent: None, program }],
-            None,
-        )
+        Snapshot::new(&[Loaded::alone(program)], None)
     }
 }
 

@@ -3,6 +3,8 @@
 mod table;
 
 #[cfg(feature = "source")]
+mod binary;
+#[cfg(feature = "source")]
 mod compiler;
 #[cfg(feature = "source")]
 mod language;

@@ -2,6 +2,7 @@
 //!
 //! Arguments select sections by name.
 
+mod binary;
 #[path = "../../tests/it/oracle/corpus.rs"]
 mod corpus;
 #[path = "../../../core/benches/peers/row.rs"]
@@ -16,6 +17,7 @@ const SECTIONS: &[Section] = &[
     ("matrix", source::matrix),
     ("check", source::check),
     ("assertions", source::assertions),
+    ("itabs", binary::itabs),
     ("valkey", service::throughput),
     ("gopls", service::implementers),
     ("saves", service::saves),

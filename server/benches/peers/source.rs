@@ -17,8 +17,8 @@ const PEER: &str = "go/types";
 
 /// What a run took, and a digest of what it printed. Keeping the text would swell this process,
 /// whose size the kernel counts towards each child's peak.
-struct Cost {
-    cpu_ms: f64,
+pub struct Cost {
+    pub cpu_ms: f64,
     peak_mb: f64,
     output: u64,
 }
@@ -86,7 +86,7 @@ pub fn check() -> Result {
 }
 
 /// The median of each figure over `runs` runs of each command.
-fn in_turn(mut commands: [Command; 2], input: &str, runs: usize) -> Result<[Cost; 2]> {
+pub fn in_turn(mut commands: [Command; 2], input: &str, runs: usize) -> Result<[Cost; 2]> {
     let mut costs = [Vec::new(), Vec::new()];
     for _ in 0..runs {
         for (command, costs) in commands.iter_mut().zip(&mut costs) {

@@ -61,7 +61,7 @@ pub struct Common {
     #[arg(long)]
     pub json: bool,
     /// Ask a running `itab serve` instead of reading source
-    #[arg(long, value_name = "ADDR", conflicts_with_all = ["dir", "patterns", "tags", "tests", "no_tests", "platforms"])]
+    #[arg(long, value_name = "ADDR", conflicts_with_all = ["dir", "binary", "patterns", "tags", "tests", "no_tests", "platforms"])]
     pub server: Option<String>,
     #[command(flatten)]
     pub source: Source,
@@ -73,6 +73,9 @@ pub struct Source {
     /// Work in this folder
     #[arg(short = 'C', value_name = "DIR", value_hint = ValueHint::DirPath)]
     pub dir: Option<PathBuf>,
+    /// Read this compiled Go program instead of source
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with_all = ["patterns", "tags", "tests", "no_tests", "platforms"])]
+    binary: Option<PathBuf>,
     /// Load one build of the packages that match, as for `go list` (repeatable) [default: the
     /// whole repository in all its builds, and std]
     #[arg(short = 'p', long = "packages", value_name = "PATTERN")]
@@ -92,8 +95,8 @@ pub struct Source {
 }
 
 impl From<Source> for Config {
-    fn from(Source { dir, patterns, tags, tests, no_tests, platforms }: Source) -> Config {
+    fn from(Source { dir, binary, patterns, tags, tests, no_tests, platforms }: Source) -> Config {
         let dir = dir.unwrap_or_default();
-        Config { dir, patterns, tags, tests, no_tests, platforms, ..Config::default() }
+        Config { dir, binary, patterns, tags, tests, no_tests, platforms, ..Config::default() }
     }
 }

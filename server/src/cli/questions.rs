@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint, value_parser};
-use itab_core::query::{Answer, Check, Field, Parameter, Query, Question};
+use itab_core::query::{Answer, Check, Field, Itabs, Parameter, Query, Question};
 
 use super::args::Common;
 use super::backend::Backend;
@@ -24,6 +24,7 @@ pub struct QuestionSubcommand {
 pub fn subcommand<Q: Render>() -> QuestionSubcommand {
     match Q::NAME {
         name @ Check::NAME => QuestionSubcommand { name, grammar: check_grammar, run: run_check },
+        name @ Itabs::NAME => QuestionSubcommand { name, grammar: itabs_grammar, run: run::<Q> },
         name => QuestionSubcommand { name, grammar: grammar::<Q>, run: run::<Q> },
     }
 }
@@ -91,6 +92,10 @@ fn run<Q: Render>(matches: &ArgMatches) -> Result<Status, Error> {
     })?;
     output.show::<Q>(&answer)?;
     Ok(std::mem::ManuallyDrop::new(answer).verdict().into())
+}
+
+fn itabs_grammar() -> Command {
+    grammar::<Itabs>().mut_arg("binary", |argument| argument.required_unless_present("server"))
 }
 
 /// `check` also takes `-` in place of its two operands.

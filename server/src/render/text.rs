@@ -7,8 +7,8 @@ use std::io::{self, Write};
 use anstyle::{AnsiColor, Style};
 use itab_core::query::{
     AllTypes, Assertions, Changes, Check, CheckResult, Describe, Descriptor, Diff, Env,
-    Implementers, Interfaces, Lost, Matrix, MethodRow, Methods, Mismatch, Near, Pair, Problem,
-    Question, Reason,
+    Implementers, Interfaces, ItabRow, Itabs, Lost, Matrix, MethodRow, Methods, Mismatch, Near,
+    Pair, Problem, Question, Reason,
 };
 
 use super::Printable;
@@ -106,6 +106,12 @@ impl Render for Diff {
     fn summary(answer: &Self::Answer) -> Option<String> {
         let (lost, gained) = (answer.items.lost.len(), answer.items.gained.iter().len());
         (lost + gained > 0).then(|| format!("{lost} lost, {gained} gained"))
+    }
+}
+
+impl Render for Itabs {
+    fn render(answer: &Self::Answer, text: &mut Text<impl Write>) -> io::Result<()> {
+        text.itabs(&answer.items)
     }
 }
 
@@ -323,6 +329,18 @@ impl<W: Write> Text<W> {
         self.table(rows, [self.palette.name, self.palette.place, PLAIN])
     }
 
+    fn itabs(&mut self, itabs: &[ItabRow]) -> io::Result<()> {
+        let rows = itabs.iter().map(|it| {
+            let methods = it.methods.iter().map(|method| match method.address {
+                Some(address) => format!("{}={address:#x}", method.name),
+                None => format!("{}=dropped", method.name),
+            });
+            let methods = methods.chain(it.negative.then(|| "does not implement it".into()));
+            [(*it.interface).into(), (*it.ty).into(), Vec::from_iter(methods).join(" ").into()]
+        });
+        self.table(rows, [self.palette.name, self.palette.name, PLAIN])
+    }
+
     fn types(&mut self, types: &[Descriptor]) -> io::Result<()> {
         let rows = types.iter().map(|it| {
             let fact = |label, value| format!("{label}={value}").into();
@@ -352,6 +370,11 @@ impl<W: Write> Text<W> {
             ("comparable", yes_or_no(it.comparable)),
             ("direct", yes_or_no(it.direct)),
             ("methods", it.methods.to_string().into()),
+            ("hash", or_empty(&it.hash.map(|hash| format!("{hash:#010x}")))),
+            (
+                "flags",
+                Vec::from_iter(it.flags.iter().flatten().map(|it| it.to_string())).join(" ").into(),
+            ),
             ("unknown", or_empty(&it.cause)),
         ];
         let facts = facts.into_iter().filter(|(_, value)| !value.is_empty());

@@ -55,6 +55,7 @@ impl Generation {
         if let Some(decl) = universe.decls().last() {
             let _ = self.snapshot.resolve(universe.text(decl.name));
         }
+        self.snapshot.preload_linked_itabs();
         if preload {
             self.snapshot.preload();
         }

@@ -163,8 +163,9 @@ impl fmt::Debug for Service {
 }
 
 fn name_source(config: &Config) -> io::Result<String> {
-    let folder = std::path::absolute(std::path::Path::new(".").join(&config.dir))?;
-    Ok([&[folder.display().to_string()], &config.patterns[..]].concat().join(" "))
+    let mut path = std::path::absolute(std::path::Path::new(".").join(&config.dir))?;
+    path.extend(&config.binary);
+    Ok([&[path.display().to_string()], &config.patterns[..]].concat().join(" "))
 }
 
 fn descriptors_for_clients(options: &Options) -> io::Result<usize> {

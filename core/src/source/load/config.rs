@@ -12,6 +12,8 @@ use crate::source::fs::FileSystem;
 pub struct Config {
     /// The folder to work in, as with `go -C`. Empty means the current one.
     pub dir: PathBuf,
+    /// A compiled program on disk, for a workspace to read in place of any source.
+    pub binary: Option<PathBuf>,
     /// Package patterns, as for `go list`. With any, there is one build.
     pub patterns: Vec<String>,
     /// Build tags. If there are any, they replace a `-tags` in `GOFLAGS`.

@@ -9,7 +9,9 @@ use super::config::Config;
 use super::mod_file::ModFile;
 use super::repository::checkout_root;
 use super::settings::{Settings, flag_in};
+use crate::binary::BuildInfo;
 use crate::source::fs::FileSystem;
+use crate::types::Origin;
 
 /// The settings and the repository of a program.
 #[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,6 +67,18 @@ impl Environment {
             tags: sorted_tags(&settings.chosen_tags(config)),
             modules: modules.collect(),
             root: root.to_string_lossy().into_owned(),
+        }
+    }
+
+    pub(super) fn compiled(info: &BuildInfo) -> Environment {
+        let own = info.modules.iter().filter(|(_, origin)| **origin == Origin::Own);
+        Environment {
+            goos: info.setting("GOOS").into(),
+            goarch: info.setting("GOARCH").into(),
+            cgo: info.setting("CGO_ENABLED") == "1",
+            tags: sorted_tags(info.setting("-tags")),
+            modules: own.map(|(module, _)| (module.clone(), String::new())).collect(),
+            ..Environment::default()
         }
     }
 

@@ -16,6 +16,14 @@ pub enum LoadError {
         /// What the system said.
         source: io::Error,
     },
+    /// What was given as a compiled program cannot be read as one.
+    #[error("cannot read {}: {source}", path.display())]
+    Binary {
+        /// The file.
+        path: PathBuf,
+        /// Why not.
+        source: crate::binary::BinaryError,
+    },
     /// A `go.mod` or `go.work` is malformed, or contradicts another.
     #[error("{}:{line}: {message}", path.display())]
     ModFile {

@@ -12,6 +12,7 @@ use super::paths::{FolderAlias, relative_path, strip_path};
 use super::pattern::Pattern;
 use super::repository::Repository;
 use super::settings::Settings;
+use crate::binary::BuildInfo;
 use crate::source::fs::FileSystem;
 use crate::types::Origin;
 
@@ -28,6 +29,7 @@ pub struct Project {
     roots: Vec<(String, PathBuf)>,
     /// Whether it was loaded with no Go installation.
     without_go: bool,
+    is_compiled: bool,
     environment: Environment,
     fs: Option<Arc<dyn FileSystem>>,
 }
@@ -61,8 +63,20 @@ impl Project {
             modules: required.chain(roots.iter().map(|it| (it.0.clone(), Origin::Own))).collect(),
             roots,
             without_go: finder.standard.is_none(),
+            is_compiled: false,
             environment,
             fs: Some(finder.folders.fs.clone()),
+        }
+    }
+
+    /// That of a compiled program, which has modules and settings but no folders.
+    pub(in crate::source) fn compiled(info: &BuildInfo) -> Project {
+        let modules = info.modules.clone().into_iter().collect();
+        Project {
+            modules,
+            environment: Environment::compiled(info),
+            is_compiled: true,
+            ..Project::default()
         }
     }
 
@@ -96,6 +110,8 @@ impl Project {
     /// The pattern `text` as it was meant in the folder `dir`. It matches a folder also by the
     /// links that the shell, `go.work` or a `replace` line goes through.
     pub fn pattern(&self, text: &str, dir: &Path) -> Pattern {
+        // With no folders to go by, all below this one is all that is the user's own.
+        let text = if self.is_compiled && text == "./..." { "work" } else { text };
         let dir = if dir == self.dir { &self.shell_dir } else { dir };
         Pattern::new(text).relative_to(dir).with_aliases(&self.aliases)
     }

@@ -25,6 +25,12 @@ pub struct Watch {
 }
 
 impl Watch {
+    /// The watch for one file.
+    pub(crate) fn file(path: PathBuf) -> Watch {
+        let folders = path.parent().map(Path::to_owned).into_iter().collect();
+        Watch { folders, files: [path].into(), ..Watch::default() }
+    }
+
     /// Whether a change to the file or folder at `path` on disk may change what a load gives.
     pub fn concerns(&self, path: &Path) -> bool {
         let (Some(parent), Some(name)) = (path.parent(), path.file_name()) else { return false };
