@@ -25,7 +25,7 @@ pub struct Config {
     pub no_tests: bool,
     /// If there are any, the only platforms to read the repository for, as `GOOS[/GOARCH]`.
     pub platforms: Vec<String>,
-    /// Whether to save the few percent of a load that it takes to note which function bodies hold
+    /// Whether to save the small part of a load that it takes to note which function bodies hold
     /// an assertion or a type. [`Program::bodies`](crate::source::Program::bodies) then fails.
     pub declarations_only: bool,
     /// Import paths to load besides the patterns. Those that name no package are passed over.
