@@ -209,7 +209,7 @@ impl<'a> QueryContext<'a> {
         self.types.infer_implementation(&ty, &interface, |truth| self.certainly(truth))
     }
 
-    fn path(&self, path: &Path) -> PathBuf {
+    pub(super) fn path(&self, path: &Path) -> PathBuf {
         let may_climb = !self.snapshot.is_by_patterns();
         self.viewpoint.show(self.snapshot.program().project(), path, may_climb)
     }
@@ -241,7 +241,7 @@ impl<'a> QueryContext<'a> {
         Some((declarer, edited.or_else(|| self.place(position))?))
     }
 
-    fn member(&self, owner: TypeId, name: Name) -> Option<Declared> {
+    pub(super) fn member(&self, owner: TypeId, name: Name) -> Option<Declared> {
         let decl = self.types.decl(owner)?;
         if let Ok(index) = decl.methods.binary_search_by_key(&name, |it| it.method.name) {
             return Some((decl.ty, decl.methods[index].position?));

@@ -48,6 +48,7 @@ mod parameter;
 mod question;
 mod remarks;
 mod search;
+mod stubs;
 mod viewpoint;
 
 pub use answer::{Answer, Listing, Mismatch, Pair, Problem, Reason, Rows};
@@ -71,6 +72,7 @@ pub use pair_table::PairTable;
 pub use parameter::{Field, Parameter};
 pub use question::{Query, Question};
 pub use remarks::{Cause, Fix, Note, Place};
+pub use stubs::{EditRefusal, FileEdit, Stub, Stubs, StubsResult};
 pub use viewpoint::Viewpoint;
 
 /// The array of `function::<Q>()` for every [`Question`] `Q`, in the order of the help.
@@ -93,6 +95,7 @@ macro_rules! each_question {
             $function::<$crate::query::Near>(),
             $function::<$crate::query::Lost>(),
             $function::<$crate::query::Assertions>(),
+            $function::<$crate::query::Stubs>(),
             $function::<$crate::query::Methods>(),
             $function::<$crate::query::Describe>(),
             $function::<$crate::query::AllTypes>(),

@@ -154,6 +154,14 @@ impl Snapshot {
         Ok((alone, types))
     }
 
+    /// The full name of what `expression` denotes as an operand, in whichever build.
+    pub fn full_name(&self, expression: &str) -> Result<String, QueryError> {
+        let (viewpoint, budget) = (Viewpoint::default(), Budget::default());
+        let context = QueryContext::new(self, &viewpoint, &Filter::default(), &budget);
+        let context = context.about(&[expression], true)?;
+        Ok(context.types.spell(context.resolve_generic(expression)?))
+    }
+
     /// Whether `ty` implements `interface`, in the first build that has both.
     pub fn implements(&self, ty: &str, interface: &str) -> Result<bool, QueryError> {
         let (viewpoint, budget) = (Viewpoint::default(), Budget::default());

@@ -182,6 +182,12 @@ pub enum Fix {
     Declare { ty: String, method: String },
     /// Put a `~` before this term of the constraint.
     AddTilde(String),
+    /// The signature of `method` needs `hidden`, a type or package that is out of reach.
+    EmbedForHidden { method: String, hidden: String },
+    /// A signature needs this package, which imports the type's own.
+    BreakImportCycle(String),
+    /// Only some builds have this method.
+    DeclareInEachBuild(String),
     /// As a service worded it.
     Worded(String),
 }
@@ -211,6 +217,18 @@ impl Display for Fix {
             }
             Fix::Declare { ty, method } => write!(f, "declare {method} on {ty} to choose one"),
             Fix::AddTilde(term) => write!(f, "the term ~{term} would allow it"),
+            Fix::EmbedForHidden { method, hidden } => {
+                write!(f, "this package cannot name {hidden}: embed a type that has {method}")
+            }
+            Fix::BreakImportCycle(package) => {
+                write!(f, "importing {package} would make a cycle: move the type, or what it needs")
+            }
+            Fix::DeclareInEachBuild(method) => {
+                write!(
+                    f,
+                    "only other builds have this file: declare {method} in one that they lack"
+                )
+            }
             Fix::Worded(text) => f.write_str(text),
         }
     }

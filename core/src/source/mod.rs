@@ -7,6 +7,7 @@
 mod bodies;
 mod constant;
 mod diagnostic;
+pub(crate) mod emit;
 mod faults;
 pub mod fs;
 mod input;
@@ -22,6 +23,7 @@ mod written_names;
 pub use bodies::{Bodies, BodyError, GoFile};
 pub use diagnostic::Diagnostic;
 pub(crate) use diagnostic::seen_from;
+pub use emit::NewImport;
 pub(crate) use faults::{FaultKind, SourceFault};
 pub(crate) use input::{SourceFile, SourcePackage, Sources, is_test_file};
 pub use load::{
@@ -33,5 +35,5 @@ pub use name_error::NameError;
 pub use program::{FilePosition, Program};
 pub use sites::{Clause, Denotation, FileSites, FileTypes, Site, SiteKind, TypeSwitch};
 pub use syntax::{Directive, DirectiveKind, Idiom};
-pub use syntax::{has_bare_names, has_computed_length, packages_named};
+pub use syntax::{has_bare_names, has_computed_length, packages_named, qualified_names};
 pub(crate) use written_names::{WrittenName, names_in};

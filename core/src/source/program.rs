@@ -13,7 +13,9 @@ use super::syntax::{Anchor, Keep, parse_file};
 use super::undefined::fold_undefined;
 use super::{Diagnostic, NameError, Project};
 use crate::binary::Binary;
-use crate::types::{Cause, CauseId, Declarations, Origin, Position, TypeId, Types};
+use crate::types::{
+    Cause, CauseId, Declarations, Origin, PackageId, Position, TypeId, TypeParam, Types,
+};
 
 /// A place in a source file, as it is now.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -223,6 +225,11 @@ impl Program {
         })
     }
 
+    /// The files and imports of a package.
+    pub(super) fn package(&self, id: PackageId) -> Option<&SourcePackage> {
+        self.contents.linked.scopes.source(id)
+    }
+
     /// The packages that were read for this program, as against those that it inherits.
     pub(crate) fn sources(&self) -> &Sources {
         &self.contents.sources
@@ -260,11 +267,21 @@ impl Program {
     /// out needs its package: `interface{ net/http.close() }`. Unexported type names work. A local
     /// type, `net/http.name@Func`, may have another id once its file has been saved.
     pub fn resolve(&self, types: &Types, expression: &str) -> Result<TypeId, NameError> {
+        self.resolve_in(types, expression, &[])
+    }
+
+    /// Like [`Program::resolve`], with these type parameters in scope.
+    pub(crate) fn resolve_in(
+        &self,
+        types: &Types,
+        expression: &str,
+        params: &[TypeParam],
+    ) -> Result<TypeId, NameError> {
         if let Some(ty) = self.binary().and_then(|it| it.type_named(types, expression.trim())) {
             return Ok(ty);
         }
         let local_type = |package, name: &str| self.bodies(types).ok()?.local_type(package, name);
-        let resolved = self.contents.linked.scopes.resolve(types, expression, &local_type);
+        let resolved = self.contents.linked.scopes.resolve(types, expression, params, &local_type);
         resolved.map_err(|fault| {
             let cause = match fault {
                 Fault::Name(error) => return *error,

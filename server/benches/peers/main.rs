@@ -20,6 +20,7 @@ const SECTIONS: &[Section] = &[
     ("itabs", binary::itabs),
     ("valkey", service::throughput),
     ("gopls", service::implementers),
+    ("mcp", service::agent),
     ("saves", service::saves),
 ];
 

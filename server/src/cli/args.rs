@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use clap::{Args, Parser, Subcommand, ValueHint};
 use itab_core::source::Config;
 
-use crate::service;
+use crate::{mcp, service};
 
 /// Does this Go type implement that interface, why not, and which types do?
 #[derive(Debug, Parser)]
@@ -42,6 +42,14 @@ Example:
     Serve {
         #[command(flatten)]
         options: service::Options,
+        #[command(flatten)]
+        source: Source,
+    },
+    /// Answer a coding agent, over the Model Context Protocol on standard input and output
+    #[command(after_help = "Example:\n  claude mcp add itab -- itab mcp")]
+    Mcp {
+        #[command(flatten)]
+        options: mcp::Options,
         #[command(flatten)]
         source: Source,
     },

@@ -77,6 +77,7 @@ impl Backend {
         }
         let snapshot = load::load(common.source.into(), &needs)?;
         output.warn(&snapshot.warnings());
+        output.shorten_names_of(&snapshot);
         Ok(Backend::Local(Box::new(snapshot)))
     }
 

@@ -8,13 +8,14 @@ mod load;
 mod outcome;
 mod output;
 mod questions;
+mod stubs;
 
 use std::io::{self, Write};
 use std::process::ExitCode;
 
 use clap::{CommandFactory, FromArgMatches, Subcommand};
 
-use crate::service;
+use crate::{mcp, service};
 use args::{Cli, OtherCommand};
 use outcome::{Error, Status};
 use questions::subcommand;
@@ -41,6 +42,9 @@ fn run() -> Result<Status, Error> {
     match OtherCommand::from_arg_matches(&matches).unwrap_or_else(|error| error.exit()) {
         OtherCommand::Serve { options, source } => {
             service::run(options, source.into())?;
+        }
+        OtherCommand::Mcp { options, source } => {
+            mcp::run(&options, source.into()).map_err(Error::Mcp)?;
         }
         OtherCommand::Completions { shell } => {
             let mut script = Vec::new();

@@ -41,6 +41,10 @@ pub enum Error {
     Setting(SettingConflict),
     #[error("cannot read {}: {error}", path.display())]
     Read { path: PathBuf, error: io::Error },
+    #[error("{} is left as it was: {error}", path.display())]
+    Edit { path: PathBuf, error: io::Error },
+    #[error("the MCP session failed: {0}")]
+    Mcp(io::Error),
     #[error("cannot write the output: {0}")]
     Write(#[from] io::Error),
 }

@@ -3,14 +3,15 @@
 use std::collections::HashSet;
 use std::fmt;
 use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 
 use anstream::{AutoStream, ColorChoice};
 use anstyle::{AnsiColor, Style};
 use itab_core::query::{Answer, Cause};
+use itab_core::workspace::Snapshot;
 use serde::Serialize;
 
-use crate::render::{self, Printable, Render, Text};
+use crate::render::{self, NOTHING_FOUND, Printable, Render, ShortNames, Text};
 
 const BUFFER: usize = 64 << 10;
 
@@ -18,6 +19,8 @@ pub struct Output {
     out: BufWriter<StdoutLock<'static>>,
     json: bool,
     warned: HashSet<String>,
+    /// Only a person at a terminal gets short ones.
+    names: Option<Arc<ShortNames>>,
 }
 
 /// A reader that has seen enough, as `head` soon has, is no error.
@@ -45,7 +48,21 @@ impl Output {
             out: BufWriter::with_capacity(BUFFER, io::stdout().lock()),
             json,
             warned: HashSet::new(),
+            names: (!json && io::stdout().is_terminal()).then(Arc::default),
         }
+    }
+
+    pub fn is_json(&self) -> bool {
+        self.json
+    }
+
+    /// Lets the answers from `snapshot` have short names.
+    pub fn shorten_names_of(&mut self, snapshot: &Snapshot) {
+        self.names.iter_mut().for_each(|names| *names = ShortNames::new(snapshot).into());
+    }
+
+    fn note(&self, note: &str) {
+        report("note", &self.names.clone().unwrap_or_default().shorten(note));
     }
 
     /// Reports each cause that has not been reported yet.
@@ -75,15 +92,22 @@ impl Output {
             render::json_lines(&mut self.out, answer)
         } else {
             let coloured = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
-            Q::render(answer, &mut Text::new(&mut self.out, coloured, io::stdout().is_terminal()))
+            let mut text = Text::new(&mut self.out, coloured, io::stdout().is_terminal());
+            if let Some(names) = self.names.clone() {
+                text = text.concise(names);
+            }
+            Q::render(answer, &mut text)
         })?;
         self.flush()?;
         self.warn(answer.causes());
-        answer.notes().iter().for_each(|note| report("note", &note.to_string()));
+        if self.names.is_some() && answer.objects().next().is_none() {
+            self.note(NOTHING_FOUND);
+        }
+        answer.notes().iter().for_each(|note| self.note(&note.to_string()));
         if !answer.causes().is_empty() {
             report("warning", "this listing is incomplete");
         }
-        Q::summary(answer).inspect(|summary| report("note", summary));
+        Q::summary(answer).inspect(|summary| self.note(summary));
         Ok(())
     }
 }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint, value_parser};
-use itab_core::query::{Answer, Check, Field, Itabs, Parameter, Query, Question};
+use itab_core::query::{Answer, Check, Field, Itabs, Parameter, Query, Question, Stubs};
 
 use super::args::Common;
 use super::backend::Backend;
 use super::outcome::{Error, Status};
 use super::output::Output;
-use super::{batch, input};
+use super::{batch, input, stubs};
 use crate::render::Render;
 use itab_core::workspace::Needs;
 
@@ -25,6 +25,14 @@ pub fn subcommand<Q: Render>() -> QuestionSubcommand {
     match Q::NAME {
         name @ Check::NAME => QuestionSubcommand { name, grammar: check_grammar, run: run_check },
         name @ Itabs::NAME => QuestionSubcommand { name, grammar: itabs_grammar, run: run::<Q> },
+        name @ Stubs::NAME => QuestionSubcommand {
+            name,
+            grammar: || stubs::with_write_option(grammar::<Stubs>()),
+            run: |matches| {
+                let (answer, mut output) = ask::<Stubs>(matches)?;
+                stubs::conclude(matches, answer, &mut output)
+            },
+        },
         name => QuestionSubcommand { name, grammar: grammar::<Q>, run: run::<Q> },
     }
 }
@@ -58,6 +66,12 @@ fn common(matches: &ArgMatches) -> Common {
 }
 
 fn run<Q: Render>(matches: &ArgMatches) -> Result<Status, Error> {
+    let (answer, mut output) = ask::<Q>(matches)?;
+    output.show::<Q>(&answer)?;
+    Ok(std::mem::ManuallyDrop::new(answer).verdict().into())
+}
+
+fn ask<Q: Question>(matches: &ArgMatches) -> Result<(Q::Answer, Output), Error> {
     let (common, mut query) = (common(matches), Query::<Q>::default());
     for Parameter { name, field, .. } in query.parameters() {
         let texts = || matches.get_many::<String>(name).into_iter().flatten().cloned();
@@ -90,8 +104,7 @@ fn run<Q: Render>(matches: &ArgMatches) -> Result<Status, Error> {
     let answer = query.question.follow_up(first, |question, packages| {
         ask(&Query { question, ..query.clone() }, packages)
     })?;
-    output.show::<Q>(&answer)?;
-    Ok(std::mem::ManuallyDrop::new(answer).verdict().into())
+    Ok((answer, output))
 }
 
 fn itabs_grammar() -> Command {

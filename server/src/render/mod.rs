@@ -1,6 +1,8 @@
 //! Answers as text and as JSON lines, for any front end.
 
 mod printable;
+mod short_names;
+mod stubs;
 mod table;
 mod text;
 
@@ -10,7 +12,11 @@ use itab_core::query::Answer;
 use serde::Serialize;
 
 pub use printable::Printable;
+pub use short_names::ShortNames;
 pub use text::{Render, Text};
+
+/// What people are told in the place of an empty listing.
+pub const NOTHING_FOUND: &str = "nothing found";
 
 /// Writes one object on a line of its own.
 pub fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {

@@ -1,8 +1,10 @@
 //! Answers as people read them.
 
 use std::borrow::Cow;
+use std::collections::HashSet;
 use std::fmt::Display;
 use std::io::{self, Write};
+use std::sync::Arc;
 
 use anstyle::{AnsiColor, Style};
 use itab_core::query::{
@@ -11,8 +13,8 @@ use itab_core::query::{
     Pair, Problem, Question, Reason,
 };
 
-use super::Printable;
 use super::table::{self, Row};
+use super::{Printable, ShortNames};
 
 const PLAIN: Style = Style::new();
 
@@ -154,9 +156,12 @@ impl Palette {
 
 /// Writes answers for people.
 pub struct Text<W> {
-    out: W,
+    pub(super) out: W,
     palette: Palette,
     aligned: bool,
+    names: Arc<ShortNames>,
+    /// The remarks so far, if each is to be made once.
+    said: Option<HashSet<String>>,
 }
 
 /// The side of a pair that a listing is a list of.
@@ -206,13 +211,21 @@ impl<W: Write> Text<W> {
             out,
             palette: if coloured { Palette::COLOURED } else { Palette::default() },
             aligned,
+            names: Arc::default(),
+            said: None,
         }
+    }
+
+    /// The same for a reader who is no program: with short names, and each remark made once.
+    #[must_use]
+    pub fn concise(self, names: Arc<ShortNames>) -> Text<W> {
+        Text { names, said: Some(HashSet::new()), ..self }
     }
 
     /// Writes one line of styled pieces.
     fn line(&mut self, pieces: &[(Style, &str)]) -> io::Result<()> {
         for (style, text) in pieces {
-            write!(self.out, "{style}{}{style:#}", Printable(text))?;
+            write!(self.out, "{style}{}{style:#}", Printable(&self.names.shorten(*text)))?;
         }
         writeln!(self.out)
     }
@@ -255,7 +268,11 @@ impl<W: Write> Text<W> {
         ])
     }
 
-    fn reasons(&mut self, problems: &[Problem], cause: Option<String>) -> io::Result<()> {
+    pub(super) fn reasons(
+        &mut self,
+        problems: &[Problem],
+        cause: Option<String>,
+    ) -> io::Result<()> {
         problems.iter().try_for_each(|problem| self.problem(problem))?;
         cause.map_or(Ok(()), |cause| self.line(&[(PLAIN, "  "), (PLAIN, &cause)]))
     }
@@ -267,6 +284,11 @@ impl<W: Write> Text<W> {
         self.line(&[(PLAIN, "  "), (place, &position), (PLAIN, &complaint), (bad, &reason)])?;
 
         let mut detail = |label, style, text: &str| {
+            // What a type has is shown beside what is wanted, however often.
+            let is_remark = label == "fix  " || label == "want " && problem.have.is_none();
+            if is_remark && self.said.as_mut().is_some_and(|said| !said.insert(text.into())) {
+                return Ok(());
+            }
             self.line(&[(PLAIN, "      "), (PLAIN, label), (style, text)])
         };
         if problem.have.as_ref() != Some(&problem.want) {
@@ -282,6 +304,7 @@ impl<W: Write> Text<W> {
         rows: impl Iterator<Item = Row<'a, N>> + Clone,
         styles: [Style; N],
     ) -> io::Result<()> {
+        let rows = rows.map(|row| row.map(|cell| self.names.shorten(cell)));
         table::write(&mut self.out, rows, styles, self.aligned)
     }
 
@@ -389,7 +412,7 @@ impl<W: Write> Text<W> {
                 offset.into(),
                 or_unknown(field.size),
                 field.name.as_str().into(),
-                field.ty.as_str().into(),
+                self.names.shorten(&field.ty),
             ]
         });
         table::write(&mut self.out, heading.into_iter().chain(fields), [PLAIN; 4], true)

@@ -3,7 +3,9 @@
 mod cli;
 mod client;
 mod clients;
+mod mcp;
 mod oracle;
 mod resp;
 mod service;
+mod stubs;
 mod watch;

@@ -44,7 +44,13 @@ impl ModuleSets {
         };
         let settings = &setup.toolchain.settings;
         let repository = Repository::find(&mut primary, &setup.toolchain, &setup.foreign, coverage);
-        let project = Arc::new(Project::new(&primary, &repository, settings, config));
+        let project = Arc::new(Project::new(
+            &primary,
+            &repository,
+            settings,
+            config,
+            extent == Extent::Named,
+        ));
         let Repository { mut others, mut problems, module_folders, .. } = repository;
         if coverage != Coverage::Whole {
             (others, problems) = Default::default();

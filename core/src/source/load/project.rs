@@ -1,5 +1,6 @@
 //! Where a program was loaded from, and which import paths are the user's.
 
+use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -32,6 +33,9 @@ pub struct Project {
     is_compiled: bool,
     environment: Environment,
     fs: Option<Arc<dyn FileSystem>>,
+    is_partial: bool,
+    /// The folders of the main modules whose `go` line is older than 1.18.
+    before_generics: Vec<PathBuf>,
 }
 
 impl Project {
@@ -40,6 +44,7 @@ impl Project {
         repository: &Repository,
         settings: &Settings,
         config: &Config,
+        is_partial: bool,
     ) -> Project {
         let others = repository.others.iter().flat_map(|it| &it.modules);
         let mains: Vec<_> = finder.mode.main_modules().chain(others).collect();
@@ -56,7 +61,10 @@ impl Project {
         let required = mains.iter().flat_map(|main| &main.file.requires);
         let required: HashSet<_> = required.map(|module| &module.path).collect();
         let required = required.into_iter().map(|path| (path.clone(), Origin::Dependency));
+        let old = mains.iter().filter(|main| main.file.go.is_none_or(|go| go.minor < 18));
         Project {
+            is_partial,
+            before_generics: old.map(|main| main.dir.clone()).collect(),
             dir: finder.dir.clone(),
             shell_dir: finder.shell_dir.clone(),
             aliases: finder.aliases.clone(),
@@ -87,6 +95,24 @@ impl Project {
 
     pub(in crate::source) fn file_system(&self) -> Option<&dyn FileSystem> {
         self.fs.as_deref()
+    }
+
+    /// A file as it is now. No later load depends on this having been read.
+    pub(in crate::source) fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+        let (fs, mut bytes) = (self.file_system().ok_or(io::ErrorKind::NotFound)?, Vec::new());
+        fs.open(path)?.reader.read_to_end(&mut bytes)?;
+        Ok(bytes)
+    }
+
+    /// Whether only the packages that a question names were loaded.
+    pub fn is_partial(&self) -> bool {
+        self.is_partial
+    }
+
+    /// Whether the `go.mod` of an own file asks for a Go that has no `any`.
+    pub(in crate::source) fn predates_generics(&self, file: &Path) -> bool {
+        let around = self.roots.iter().map(|(_, dir)| dir).filter(|dir| file.starts_with(dir));
+        around.max().is_some_and(|dir| self.before_generics.contains(dir))
     }
 
     /// The settings that it was read with, and its repository.

@@ -37,6 +37,13 @@ pub(super) enum Builtin {
     Returns(TypeId),
 }
 
+/// Whether Go itself declares `name`.
+pub(in crate::source) fn is_predeclared(name: &str) -> bool {
+    let has_no_result =
+        matches!(name, "clear" | "close" | "delete" | "panic" | "print" | "println");
+    has_no_result || TypeId::predeclared(name).is_some() || Builtin::predeclared(name).is_some()
+}
+
 impl Builtin {
     pub fn predeclared(name: &str) -> Option<Builtin> {
         Some(match name {

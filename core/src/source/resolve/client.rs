@@ -6,7 +6,7 @@ use super::scopes::{Imports, Scopes};
 use super::session::{Session, Task, Worker, catch_up};
 use crate::source::NameError;
 use crate::source::syntax::{Expr, TypeExpr, parse_type};
-use crate::types::{TypeId, Types};
+use crate::types::{TypeId, TypeParam, Types};
 
 /// The length of the longest expression, in bytes.
 const MAX_BYTES: usize = 64 << 10;
@@ -15,6 +15,7 @@ struct Request<'a> {
     types: &'a Types,
     scopes: &'a Scopes,
     session: Session,
+    params: Params,
     find_local_type: FindLocalType<'a>,
 }
 
@@ -34,7 +35,7 @@ impl Worker for Request<'_> {
 
 impl Request<'_> {
     fn evaluate(&mut self, TypeExpr { root, tree }: &TypeExpr) -> Outcome<TypeId> {
-        let Request { types, scopes, session, find_local_type } = self;
+        let Request { types, scopes, session, params, find_local_type } = self;
         let imports = Imports::default();
         let mut evaluator = Evaluator {
             types,
@@ -45,7 +46,7 @@ impl Request<'_> {
             imports: &imports,
             body: None,
             find_local_type: Some(*find_local_type),
-            params: Params::NONE,
+            params,
             iota: None,
         };
         if !matches!(tree[*root], Expr::Name(_) | Expr::Qualified { .. }) {
@@ -61,6 +62,7 @@ impl Scopes {
         &self,
         types: &Types,
         text: &str,
+        params: &[TypeParam],
         find_local_type: FindLocalType<'_>,
     ) -> Result<TypeId, Fault> {
         let invalid = |message| Fault::Name(Box::new(NameError::Invalid(message)));
@@ -68,8 +70,13 @@ impl Scopes {
             return Err(invalid(format!("a type is longer than {MAX_BYTES} bytes")));
         }
         let expr = parse_type(text).map_err(|error| invalid(error.to_string()))?;
+        let tree = &expr.tree;
+        let params = Params::new(tree.exprs().filter_map(|at| {
+            let Expr::Name(name) = tree[at] else { return None };
+            Some((name, params.iter().find(|it| types.text(it.name) == &tree[name])?.ty))
+        }));
         let mut request =
-            Request { types, scopes: self, session: Session::default(), find_local_type };
+            Request { types, scopes: self, session: Session::default(), params, find_local_type };
         loop {
             match request.evaluate(&expr) {
                 Ok(ty) => {

@@ -40,6 +40,7 @@ mod validity;
 mod values;
 
 pub(super) use body_typer::BodyTyper;
+pub(super) use builtins::is_predeclared;
 pub(crate) use cache::LinkCache;
 pub(super) use cache::Linked;
 pub(super) use evaluator::Fault;

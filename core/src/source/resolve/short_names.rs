@@ -62,7 +62,7 @@ impl<'a> Evaluator<'a> {
     /// `Handler`: a predeclared name, or else a type of any package.
     pub fn bare_name(&mut self, name: Ident, expect: Expect, at: ExprId) -> Outcome<Entity> {
         let query = self.client_query(name, expect, at);
-        if let Some(entity) = self.predeclared(query) {
+        if let Some(entity) = self.params.get(name).map(Entity::from).or(self.predeclared(query)) {
             return Ok(entity);
         }
         let (scopes, types) = (self.scopes, self.types);

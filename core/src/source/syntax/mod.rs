@@ -13,6 +13,7 @@ mod ast;
 mod body;
 mod damage;
 mod directive;
+mod edit;
 mod encoding;
 mod error;
 mod expr;
@@ -22,6 +23,7 @@ mod parser;
 mod scanner;
 #[cfg(test)]
 mod tests;
+mod text;
 mod tree;
 
 pub(crate) use anchor::Anchor;
@@ -32,6 +34,8 @@ pub use error::{SyntaxError, SyntaxErrorKind, TokenError};
 pub use expr::*;
 pub use idiom::Idiom;
 pub(crate) use scanner::{Holds, Marker};
+pub(crate) use text::SourceText;
+pub use text::qualified_names;
 pub use tree::{ExprId, Ident, List, LocalId, Tree};
 
 use crate::types::TypeId;

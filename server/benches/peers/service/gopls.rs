@@ -4,7 +4,7 @@
 use std::fs;
 use std::io::{BufRead, BufReader, Read, Write};
 use std::path::Path;
-use std::process::{ChildStdin, ChildStdout, Command, Stdio};
+use std::process::{ChildStdin, ChildStdout, Command};
 use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
@@ -67,15 +67,8 @@ fn write_module(root: &Path) -> Result {
 }
 
 fn time_gopls(root: &Path) -> Result<f64> {
-    let mut command = Command::new("gopls");
-    command.current_dir(root).env("GOPROXY", "off").env("GOTOOLCHAIN", "local");
-    let mut process = Running(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?);
-    let (input, output) = process.0.stdin.take().zip(process.0.stdout.take()).ok_or("no pipes")?;
-    let mut gopls = LanguageServer { input, output: BufReader::new(output), calls: 0 };
-
-    let uri = format!("file://{}", root.display());
-    gopls.call("initialize", json!({"rootUri": uri, "capabilities": {}}))?;
-    gopls.send(json!({"jsonrpc": "2.0", "method": "initialized", "params": {}}))?;
+    let (mut gopls, uri) =
+        (LanguageServer::start(root, None)?, format!("file://{}", root.display()));
     let place = json!({
         "textDocument": {"uri": format!("{uri}/ask.go")},
         "position": {"line": 2, "character": 10},
@@ -86,20 +79,34 @@ fn time_gopls(root: &Path) -> Result<f64> {
     })
 }
 
-struct LanguageServer {
+pub(super) struct LanguageServer {
     input: ChildStdin,
     output: BufReader<ChildStdout>,
     calls: u64,
+    _process: Running,
 }
 
 impl LanguageServer {
-    fn send(&mut self, message: Value) -> Result {
+    /// Runs gopls on `root`, with its own files in `cache` or else in the usual place.
+    pub(super) fn start(root: &Path, cache: Option<&Path>) -> Result<LanguageServer> {
+        let mut command = Command::new("gopls");
+        command.current_dir(root).env("GOPROXY", "off").env("GOTOOLCHAIN", "local");
+        let (process, input, output) =
+            Running::piped(command.envs(cache.map(|it| ("GOPLSCACHE", it))))?;
+        let mut gopls = LanguageServer { input, output, calls: 0, _process: process };
+        let uri = format!("file://{}", root.display());
+        gopls.call("initialize", json!({"rootUri": uri, "capabilities": {}}))?;
+        gopls.send(json!({"jsonrpc": "2.0", "method": "initialized", "params": {}}))?;
+        Ok(gopls)
+    }
+
+    pub(super) fn send(&mut self, message: Value) -> Result {
         let body = message.to_string();
         let framed = format!("Content-Length: {}\r\n\r\n{body}", body.len());
         Ok(self.input.write_all(framed.as_bytes())?)
     }
 
-    fn call(&mut self, method: &str, params: Value) -> Result<(Duration, Value)> {
+    pub(super) fn call(&mut self, method: &str, params: Value) -> Result<(Duration, Value)> {
         self.calls += 1;
         let start = Instant::now();
         self.send(json!({"jsonrpc": "2.0", "id": self.calls, "method": method, "params": params}))?;

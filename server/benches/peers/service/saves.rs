@@ -80,7 +80,7 @@ fn cpu_ms(server: &Server) -> Result<f64> {
 }
 
 /// The SDK's hand-written helpers and their tests, as an application that vendors all of the SDK.
-fn write_app(root: &Path) -> Result<PathBuf> {
+pub(super) fn write_app(root: &Path) -> Result<PathBuf> {
     const SDK: &str = "github.com/aws/aws-sdk-go";
     let sources = Path::new(&variable("CORPUS_GOPATH")).join("src");
     let (mut go_mod, mut vendored) =

@@ -1,6 +1,7 @@
 //! Other people's programs against `itab serve`: clients with their default settings, and the
 //! configurations in `docs/operations.md`. `.ci/install` provides the programs.
 
+mod agents;
 mod libraries;
 mod program;
 mod replicas;
