@@ -156,6 +156,7 @@ impl Types {
     }
 
     /// The methods that `ty` declares, or lists as an interface: those that it does not promote.
+    #[cfg(feature = "source")]
     pub(crate) fn own_methods(&self, ty: TypeId) -> Result<Vec<Method>, Doubt> {
         if let Ok(Some(interface)) = self.as_interface(ty) {
             return Ok(interface.methods().to_vec());

@@ -22,12 +22,7 @@ pub struct Snapshot {
 
 impl From<Program> for Snapshot {
     fn from(program: Program) -> Snapshot {
-        Snapshot::from(Arc::new(program))
-    }
-}
-
-impl From<Arc<Program>> for Snapshot {
-    fn from(program: Arc<Program>) -> Snapshot {
+        let program = Arc::new(program);
         Snapshot::new(&[Loaded::alone(program)], None)
     }
 }
@@ -152,6 +147,11 @@ impl Snapshot {
     #[must_use]
     pub fn with_deferred_growth(&self, on_due: impl Fn() + Send + Sync + 'static) -> Snapshot {
         self.with_growth(Some(Arc::new(on_due)))
+    }
+
+    /// Whether the two are of one load or update, whatever each has cached.
+    pub fn has_source_of(&self, other: &Snapshot) -> bool {
+        Arc::ptr_eq(self.program(), other.program())
     }
 
     /// Whether the two have one itab table, so that every type id of one holds in the other.

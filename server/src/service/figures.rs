@@ -49,7 +49,7 @@ pub(super) fn figures(state: &State) -> Vec<Figure> {
         gauge(memory, "maxmemory", state.options.max_memory, "The value of --max-memory"),
         gauge(memory, "used_memory_rss", resident, "Resident bytes of the process"),
         gauge(memory, "old_generations", state.unfreed.load(Relaxed), "Replaced generations not yet freed"),
-        gauge(memory, "old_sources", state.held_sources.count_besides(program), "Replaced versions of the source that transactions hold"),
+        gauge(memory, "old_sources", state.held_sources.count_besides(&generation.snapshot), "Replaced versions of the source that transactions hold"),
         counter(stats, "total_connections_received", Count::Accepted, "Connections admitted"),
         counter(stats, "total_commands_processed", Count::Commands, "Commands answered"),
         counter(stats, "background_turns", Count::Offloads, "Times that work left the request threads"),

@@ -6,7 +6,6 @@
 use std::sync::atomic::Ordering::Relaxed;
 use std::sync::{Arc, PoisonError};
 
-use itab_core::source::Program;
 use itab_core::workspace::Snapshot;
 
 use super::Options;
@@ -34,18 +33,15 @@ impl State {
         if self.unfreed.load(Relaxed) > MAX_UNFREED {
             self.collect();
         }
-        let program = full.snapshot.program();
-        let emptied =
-            || Generation::new(&full.snapshot, self.options.max_memory, self.growth_due.clone());
         let swapping = self.swapping.lock().unwrap_or_else(PoisonError::into_inner);
         let current = self.generations.load();
-        if !Arc::ptr_eq(current.snapshot.program(), program) {
+        if !current.snapshot.has_source_of(&full.snapshot) {
             // The source was reloaded during the caller's request, which must not see that.
-            return Arc::new(emptied());
+            return Arc::new(self.empty_generation(&full.snapshot));
         } else if !Arc::ptr_eq(&current, full) {
             return current;
         }
-        let next = self.swap(emptied());
+        let next = self.swap(self.empty_generation(&full.snapshot));
         drop(swapping);
         self.counters.background.add(Count::Resets, 1);
         if self.may_log() {
@@ -54,8 +50,8 @@ impl State {
         next
     }
 
-    pub(super) fn empty_generation(&self, program: Arc<Program>) -> Generation {
-        Generation::new(&program.into(), self.options.max_memory, self.growth_due.clone())
+    pub(super) fn empty_generation(&self, source: &Snapshot) -> Generation {
+        Generation::new(source, self.options.max_memory, self.growth_due.clone())
     }
 
     /// Answers from `snapshot` from now on. Returns the new generation's number.
@@ -64,9 +60,7 @@ impl State {
             (self.generations.load(), &self.options);
         let next = match snapshot.shares_table_with(&current.snapshot) {
             true => current.succeeded_by(snapshot, *max_memory).warmed(false),
-            false => {
-                Generation::new(&snapshot, *max_memory, self.growth_due.clone()).warmed(*preload)
-            }
+            false => self.empty_generation(&snapshot).warmed(*preload),
         };
         drop(current);
         let swapping = self.swapping.lock().unwrap_or_else(PoisonError::into_inner);

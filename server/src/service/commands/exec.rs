@@ -69,19 +69,19 @@ impl Session {
                 (queued.source, queued.done, queued.replies) = (None, 0, Vec::new());
                 batch.protocol = queued.protocol;
             }
-            Some(Some(source)) if Arc::ptr_eq(&source, own.snapshot.program()) => {}
+            Some(Some(source)) if source.has_source_of(&own.snapshot) => {}
             Some(Some(source)) => {
-                batch.generation = Cow::Owned(Arc::new(batch.state.empty_generation(source)))
+                batch.generation = Cow::Owned(Arc::new(batch.state.empty_generation(&source)))
             }
         }
         mem::swap(batch.output, &mut queued.replies);
         let outcome = self.run_slice(batch, queued);
         batch.answer_pairs();
         mem::swap(batch.output, &mut queued.replies);
-        if !Arc::ptr_eq(batch.generation.snapshot.program(), own.snapshot.program()) {
+        if !batch.generation.snapshot.has_source_of(&own.snapshot) {
             batch.generation = own;
         } else if queued.source.is_none() && outcome.is_ok() && queued.done < queued.queue.len() {
-            queued.source = Some(batch.state.held_sources.hold(own.snapshot.program()));
+            queued.source = Some(batch.state.held_sources.hold(&own.snapshot));
         }
         outcome
     }
