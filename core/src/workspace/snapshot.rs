@@ -22,7 +22,12 @@ pub struct Snapshot {
 
 impl From<Program> for Snapshot {
     fn from(program: Program) -> Snapshot {
-        let program = Arc::new(program);
+        Snapshot::from(Arc::new(program))
+    }
+}
+
+impl From<Arc<Program>> for Snapshot {
+    fn from(program: Arc<Program>) -> Snapshot {
         Snapshot::new(&[Loaded::alone(program)], None)
     }
 }
