@@ -26,11 +26,13 @@ pub(crate) use diagnostic::seen_from;
 pub use emit::NewImport;
 pub(crate) use faults::{FaultKind, SourceFault};
 pub(crate) use input::{SourceFile, SourcePackage, Sources, is_test_file};
+pub(crate) use load::{Borrowing, Difference};
 pub use load::{
     Changes, Config, Environment, LoadError, Loader, Pattern, Progress, Project, SettingConflict,
     Watch,
 };
 pub(crate) use load::{Constraint, Extent, FileFacts, Staleness, Tags, Variation, with_workers};
+pub use load::{FileChange, RevisionError};
 pub use name_error::NameError;
 pub use program::{FilePosition, Program};
 pub use sites::{Clause, Denotation, FileSites, FileTypes, Site, SiteKind, TypeSwitch};

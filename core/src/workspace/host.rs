@@ -106,6 +106,22 @@ impl Workspace {
         Ok(Some(earlier.succeeded_by(&self.builds)))
     }
 
+    pub(super) fn loader(&self) -> &Loader {
+        &self.loader
+    }
+
+    /// The project as `fs` shows it, which differs only where the user can edit.
+    pub(super) fn load_from(
+        &mut self,
+        fs: Arc<dyn FileSystem>,
+        earlier: &Snapshot,
+    ) -> Result<Snapshot, LoadError> {
+        let own = self.loader.switch_to(fs);
+        let loaded = self.update(earlier, &Changes::Editable);
+        self.loader.switch_to(own);
+        Ok(loaded?.unwrap_or_else(|| earlier.clone()))
+    }
+
     fn whole(&self) -> Extent {
         if self.loader.config().patterns.is_empty() { Extent::Repository } else { Extent::Patterns }
     }

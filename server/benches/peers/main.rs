@@ -5,6 +5,7 @@
 mod binary;
 #[path = "../../tests/it/oracle/corpus.rs"]
 mod corpus;
+mod modules;
 #[path = "../../../core/benches/peers/row.rs"]
 mod row;
 mod service;
@@ -18,6 +19,7 @@ const SECTIONS: &[Section] = &[
     ("check", source::check),
     ("assertions", source::assertions),
     ("itabs", binary::itabs),
+    ("modules", modules::many_modules),
     ("valkey", service::throughput),
     ("gopls", service::implementers),
     ("mcp", service::agent),

@@ -19,7 +19,7 @@ const PEER: &str = "go/types";
 /// whose size the kernel counts towards each child's peak.
 pub struct Cost {
     pub cpu_ms: f64,
-    peak_mb: f64,
+    pub peak_mb: f64,
     output: u64,
 }
 

@@ -69,7 +69,7 @@ pub struct Common {
     #[arg(long)]
     pub json: bool,
     /// Ask a running `itab serve` instead of reading source
-    #[arg(long, value_name = "ADDR", conflicts_with_all = ["dir", "binary", "patterns", "tags", "tests", "no_tests", "platforms"])]
+    #[arg(long, value_name = "ADDR", conflicts_with_all = ["dir", "binary", "patterns", "tags", "tests", "no_tests", "platforms", "overlay"])]
     pub server: Option<String>,
     #[command(flatten)]
     pub source: Source,
@@ -100,11 +100,27 @@ pub struct Source {
     /// Read the repository for this platform only (repeatable)
     #[arg(long = "platform", value_name = "GOOS[/GOARCH]")]
     platforms: Vec<String>,
+    /// Replace, add and delete files as this JSON says, as with `go build -overlay`
+    #[arg(long, value_name = "FILE", value_hint = ValueHint::FilePath, conflicts_with = "binary")]
+    overlay: Option<PathBuf>,
+    /// Stop `go`, `git` or a packages driver after this long [default: 15s]
+    #[arg(long, value_name = "DURATION", value_parser = humantime::parse_duration)]
+    tool_timeout: Option<std::time::Duration>,
 }
 
 impl From<Source> for Config {
-    fn from(Source { dir, binary, patterns, tags, tests, no_tests, platforms }: Source) -> Config {
-        let dir = dir.unwrap_or_default();
-        Config { dir, binary, patterns, tags, tests, no_tests, platforms, ..Config::default() }
+    fn from(source: Source) -> Config {
+        Config {
+            dir: source.dir.unwrap_or_default(),
+            binary: source.binary,
+            patterns: source.patterns,
+            tags: source.tags,
+            tests: source.tests,
+            no_tests: source.no_tests,
+            platforms: source.platforms,
+            overlay: source.overlay,
+            go_timeout: source.tool_timeout,
+            ..Config::default()
+        }
     }
 }

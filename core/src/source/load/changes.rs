@@ -21,7 +21,9 @@ pub(crate) enum Staleness {
     Current,
     /// Some declarations stand in other places.
     Positions,
-    /// Some packages have other declarations, imports or files.
+    /// Some packages have other declarations.
+    Declarations,
+    /// Some packages have other imports, constraints or files.
     Files,
     /// Packages have come or gone, so patterns and imports may lead elsewhere.
     Packages,

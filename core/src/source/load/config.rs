@@ -28,11 +28,15 @@ pub struct Config {
     /// Whether to save the small part of a load that it takes to note which function bodies hold
     /// an assertion or a type. [`Program::bodies`](crate::source::Program::bodies) then fails.
     pub declarations_only: bool,
+    /// A JSON file that replaces, adds and deletes files, as with `go build -overlay`. It takes
+    /// the place of one in `GOFLAGS`.
+    pub overlay: Option<PathBuf>,
     /// Import paths to load besides the patterns. Those that name no package are passed over.
     pub also: Vec<String>,
     /// Environment variables, such as `GOOS`, that override those of this process.
     pub env: Vec<(String, String)>,
-    /// How long to wait for a `go` command before it is killed. `None` means 15 seconds.
+    /// How long `go`, `git` or a packages driver may take before it is killed.
+    /// `None` means 15 seconds.
     pub go_timeout: Option<Duration>,
 }
 

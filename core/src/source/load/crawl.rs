@@ -111,7 +111,12 @@ impl PackageGraph {
 
     /// Why a folder of which a build chose no file has no package, and whether it has tests.
     pub fn absence(&self, id: PackageId, tags: &Tags) -> (NotFound, bool) {
-        let dir = &self.location(id).dir;
+        let Location { dir, listed, .. } = self.location(id);
+        if let Some(list) = listed {
+            let has_tests = list.files.iter().any(|it| it.1);
+            let why = if has_tests { NotFound::OnlyTests } else { NotFound::Excluded };
+            return (why(dir.clone()), has_tests);
+        }
         let listing = self.finder.folders.list(dir).unwrap_or_default();
         let mut tests = listing.go_files.iter().filter(|name| is_test_file(Path::new(name)));
         let only_tests = tests.clone().count() == listing.go_files.len();
@@ -177,14 +182,21 @@ impl Crawler<'_> {
             let tags = if at.origin == Origin::Own { self.tags } else { &for_dependencies };
             Choice { tags, tests: request.tests }
         };
-        self.files.read(wave.iter().map(|request| {
-            let at = &nodes[&request.id].location;
-            (&*at.dir, finder.folders.list(&at.dir).unwrap_or_default(), choice(request, at))
-        }));
+        let list = |dir: &Path| finder.folders.list(dir).unwrap_or_default();
+        let located = wave.iter().map(|request| (request, &nodes[&request.id].location));
+        let in_folders = located.clone().filter(|(_, at)| at.listed.is_none());
+        self.files
+            .read(in_folders.map(|(request, at)| (&*at.dir, list(&at.dir), choice(request, at))));
+        let listed =
+            located.filter_map(|(request, at)| Some(at.listed.as_ref()?.files(request.tests)));
+        self.files.read_each(listed.flatten(), list);
         let (mut indexes, mut unknown) = (Vec::with_capacity(wave.len()), Vec::new());
         for request in wave {
             let Node { location, variants } = nodes.get_mut(&request.id).expect("it was added");
-            let chosen = self.files.choose(&location.dir, choice(request, location));
+            let chosen = match &location.listed {
+                Some(list) => self.files.choose_listed(list, request.tests, finder.cgo_of_lists()),
+                None => self.files.choose(&location.dir, choice(request, location)),
+            };
             let index = variants.iter().position(|variant| variant.chosen == chosen);
             match index {
                 Some(index) => variants[index].used = true,

@@ -5,9 +5,9 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 
+use super::checkout;
 use super::config::Config;
 use super::mod_file::ModFile;
-use super::repository::checkout_root;
 use super::settings::{Settings, flag_in};
 use crate::binary::BuildInfo;
 use crate::source::fs::FileSystem;
@@ -108,7 +108,7 @@ impl Environment {
         };
         let own_root = Path::new(&self.root);
         let root = match self.modules.is_empty() {
-            true => checkout_root(dir, fs).filter(|it| it.file_name() == own_root.file_name()),
+            true => checkout::root(dir, fs).filter(|it| it.file_name() == own_root.file_name()),
             false => dir.ancestors().find(has_module),
         };
         root.filter(|&root| root != own_root)

@@ -42,6 +42,22 @@ pub enum LoadError {
         /// What it said.
         message: String,
     },
+    /// The file of `-overlay` is malformed.
+    #[error("malformed overlay {}: {message}", path.display())]
+    Overlay {
+        /// The file.
+        path: PathBuf,
+        /// What is wrong with it.
+        message: String,
+    },
+    /// The program of `GOPACKAGESDRIVER` failed, or could not be run.
+    #[error("the packages driver {} failed: {message}", program.display())]
+    Driver {
+        /// The program.
+        program: PathBuf,
+        /// What it said.
+        message: String,
+    },
     /// `GOOS` names no system that Go knows.
     #[error("unsupported GOOS {0:?}")]
     System(String),
@@ -104,8 +120,12 @@ pub(super) enum NotFound {
     OutsideModule(PathBuf),
     #[error("{} is outside the modules that go.work lists; run `go work use`", .0.display())]
     OutsideWorkspace(PathBuf),
-    #[error("it names a file; name the file's folder instead")]
+    #[error("it names a file that is no Go file")]
     File,
+    #[error("the packages driver does not list it; add it to the build files")]
+    NotListed,
+    #[error("{0}")]
+    ByDriver(String),
     #[error("no folder that fits it has Go files for this target")]
     NoMatch,
 }

@@ -12,8 +12,9 @@ use rayon::prelude::*;
 
 use super::changes::Staleness;
 use super::constraint::{Constraint, Tags};
-use super::folders::Listing;
+use super::folders::{Listing, is_go_file};
 use super::header::Header;
+use super::location::FileList;
 use crate::source::Diagnostic;
 use crate::source::fs::{FileStamp, FileSystem, OpenFile};
 use crate::source::input::{MovedFiles, SourceFile, is_test_file};
@@ -151,6 +152,11 @@ impl Files {
         Files { reader: Reader { fs, keep, buffers, progress }, folders, moved }
     }
 
+    /// Reads from `fs` from now on.
+    pub fn use_file_system(&mut self, fs: Arc<dyn FileSystem>) {
+        self.reader.fs = fs;
+    }
+
     pub fn progress(&self) -> Progress {
         self.reader.progress.clone()
     }
@@ -191,6 +197,45 @@ impl Files {
             jobs.extend(wanted.map(|(index, _)| (dir, index, parse)));
         }
         self.run(jobs);
+    }
+
+    /// Reads what [`Files::choose_listed`] will need of these files. `list` lists a folder.
+    pub fn read_each<'a>(
+        &mut self,
+        paths: impl Iterator<Item = &'a Path>,
+        list: impl Fn(&Path) -> Arc<Listing>,
+    ) {
+        let mut jobs = Vec::new();
+        for (dir, path) in paths.filter_map(|path| Some((path.parent()?, path))) {
+            self.follow_listing(dir, list(dir));
+            let unread = self.find(path).filter(|it| it.1.needs_reading(Parse::Always));
+            jobs.extend(unread.map(|(index, _)| (dir, index, Parse::Always)));
+        }
+        self.run(jobs);
+    }
+
+    /// The file at `path`, and its place in its folder.
+    fn find(&self, path: &Path) -> Option<(usize, &GoFile)> {
+        let (folder, name) = (self.folders.get(path.parent()?.as_os_str())?, path.file_name()?);
+        let index = folder.listing.go_files.binary_search_by(|it| it.as_os_str().cmp(name)).ok()?;
+        Some((index, &folder.files[index]))
+    }
+
+    /// The files of `list`, whatever their build constraints.
+    pub fn choose_listed(&self, list: &FileList, tests: bool, cgo: bool) -> Chosen {
+        let problems = list.problems.iter().filter(|it| tests || !it.1).map(|it| it.0.clone());
+        let mut chosen = Chosen { files: Vec::new(), problems: problems.collect() };
+        for path in list.files(tests).filter(|it| it.file_name().is_some_and(is_go_file)) {
+            match self.find(path).map(|(_, file)| (&file.path, &file.content)) {
+                Some((path, Content::Read(_, Some(parsed)))) => {
+                    let file = SourceFile { path: path.clone(), parsed: parsed.clone() };
+                    chosen.files.extend(is_built(parsed, cgo).then_some(file));
+                }
+                Some((_, Content::Unreadable(why))) => chosen.problems.push(unreadable(path, why)),
+                _ => chosen.problems.push(unreadable(path, "it does not exist")),
+            }
+        }
+        chosen
     }
 
     /// Parses every file of folders that have been [read](Files::read), whatever its constraints.
@@ -255,11 +300,9 @@ impl Files {
             let problem = |message: String| Diagnostic::problem(message).in_file(&*file.path);
             match &file.content {
                 Content::Unread | Content::Gone => {}
-                Content::Unreadable(why) => {
-                    chosen.problems.push(problem(format!("cannot read the file: {why}")))
-                }
+                Content::Unreadable(why) => chosen.problems.push(unreadable(&file.path, why)),
                 Content::Read(header, parsed) => match (header.includes(choice.tags), parsed) {
-                    (Ok(true), Some(parsed)) if is_built(parsed, choice.tags) => {
+                    (Ok(true), Some(parsed)) if is_built(parsed, choice.tags.has("cgo")) => {
                         chosen
                             .files
                             .push(SourceFile { path: file.path.clone(), parsed: parsed.clone() });
@@ -322,8 +365,12 @@ pub(super) fn imports_c(file: &ParsedFile) -> bool {
     file.import_paths().any(|path| path == "C")
 }
 
-fn is_built(file: &ParsedFile, tags: &Tags) -> bool {
-    (!imports_c(file) || tags.has("cgo")) && file.package_name() != Some("documentation")
+fn unreadable(path: &Path, why: &str) -> Diagnostic {
+    Diagnostic::problem(format!("cannot read the file: {why}")).in_file(path)
+}
+
+fn is_built(file: &ParsedFile, cgo: bool) -> bool {
+    (cgo || !imports_c(file)) && file.package_name() != Some("documentation")
 }
 
 impl Folder {
@@ -354,8 +401,13 @@ impl Folder {
         if moved.contains_key(&file.path) {
             Arc::make_mut(moved).remove(&file.path);
         }
+        let is_built_alike = matches!(
+            (&file.content, &new),
+            (Content::Read(was, Some(old)), Content::Read(is, Some(new)))
+                if was == is && old.import_paths().eq(new.import_paths())
+        );
         self.files[index].content = new;
-        Staleness::Files
+        if is_built_alike { Staleness::Declarations } else { Staleness::Files }
     }
 
     /// Two packages in one folder are reported at a package clause, with its line as first read.

@@ -1,7 +1,9 @@
 //! Maps import paths to folders and back, in whichever mode Go is in.
 
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
+use super::driver_packages::DriverPackages;
 use super::error::NotFound;
 use super::folders::Folders;
 use super::gopath::Gopath;
@@ -21,6 +23,8 @@ pub(super) enum Mode {
     Gopath(Gopath),
     /// Modules other than the working folder's, which no pattern is matched against.
     Group(ModuleGroup),
+    /// A build system has matched the patterns, and followed the imports.
+    Driver(Arc<DriverPackages>),
 }
 
 impl Mode {
@@ -29,7 +33,7 @@ impl Mode {
         match self {
             Mode::Modules(modules) => std::slice::from_ref(modules),
             Mode::Group(group) => &group.members,
-            Mode::Gopath(_) => &[],
+            Mode::Gopath(_) | Mode::Driver(_) => &[],
         }
     }
 
@@ -82,6 +86,23 @@ impl Finder {
         Finder { dir, shell_dir, aliases, standard, cgo: settings.cgo(), mode, folders }
     }
 
+    /// The same, for the packages of a driver.
+    pub fn with_driver(self, packages: Arc<DriverPackages>) -> Finder {
+        let standard = packages.standard.clone().or(self.standard);
+        Finder { standard, mode: Mode::Driver(packages), ..self }
+    }
+
+    /// A standard package, with the files that a driver has chosen of it, if one has.
+    pub fn as_driver_has(&self, location: Location) -> Location {
+        let Mode::Driver(packages) = &self.mode else { return location };
+        packages.import(&location.path, None).and_then(Result::ok).unwrap_or(location)
+    }
+
+    /// Whether a file that imports `"C"` counts where it is listed. A driver has decided that.
+    pub fn cgo_of_lists(&self) -> bool {
+        self.cgo || matches!(self.mode, Mode::Driver(_))
+    }
+
     /// The finder of other modules of the repository, as if from the folder of the first.
     pub fn for_other(&self, mode: Mode) -> Finder {
         let governing = mode.modules().iter().find_map(|it| it.mains.governing_file());
@@ -99,6 +120,13 @@ impl Finder {
 
     /// The package that `path` means in the package `from`, or on the command line.
     pub fn import(&self, path: &str, from: Option<&Location>) -> Result<Location, NotFound> {
+        // The rest of the standard library has its own `vendor` folder, whatever else is listed.
+        if let Mode::Driver(packages) = &self.mode
+            && from.is_none_or(|from| from.listed.is_some())
+            && let Some(found) = packages.import(path, from)
+        {
+            return found;
+        }
         if is_relative(path) {
             return match (&self.mode, from) {
                 (Mode::Gopath(gopath), Some(from)) => {
@@ -125,6 +153,7 @@ impl Finder {
             Mode::Modules(modules) => modules.import(path, &self.folders),
             Mode::Gopath(gopath) => gopath.import(path, from, &self.folders),
             Mode::Group(group) => group.import(path, from, &self.folders),
+            Mode::Driver(_) => Err(NotFound::NotListed),
         };
         found.map_err(|error| self.blame_standard(path, error))
     }
@@ -132,12 +161,12 @@ impl Finder {
     /// The package in the folder `dir`.
     pub fn locate(&self, dir: &Path) -> Result<Location, NotFound> {
         if let Some(path) = self.standard.as_ref().and_then(|root| relative_path(root, dir)) {
-            return Ok(Location { path, dir: dir.into(), origin: Origin::Standard });
+            return Ok(Location::new(path, dir, Origin::Standard));
         }
         match &self.mode {
             Mode::Modules(modules) => modules.locate(dir, &self.folders),
             Mode::Gopath(gopath) => Ok(gopath.locate(dir)),
-            Mode::Group(_) => Err(NotFound::OutsideModule(dir.into())),
+            Mode::Group(_) | Mode::Driver(_) => Err(NotFound::OutsideModule(dir.into())),
         }
     }
 
@@ -163,11 +192,9 @@ impl Finder {
 
     fn in_standard(&self, path: &str) -> Option<Location> {
         let dir = self.standard.as_ref().filter(|_| looks_standard(path))?.join(path);
-        self.folders.has_package(&dir).then(|| Location {
-            path: path.into(),
-            dir,
-            origin: Origin::Standard,
-        })
+        self.folders
+            .has_package(&dir)
+            .then(|| self.as_driver_has(Location::new(path, dir, Origin::Standard)))
     }
 
     fn vendored_in_standard(&self, path: &str, from: &Location) -> Option<Location> {

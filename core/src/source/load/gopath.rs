@@ -59,7 +59,7 @@ impl Gopath {
         from: &Location,
         folders: &Folders,
     ) -> Result<Location, NotFound> {
-        if !from.path.starts_with("_/") {
+        if !from.path.starts_with("_/") && from.listed.is_none() {
             return Err(NotFound::Relative);
         }
         let dir = clean_join(&from.dir, path);
@@ -76,7 +76,7 @@ impl Gopath {
 
     pub fn location(&self, path: String, dir: PathBuf) -> Location {
         let own = dir.strip_prefix(&self.own).is_ok_and(|rest| !rest.iter().any(|e| e == "vendor"));
-        Location { path, dir, origin: if own { Origin::Own } else { Origin::Dependency } }
+        Location::new(path, dir, if own { Origin::Own } else { Origin::Dependency })
     }
 
     /// The first entry that has the folder wins, with or without Go files.

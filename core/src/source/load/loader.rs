@@ -12,14 +12,15 @@ use super::constraint::Tags;
 use super::crawl::Reach;
 use super::error::LoadError;
 use super::files::{Choice, FileFacts, Files, Progress};
+use super::location::Location;
 use super::module_set::{Extent, ModuleSet, Shared};
 use super::module_sets::ModuleSets;
 use super::setup::Setup;
 use super::watch::{Scope, Watch};
+use crate::source::Program;
 use crate::source::fs::{Disk, FileSystem};
 use crate::source::input::{SourceFile, Sources};
 use crate::source::resolve::LinkCache;
-use crate::source::{Diagnostic, Program};
 use crate::types::{Origin, PackageId};
 
 /// Linking is sequential, so more readers than this add memory and little speed.
@@ -57,6 +58,8 @@ pub struct Loader {
     /// Those of the first build.
     tags: Tags,
     scope: Scope,
+    /// Whether `fs` has been exchanged since the last refresh.
+    switched: bool,
 }
 
 impl Loader {
@@ -71,7 +74,7 @@ impl Loader {
         let (pool, links, first_ids, setup, modules, apart, tags, scope) = Default::default();
         let files = Files::new(fs.clone(), config.declarations_only);
         let shared = Shared { config, files, pool };
-        Loader { shared, fs, links, first_ids, setup, modules, apart, tags, scope }
+        Loader { shared, fs, links, first_ids, setup, modules, apart, tags, scope, switched: false }
     }
 
     /// Reads the packages that the patterns match, those of [`Config::also`], and all that they
@@ -131,20 +134,47 @@ impl Loader {
         &mut self.shared.config
     }
 
+    pub(crate) fn file_system(&self) -> Arc<dyn FileSystem> {
+        self.fs.clone()
+    }
+
+    /// Whether the packages of the last load came from a driver.
+    pub(crate) fn has_driver(&self) -> bool {
+        self.setup.as_ref().is_some_and(|setup| setup.driver.is_some())
+    }
+
+    /// Reads from `fs` from now on, and gives back the file system that it replaces. The two may
+    /// differ only where [`Changes::Editable`] looks, which the next refresh does at least.
+    pub(crate) fn switch_to(&mut self, fs: Arc<dyn FileSystem>) -> Arc<dyn FileSystem> {
+        if let Some(setup) = &self.setup {
+            setup.switch_to(fs.clone());
+            self.shared.files.use_file_system(setup.view());
+            self.modules.project = self.modules.project.with_file_system(setup.view()).into();
+        }
+        self.switched = true;
+        std::mem::replace(&mut self.fs, fs)
+    }
+
     /// Forgets whatever `changes` have made stale, and says how much that is.
     pub(crate) fn refresh(&mut self, changes: &Changes) -> Staleness {
+        let switched = std::mem::take(&mut self.switched);
+        let changes =
+            if switched && *changes != Changes::Everything { &Changes::Editable } else { changes };
         let mut staleness = match &self.setup {
             Some(setup) => setup.refresh(changes, &mut self.shared.files),
             None => Staleness::Settings,
         };
         let ids = self.links.ids().len();
-        if staleness >= Staleness::Files
+        if switched {
+            // Programs must read from the new file system, and keep their ids to be compared.
+            staleness = staleness.max(Staleness::Declarations);
+        } else if staleness >= Staleness::Declarations
             && self.first_ids.is_some_and(|it| ids > 2 * it + SPARE_IDS)
         {
             (self.shared.pool, self.links, self.first_ids) = Default::default();
             staleness = staleness.max(Staleness::Packages);
         }
-        if staleness == Staleness::Files
+        if matches!(staleness, Staleness::Declarations | Staleness::Files)
             && self.modules.sets.iter().any(ModuleSet::depends_on_imports)
         {
             staleness = Staleness::Packages;
@@ -222,18 +252,14 @@ impl Loader {
         }
         let target = setup.toolchain.settings.target(&*self.fs)?;
         self.tags = setup.toolchain.tags(config)?;
+        self.shared.files.use_file_system(setup.view());
         let setup = self.setup.insert(setup);
         let Some(modules) = self.modules.sets.first_mut() else { return Ok(None) };
         let mut sources = modules.read(&mut self.shared, &self.tags, tests)?;
         sources.target = target;
         sources.diagnostics.extend_from_slice(&setup.toolchain.notes);
         sources.diagnostics.extend_from_slice(&self.modules.problems);
-        if setup.toolchain.settings.flag("overlay").is_some_and(|file| !file.is_empty()) {
-            sources.diagnostics.push(Diagnostic::problem(
-                "-overlay in GOFLAGS is not supported; files are read as they are on disk",
-            ));
-        }
-        self.scope.follow(&modules.graph.finder, &setup.fixed);
+        self.scope.follow(&modules.graph.finder, &setup.fixed, setup.inputs());
         Ok(Some(sources))
     }
 }
@@ -299,7 +325,8 @@ impl Loader {
         let graph = &self.modules.sets[set].graph;
         let mut folders: Vec<_> =
             sources.packages().map(|it| it.id).chain(sources.absent.keys().copied()).collect();
-        folders.retain(|&id| graph.contains(id) && graph.location(id).origin == Origin::Own);
+        let is_own_folder = |at: &Location| at.origin == Origin::Own && at.listed.is_none();
+        folders.retain(|&id| graph.contains(id) && is_own_folder(graph.location(id)));
         folders.sort_unstable_by_key(|&id| &graph.location(id).path);
         let dirs: Vec<_> = folders.iter().map(|&id| &*graph.location(id).dir).collect();
         let facts = self.shared.files.survey(&dirs, Choice { tags: &self.tags, tests });

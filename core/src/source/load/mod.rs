@@ -3,13 +3,17 @@
 //! A load asks `go` for its settings (`toolchain`), reads `go.mod` or `go.work` (`main_modules`),
 //! finds the other modules of the repository (`repository`, `module_group`),
 //! turns patterns into packages (`search`), and follows their imports (`crawl`, `finder`).
-//! Nothing is downloaded, and nothing is written.
+//! A build system may give the packages instead (`driver`). Nothing is downloaded, and nothing is written.
 
 mod changes;
+mod checkout;
+mod command;
 mod config;
 mod constraint;
 mod crawl;
 mod dependencies;
+mod driver;
+mod driver_packages;
 mod environment;
 mod error;
 mod files;
@@ -30,6 +34,8 @@ mod module_set;
 mod module_sets;
 mod module_walk;
 mod modules;
+mod named_files;
+mod overlay;
 mod package_folder;
 mod paths;
 mod pattern;
@@ -37,6 +43,7 @@ mod platforms;
 mod probes;
 mod project;
 mod repository;
+mod revision;
 mod roots;
 mod search;
 mod selection;
@@ -60,4 +67,6 @@ pub(crate) use loader::with_workers;
 pub(crate) use module_set::Extent;
 pub use pattern::Pattern;
 pub use project::Project;
+pub(crate) use revision::{Borrowing, Difference};
+pub use revision::{FileChange, RevisionError};
 pub use watch::Watch;

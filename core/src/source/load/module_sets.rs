@@ -44,13 +44,9 @@ impl ModuleSets {
         };
         let settings = &setup.toolchain.settings;
         let repository = Repository::find(&mut primary, &setup.toolchain, &setup.foreign, coverage);
-        let project = Arc::new(Project::new(
-            &primary,
-            &repository,
-            settings,
-            config,
-            extent == Extent::Named,
-        ));
+        let (is_partial, fs) = (extent == Extent::Named, setup.view());
+        let project =
+            Arc::new(Project::new(&primary, &repository, settings, config, is_partial, fs));
         let Repository { mut others, mut problems, module_folders, .. } = repository;
         if coverage != Coverage::Whole {
             (others, problems) = Default::default();

@@ -49,7 +49,7 @@ impl Modules {
             let dir = subfolder(&main.dir, rest);
             if !in_nested_module(&main.dir, &dir, folders) {
                 match folders.require_package(&dir) {
-                    Ok(()) => return Ok(Location { path: path.into(), dir, origin: Origin::Own }),
+                    Ok(()) => return Ok(Location::new(path, dir, Origin::Own)),
                     Err(error) => not_own = Some(error),
                 }
             }
@@ -69,7 +69,7 @@ impl Modules {
             }
         };
         match found {
-            Ok((dir, origin)) => Ok(Location { path: path.into(), dir, origin }),
+            Ok((dir, origin)) => Ok(Location::new(path, dir, origin)),
             Err(error @ (NotFound::NotRequired(_) | NotFound::NotVendored(_))) => {
                 Err(not_own.unwrap_or(error))
             }
@@ -78,7 +78,7 @@ impl Modules {
     }
 
     pub fn locate(&self, dir: &Path, folders: &Folders) -> Result<Location, NotFound> {
-        let found = |path, origin| Ok(Location { path, dir: dir.into(), origin });
+        let found = |path: String, origin| Ok(Location::new(path, dir, origin));
         if let Some(vendor) = &self.vendor
             && let Some(path) = relative_path(&vendor.dir, dir).filter(|path| !path.is_empty())
         {

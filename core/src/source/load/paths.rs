@@ -16,6 +16,14 @@ pub(super) fn clean_join(base: &Path, relative: impl AsRef<Path>) -> PathBuf {
     clean
 }
 
+/// `path`, free of links as far as it exists.
+pub(super) fn real_path(path: &Path, fs: &dyn FileSystem) -> PathBuf {
+    let mut above = path.ancestors();
+    let real = above
+        .find_map(|it| Some(clean_join(&fs.canonicalize(it).ok()?, path.strip_prefix(it).ok()?)));
+    real.unwrap_or_else(|| path.into())
+}
+
 /// The folder at the slash-separated `relative` under `root`, which may be empty.
 pub(super) fn subfolder(root: &Path, relative: &str) -> PathBuf {
     if relative.is_empty() { root.to_owned() } else { root.join(relative) }

@@ -2,9 +2,9 @@
 
 use std::ffi::OsString;
 use std::hash::BuildHasher;
-use std::io;
+use std::io::{self, Cursor};
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, PoisonError, RwLock};
 use std::time::SystemTime;
 
 use dashmap::DashMap;
@@ -27,11 +27,11 @@ struct Answer {
     stamp: Option<FileStamp>,
 }
 
-/// A file system that records its answers, except on Go files and folder listings, whose readers
-/// keep track of them.
+/// A file system that records its answers, except on folder listings, whose readers keep track of
+/// them. Go files are not read through it.
 #[derive(Debug)]
 pub(super) struct Probes {
-    fs: Arc<dyn FileSystem>,
+    fs: RwLock<Arc<dyn FileSystem>>,
     answers: DashMap<(Probe, PathBuf), Answer, RandomState>,
 }
 
@@ -45,7 +45,19 @@ fn kind(metadata: &io::Result<Metadata>) -> Option<u64> {
 
 impl Probes {
     pub fn new(fs: Arc<dyn FileSystem>) -> Probes {
-        Probes { fs, answers: DashMap::with_hasher_and_shard_amount(RandomState::default(), 4) }
+        Probes {
+            fs: fs.into(),
+            answers: DashMap::with_hasher_and_shard_amount(RandomState::default(), 4),
+        }
+    }
+
+    /// Asks `fs` from now on, also for whether the earlier answers still hold.
+    pub fn switch_to(&self, fs: Arc<dyn FileSystem>) {
+        *self.fs.write().unwrap_or_else(PoisonError::into_inner) = fs;
+    }
+
+    pub fn fs(&self) -> Arc<dyn FileSystem> {
+        self.fs.read().unwrap_or_else(PoisonError::into_inner).clone()
     }
 
     fn record(&self, probe: Probe, path: &Path, hash: Option<u64>) {
@@ -58,15 +70,15 @@ impl Probes {
         self.answers.iter_mut().filter(|it| is_wanted(&it.key().1)).any(|mut entry| {
             let ((probe, path), answer) = entry.pair_mut();
             let hash = match probe {
-                Probe::Kind => kind(&self.fs.metadata(path)),
-                Probe::RealPath => hash(&self.fs.canonicalize(path)),
+                Probe::Kind => kind(&self.fs().metadata(path)),
+                Probe::RealPath => hash(&self.fs().canonicalize(path)),
                 Probe::Content => {
-                    let stamp = self.fs.stamp(path).filter(|stamp| stamp.is_settled(now));
+                    let stamp = self.fs().stamp(path).filter(|stamp| stamp.is_settled(now));
                     let known = std::mem::replace(&mut answer.stamp, stamp);
                     if known.is_some() && known == stamp {
                         answer.hash
                     } else {
-                        hash(&self.fs.read(path))
+                        hash(&self.fs().read(path))
                     }
                 }
             };
@@ -77,35 +89,36 @@ impl Probes {
 
 impl FileSystem for Probes {
     fn open(&self, path: &Path) -> io::Result<OpenFile<'_>> {
-        self.fs.open(path)
+        let (stamp, bytes) = (self.stamp(path), self.read(path)?);
+        Ok(OpenFile { len: bytes.len() as u64, reader: Box::new(Cursor::new(bytes)), stamp })
     }
 
     fn read_dir(&self, dir: &Path, visit: &mut dyn FnMut(OsString, FileKind)) -> io::Result<()> {
-        self.fs.read_dir(dir, visit)
+        self.fs().read_dir(dir, visit)
     }
 
     fn is_symlink(&self, path: &Path) -> bool {
-        self.fs.is_symlink(path)
+        self.fs().is_symlink(path)
     }
 
     fn stamp(&self, path: &Path) -> Option<FileStamp> {
-        self.fs.stamp(path)
+        self.fs().stamp(path)
     }
 
     fn metadata(&self, path: &Path) -> io::Result<Metadata> {
-        let metadata = self.fs.metadata(path);
+        let metadata = self.fs().metadata(path);
         self.record(Probe::Kind, path, kind(&metadata));
         metadata
     }
 
     fn canonicalize(&self, path: &Path) -> io::Result<PathBuf> {
-        let real = self.fs.canonicalize(path);
+        let real = self.fs().canonicalize(path);
         self.record(Probe::RealPath, path, hash(&real));
         real
     }
 
     fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
-        let bytes = self.fs.read(path);
+        let bytes = self.fs().read(path);
         self.record(Probe::Content, path, hash(&bytes));
         bytes
     }

@@ -45,6 +45,7 @@ impl Project {
         settings: &Settings,
         config: &Config,
         is_partial: bool,
+        fs: Arc<dyn FileSystem>,
     ) -> Project {
         let others = repository.others.iter().flat_map(|it| &it.modules);
         let mains: Vec<_> = finder.mode.main_modules().chain(others).collect();
@@ -57,6 +58,9 @@ impl Project {
                 path.unwrap_or_else(|| gopath.locate(&gopath.own).path),
                 gopath.own.clone(),
             ));
+        }
+        if let Mode::Driver(packages) = &finder.mode {
+            roots.extend(packages.own().map(|it| (it.path.clone(), it.dir.clone())));
         }
         let required = mains.iter().flat_map(|main| &main.file.requires);
         let required: HashSet<_> = required.map(|module| &module.path).collect();
@@ -73,7 +77,7 @@ impl Project {
             without_go: finder.standard.is_none(),
             is_compiled: false,
             environment,
-            fs: Some(finder.folders.fs.clone()),
+            fs: Some(fs),
         }
     }
 
@@ -86,6 +90,10 @@ impl Project {
             is_compiled: true,
             ..Project::default()
         }
+    }
+
+    pub(super) fn with_file_system(&self, fs: Arc<dyn FileSystem>) -> Project {
+        Project { fs: Some(fs), ..self.clone() }
     }
 
     /// The working folder, absolute. It is empty for a program that is not from disk.
@@ -161,7 +169,7 @@ impl Project {
     }
 
     /// The path of the user's module that a package with this import path would be in. In GOPATH
-    /// mode it is the import path of the user's folder.
+    /// mode it is the import path of the user's folder, and with a driver, that of a package.
     pub fn module_of(&self, import_path: &str) -> Option<&str> {
         let tested = import_path.strip_suffix("_test");
         let around = self.modules.iter().filter(|(module, _)| {

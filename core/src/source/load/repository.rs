@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
+use super::checkout;
 use super::error::LoadError;
 use super::finder::{Finder, Mode};
 use super::folders::Folders;
@@ -14,15 +15,6 @@ use super::module_walk::{Manifest, ModuleWalk};
 use super::paths::FolderAlias;
 use super::toolchain::Toolchain;
 use crate::source::Diagnostic;
-use crate::source::fs::FileSystem;
-
-/// What marks the root of a checkout, for each system that Go knows.
-const VERSION_CONTROL: [&str; 6] = [".git", ".hg", ".svn", ".bzr", ".fslckout", "_FOSSIL_"];
-
-/// The nearest folder from `dir` up that is under version control.
-pub(super) fn checkout_root<'a>(dir: &'a Path, fs: &dyn FileSystem) -> Option<&'a Path> {
-    dir.ancestors().find(|dir| VERSION_CONTROL.iter().any(|it| fs.metadata(&dir.join(it)).is_ok()))
-}
 
 /// How much of the repository a load takes in.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -59,7 +51,7 @@ impl Repository {
         let mut repository = Repository { root: root(primary, &walk), ..Repository::default() };
         match &mut primary.mode {
             _ if coverage == Coverage::MainModules => {}
-            Mode::Group(_) => {}
+            Mode::Group(_) | Mode::Driver(_) => {}
             Mode::Gopath(gopath) => gopath.own_all_of(&repository.root),
             Mode::Modules(modules) => {
                 let named: Vec<_> = modules.aliases.iter().map(|it| it.real.clone()).collect();
@@ -127,8 +119,11 @@ impl Repository {
 /// The nearest checkout, else the folder of the governing `go.work` or `go.mod`, else the working
 /// folder. A checkout that the working folder's module is no part of does not count.
 fn root(primary: &Finder, walk: &ModuleWalk<'_>) -> PathBuf {
+    if let Mode::Driver(packages) = &primary.mode {
+        return packages.repository.clone();
+    }
     let fs = walk.folders.fs();
-    let checkout = checkout_root(&primary.dir, fs);
+    let checkout = checkout::root(&primary.dir, fs);
     let Mode::Modules(modules) = &primary.mode else {
         return checkout.unwrap_or(&primary.dir).into();
     };

@@ -9,7 +9,7 @@ use super::finder::{Finder, Mode};
 use super::location::Location;
 use super::pattern::{Form, Pattern};
 use super::version::GoVersion;
-use super::{main_modules, search};
+use super::{main_modules, named_files, search};
 use crate::source::Diagnostic;
 use crate::source::input::Sources;
 use crate::types::Origin;
@@ -55,7 +55,13 @@ impl Roots {
     pub fn matching(finder: &Finder, config: &Config) -> Result<Roots, LoadError> {
         let mut roots = Roots::default();
         if config.patterns.is_empty() {
-            roots.add_defaults(finder, &Pattern::new("./...").0, config.tests, true)?;
+            let own = if matches!(finder.mode, Mode::Driver(_)) { "work" } else { "./..." };
+            roots.add_defaults(finder, &Pattern::new(own).0, config.tests, true)?;
+        } else if let Some(given) = given_packages(finder, config)? {
+            let paths = given.iter().map(|it| it.path.clone()).collect();
+            roots.candidates.push((config.patterns.join(" "), paths));
+            given.into_iter().for_each(|location| roots.add(Root::new(location, config.tests)));
+            return Ok(roots);
         }
         for text in &config.patterns {
             let Pattern(form) = Pattern::new(text);
@@ -206,8 +212,19 @@ impl Roots {
     }
 }
 
+/// What the patterns mean together, if they are files or a driver has matched them.
+fn given_packages(finder: &Finder, config: &Config) -> Result<Option<Vec<Location>>, LoadError> {
+    match &finder.mode {
+        Mode::Driver(packages) => Ok(Some(packages.roots.clone())),
+        _ => Ok(named_files::package(finder, &config.patterns)?.map(|it| vec![it])),
+    }
+}
+
 /// Catches a mistyped pattern where the packages that it matches are not needed.
 pub(super) fn check_patterns(finder: &Finder, config: &Config) -> Result<(), LoadError> {
+    if given_packages(finder, config)?.is_some() {
+        return Ok(());
+    }
     for text in &config.patterns {
         let Pattern(form) = Pattern::new(text);
         let plausible = match &form {

@@ -46,16 +46,11 @@ impl Search<'_> {
             (Form::Std, _) => self.standard("", |path| path != "cmd", |_| true)?,
             (Form::Cmd, _) => self.standard("cmd", |_| true, |_| true)?,
             (Form::Paths(glob), _) => match glob.literal() {
-                Some(path)
-                    if path.ends_with(".go")
-                        && self.finder.folders.fs().is_file(&self.finder.dir.join(path)) =>
-                {
-                    return Err(NotFound::File);
-                }
                 Some(path) => self.found.push(self.finder.import(path, None)?),
                 None => self.everywhere(Some(glob)),
             },
             (Form::Folders { base, below, .. }, _) => self.folders(base, below.as_ref())?,
+            (_, Mode::Driver(packages)) => self.found.extend_from_slice(&packages.roots),
             (_, Mode::Group(group)) => {
                 group.members.iter().for_each(|member| self.main_modules(member, &everything));
             }
@@ -85,7 +80,7 @@ impl Search<'_> {
                 self.main_modules(modules, glob);
                 self.dependencies(modules, glob);
             }
-            (Mode::Modules(_), None) | (Mode::Group(_), _) => {}
+            (Mode::Modules(_), None) | (Mode::Group(_) | Mode::Driver(_), _) => {}
             (Mode::Gopath(gopath), _) => {
                 for root in &gopath.roots {
                     let visits = self.walk(root, false, enter).into_iter();
@@ -108,10 +103,9 @@ impl Search<'_> {
             looks_standard(&path) && enter(&path)
         };
         for Visit { dir, relative, .. } in self.walk(&root, false, enter) {
-            let location =
-                Location { path: join_path(prefix, &relative), dir, origin: Origin::Standard };
+            let location = Location::new(join_path(prefix, &relative), dir, Origin::Standard);
             if fits(&location.path) {
-                self.keep(location);
+                self.keep(self.finder.as_driver_has(location));
             }
         }
         Ok(())
@@ -134,7 +128,7 @@ impl Search<'_> {
                 self.walk(&vendor.dir, false, |path| glob.may_match_under(path)).into_iter();
             let visits =
                 visits.filter(|at| glob.matches(&at.relative) && vendor.admits(&at.relative));
-            let found = visits.map(|at| Location { path: at.relative, dir: at.dir, origin });
+            let found = visits.map(|at| Location::new(at.relative, at.dir, origin));
             match vendor.require_current() {
                 Ok(()) => self.found.extend(found),
                 Err(why) => self.failures.extend((found.count() > 0).then_some(why)),
@@ -162,7 +156,7 @@ impl Search<'_> {
         for Visit { dir, relative, .. } in self.walk(tree.root, true, enter) {
             let path = join_path(tree.prefix, &relative);
             if glob.matches(&path) {
-                self.keep(Location { path, dir, origin: tree.origin });
+                self.keep(Location::new(path, dir, tree.origin));
             }
         }
     }

@@ -106,6 +106,11 @@ impl Settings {
         self.variables.get(name).map_or("", String::as_str)
     }
 
+    /// Takes the architecture that a build system builds for.
+    pub fn use_architecture(&mut self, arch: &str) {
+        self.variables.insert("GOARCH".into(), arch.into());
+    }
+
     pub fn cgo(&self) -> bool {
         self.get("CGO_ENABLED") == "1"
     }

@@ -4,13 +4,18 @@
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
+use foldhash::HashSet;
+
 use super::changes::{Changes, Staleness};
 use super::config::Config;
+use super::driver::Driver;
+use super::driver_packages::DriverPackages;
 use super::error::LoadError;
 use super::files::Files;
 use super::finder::Finder;
 use super::folders::{Folders, is_go_file};
-use super::main_modules;
+use super::main_modules::{self, MainModules};
+use super::overlay::Overlay;
 use super::probes::Probes;
 use super::toolchain::Toolchain;
 use crate::source::fs::FileSystem;
@@ -22,6 +27,9 @@ pub(super) struct Setup {
     /// The working folder.
     dir: PathBuf,
     probes: Arc<Probes>,
+    overlay: Overlay,
+    /// The packages, if a driver gave them.
+    pub driver: Option<Arc<DriverPackages>>,
     /// The Go installation and the module cache, which nobody edits.
     pub fixed: Vec<PathBuf>,
     /// The same trees, whole and free of links, in which no modules are sought.
@@ -31,28 +39,89 @@ pub(super) struct Setup {
 impl Setup {
     /// Also gives the finder of the working folder's modules.
     pub fn new(config: &Config, fs: Arc<dyn FileSystem>) -> Result<(Setup, Finder), LoadError> {
-        let probes = Arc::new(Probes::new(fs));
+        let probes = Arc::new(Probes::new(fs.clone()));
         let dir = config.folder(&*probes)?;
-        let mut toolchain = Toolchain::ask(config, &dir, &*probes)?;
-        let mains = main_modules::find(&toolchain.settings, &dir, &*probes)?;
+        let toolchain = Toolchain::ask(config, &dir, &*probes)?;
+        let shell_dir = toolchain.settings.shell_path(&dir, &*fs);
+        let overlay = Overlay::read(config, &toolchain.settings, &shell_dir, (&*fs, &*probes))?;
+        probes.switch_to(overlay.over(fs));
+        let (folders, (fixed, foreign, driver)) =
+            (Folders::new(probes.clone()), Default::default());
+        let mut setup = Setup { toolchain, folders, dir, probes, overlay, driver, fixed, foreign };
+
+        setup.ask_driver(config)?;
+        let mains = setup.main_modules()?;
         if let Some(mains) = &mains {
-            toolchain.upgrade_for(mains, config, &dir, &*probes)?;
+            setup.toolchain.upgrade_for(mains, config, &setup.dir, &*setup.probes)?;
         }
-        let folders = Folders::new(probes.clone());
-        let finder = Finder::new(&toolchain.settings, mains, dir.clone(), folders.clone());
-        let cache = PathBuf::from(toolchain.settings.get("GOMODCACHE"));
-        let goroot = finder.standard.as_deref().and_then(Path::parent).map(PathBuf::from);
-        let foreign = goroot.into_iter().chain(probes.canonicalize(&cache)).collect();
+        let finder = setup.finder_of(mains);
+        let cache = PathBuf::from(setup.toolchain.settings.get("GOMODCACHE"));
         let fixed = finder.standard.iter().cloned().chain([cache]);
-        let fixed = fixed.filter(|root| root.is_absolute() && !dir.starts_with(root)).collect();
-        Ok((Setup { toolchain, folders, dir, probes, fixed, foreign }, finder))
+        setup.fixed = fixed.filter(|it| it.is_absolute() && !setup.dir.starts_with(it)).collect();
+        setup.foreign = setup.foreign_trees();
+        Ok((setup, finder))
+    }
+
+    fn foreign_trees(&self) -> Vec<PathBuf> {
+        let settings = &self.toolchain.settings;
+        let trees = settings.goroot.iter().cloned().chain([settings.get("GOMODCACHE").into()]);
+        trees.filter_map(|tree| self.view().canonicalize(&tree).ok()).collect()
+    }
+
+    fn ask_driver(&mut self, config: &Config) -> Result<(), LoadError> {
+        let view = self.view();
+        let Some(driver) = Driver::find(config, &self.dir, &*self.probes) else { return Ok(()) };
+        // Listed first, so that a file that comes while the driver runs is noticed.
+        self.folders.walk(&driver.project, false, |path| !Path::new(path).ends_with("vendor"));
+        let Some(response) = driver.ask(config, &self.toolchain.settings, &self.overlay, &*view)?
+        else {
+            return Ok(());
+        };
+        if !response.arch.is_empty() {
+            self.toolchain.settings.use_architecture(&response.arch);
+        }
+        let roots_are_own = config.patterns.is_empty();
+        let packages =
+            DriverPackages::new(response, &driver, roots_are_own, &self.foreign_trees(), &*view);
+        packages.build_files().for_each(|file| drop(self.probes.read(&file)));
+        if packages.standard.is_some() {
+            self.toolchain.notes.clear();
+        }
+        self.driver = Some(packages.into());
+        Ok(())
+    }
+
+    fn main_modules(&self) -> Result<Option<MainModules>, LoadError> {
+        match self.driver {
+            Some(_) => Ok(None),
+            None => main_modules::find(&self.toolchain.settings, &self.dir, &*self.probes),
+        }
     }
 
     /// A finder of the working folder's modules that has found nothing yet.
     pub fn finder(&self) -> Result<Finder, LoadError> {
-        let settings = &self.toolchain.settings;
-        let mains = main_modules::find(settings, &self.dir, self.folders.fs())?;
-        Ok(Finder::new(settings, mains, self.dir.clone(), self.folders.clone()))
+        Ok(self.finder_of(self.main_modules()?))
+    }
+
+    fn finder_of(&self, mains: Option<MainModules>) -> Finder {
+        let finder =
+            Finder::new(&self.toolchain.settings, mains, self.dir.clone(), self.folders.clone());
+        self.driver.iter().cloned().fold(finder, Finder::with_driver)
+    }
+
+    /// The file system as it looks through the overlay.
+    pub fn view(&self) -> Arc<dyn FileSystem> {
+        self.probes.fs()
+    }
+
+    /// Lays the overlay on `fs` from now on. A refresh shows what that changes.
+    pub fn switch_to(&self, fs: Arc<dyn FileSystem>) {
+        self.probes.switch_to(self.overlay.over(fs));
+    }
+
+    /// The files of the overlay and of the build system.
+    pub fn inputs(&self) -> impl Iterator<Item = PathBuf> {
+        self.overlay.inputs().cloned().chain(self.driver.iter().flat_map(|it| it.build_files()))
     }
 
     fn is_editable(&self, path: &Path) -> bool {
@@ -61,7 +130,7 @@ impl Setup {
 
     /// Brings the folders and `files` up to date, unless the setup itself is stale.
     pub fn refresh(&self, changes: &Changes, files: &mut Files) -> Staleness {
-        let (dirs, paths) = match changes {
+        let (mut dirs, paths) = match changes {
             Changes::Everything => return Staleness::Settings,
             _ if self.probes.have_changed(|path| self.is_editable(path)) => {
                 return Staleness::Settings;
@@ -85,14 +154,22 @@ impl Setup {
                         self.folders.known(|dir| dir.ancestors().any(|it| paths.contains(it))),
                     );
                 }
-                dirs.sort_unstable();
-                dirs.dedup();
                 (dirs, Some(paths))
             }
         };
+        let replaced: HashSet<_> = self.overlay.affected_by(paths).map(PathBuf::as_path).collect();
+        dirs.extend(replaced.iter().filter_map(|it| Some(it.parent()?.into())));
+        dirs.sort_unstable();
+        dirs.dedup();
         let listings = dirs.iter().map(|dir| self.folders.refresh(dir)).max().unwrap_or_default();
-        let is_wanted =
-            |file: &Path| paths.is_none_or(|all| file.ancestors().any(|it| all.contains(it)));
-        listings.max(files.refresh(dirs.iter().map(PathBuf::as_path), is_wanted))
+        let is_wanted = |file: &Path| {
+            paths.is_none_or(|all| file.ancestors().any(|it| all.contains(it)))
+                || replaced.contains(file)
+        };
+        match listings.max(files.refresh(dirs.iter().map(PathBuf::as_path), is_wanted)) {
+            // Only the driver knows which files make up a package, and where imports lead.
+            stale if stale >= Staleness::Files && self.driver.is_some() => Staleness::Settings,
+            stale => stale,
+        }
     }
 }

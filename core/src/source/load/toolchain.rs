@@ -2,10 +2,11 @@
 
 use std::path::Path;
 
+use super::command;
 use super::config::Config;
 use super::constraint::Tags;
 use super::error::LoadError;
-use super::go_command::{self, Running};
+use super::go_command::Running;
 use super::main_modules::MainModules;
 use super::mod_file::{ModFile, Source};
 use super::settings::{Settings, VARIABLES};
@@ -32,7 +33,7 @@ pub(super) struct Toolchain {
 impl Toolchain {
     /// Asks the `go` on `PATH`.
     pub fn ask(config: &Config, dir: &Path, fs: &dyn FileSystem) -> Result<Toolchain, LoadError> {
-        let Some(go) = go_command::find(config, "go") else {
+        let Some(go) = command::find(config, "go") else {
             let settings = Settings::without_go(config, fs);
             let note =
                 Diagnostic::note("`go` is not on PATH, so the standard library is not loaded");
@@ -114,7 +115,7 @@ impl Toolchain {
         dir: &Path,
         fs: &dyn FileSystem,
     ) -> Result<Option<String>, LoadError> {
-        if let Some(go) = go_command::find(config, name) {
+        if let Some(go) = command::find(config, name) {
             *self = Toolchain::ask_program(&go, &[("GOROOT", "")], config, dir, fs)?;
             return Ok(None);
         }
@@ -130,7 +131,7 @@ impl Toolchain {
         };
         // Go makes a downloaded toolchain executable only when it first runs it. Until then the
         // installed one's experiments stand in.
-        let go = go_command::program_in(&goroot.join("bin"), "go");
+        let go = command::program_in(&goroot.join("bin"), "go");
         if let Ok(command) = ask_tags(&go, &[("GOROOT", &goroot.to_string_lossy())], config, dir) {
             self.tags_command = Some(command);
         }

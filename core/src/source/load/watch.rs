@@ -59,13 +59,18 @@ pub(super) struct Scope {
 }
 
 impl Scope {
-    /// Takes in a load that succeeded.
-    pub fn follow(&mut self, finder: &Finder, fixed: &[PathBuf]) {
+    /// Takes in a load that succeeded, and the other files that it depends on.
+    pub fn follow(
+        &mut self,
+        finder: &Finder,
+        fixed: &[PathBuf],
+        inputs: impl Iterator<Item = PathBuf>,
+    ) {
         let (listed, fixed) = (Some(finder.folders.clone()), fixed.to_vec());
-        let mut scope = Scope { listed, fixed, ..Scope::default() };
+        let mut scope = Scope { listed, fixed, files: inputs.collect(), ..Scope::default() };
         match &finder.mode {
             Mode::Gopath(gopath) => scope.roots.push((gopath.own.clone(), Ignores::default())),
-            Mode::Group(_) => {}
+            Mode::Group(_) | Mode::Driver(_) => {}
             Mode::Modules(modules) => {
                 let mains = &modules.mains;
                 scope.one_module = true;
@@ -88,7 +93,9 @@ impl Scope {
 
     /// Adds the file that made a load fail, so that its repair is noticed.
     pub fn add_culprit(&mut self, error: &LoadError) {
-        if let LoadError::Io { path, .. } | LoadError::ModFile { path, .. } = error
+        if let LoadError::Io { path, .. }
+        | LoadError::ModFile { path, .. }
+        | LoadError::Overlay { path, .. } = error
             && self.files.insert(path.clone())
         {
             self.watched = None;

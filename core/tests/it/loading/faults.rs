@@ -12,7 +12,7 @@ fn patterns_that_match_nothing_are_errors() {
         m/m.go\n m/win/w_windows.go\n m/text/a.txt\n m/testdata/t.go\n other/o.go",
     );
     let patterns = "./gone ./gone/... ./text ./text/... ./win ./testdata/... ../other ../other/... \
-        m.go example.com/m/gone x.io/a/... y.io/b std io";
+        ./text/a.txt example.com/m/gone x.io/a/... y.io/b std io";
     let errors = patterns.split_whitespace().map(|pattern| tree.error("m", pattern) + "\n");
     expect![[r#"
         pattern ./gone matches no package: there is no folder m/gone
@@ -23,7 +23,7 @@ fn patterns_that_match_nothing_are_errors() {
         pattern ./testdata/... matches no package: no folder that fits it has Go files for this target
         pattern ../other matches no package: other is outside the main module and its dependencies
         pattern ../other/... matches no package: other is outside the main module and its dependencies
-        pattern m.go matches no package: it names a file; name the file's folder instead
+        pattern ./text/a.txt matches no package: it names a file that is no Go file
         pattern example.com/m/gone matches no package: there is no folder m/gone
         pattern x.io/a/... matches no package: module x.io/a@v1.0.0 is not downloaded; run `go mod download`
         pattern y.io/b matches no package: no required module provides it; run `go get y.io/b`

@@ -23,6 +23,9 @@ macro_rules! scenarios {
 }
 
 mod damage;
+#[cfg(unix)]
+mod driver;
+mod elsewhere;
 mod faults;
 mod file_system;
 mod files;
@@ -35,6 +38,8 @@ mod random_modules;
 mod refusals;
 mod reload;
 mod repository;
+#[cfg(unix)]
+mod revisions;
 #[cfg(unix)]
 mod toolchains;
 pub mod tree;

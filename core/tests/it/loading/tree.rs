@@ -89,7 +89,7 @@ impl Tree {
         let hide_go = if self.world == World::WithoutGo { "PATH= GOROOT=" } else { "" };
         let defaults = "GOOS=linux GOARCH=amd64 CGO_ENABLED=0 GOENV=off GOFLAGS=-modcacherw GOWORK= \
             GO111MODULE= GOTOOLCHAIN= GOSUMDB=off GOPROXY=file://$ROOT/proxy GOMODCACHE=$ROOT/cache \
-            GOPATH=$ROOT/gopath";
+            GOPATH=$ROOT/gopath GOPACKAGESDRIVER=off";
         for word in [defaults, hide_go, words].into_iter().flat_map(str::split_whitespace) {
             match word.replace("$ROOT", root).split_once('=') {
                 Some(("--tags", tags)) => config.tags = vec![tags.into()],
@@ -169,7 +169,7 @@ pub fn try_go(config: &Config, arguments: &[&str]) -> Result<String, String> {
 #[track_caller]
 pub fn assert_lists_as_go(config: &Config) {
     let real = |files: &mut dyn Iterator<Item = PathBuf>| {
-        let mut files: Vec<_> = files.map(|file| file.canonicalize().unwrap()).collect();
+        let mut files: Vec<_> = files.map(|file| file.canonicalize().unwrap_or(file)).collect();
         files.sort();
         files.dedup();
         files

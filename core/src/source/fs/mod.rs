@@ -1,10 +1,14 @@
 //! The file system that source is read from: the disk, or something that stands in for it.
 
+mod layer;
+
 use std::ffi::OsString;
 use std::fmt::Debug;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, SystemTime, UNIX_EPOCH};
+
+pub(crate) use layer::{Layer, Replacement};
 
 /// Where a [`Loader`](super::Loader) reads files and folders. It never writes.
 ///
