@@ -41,6 +41,7 @@ use contents::Contents;
 pub use contents::{Flag, LinkedItab, TypeDescriptor};
 pub use error::BinaryError;
 use module::Module;
+pub(crate) use names::BEYOND_IDENTIFIER;
 use release::Release;
 
 use crate::types::{Declarations, TypeId, Types};
@@ -94,7 +95,7 @@ impl Binary {
     /// no Go expression, or may mention types that have no descriptor.
     pub(crate) fn type_named(&self, types: &Types, text: &str) -> Option<TypeId> {
         let bare = text.strip_prefix('*').unwrap_or(text);
-        let (path, _) = bare[..bare.find(names::BEYOND_IDENTIFIER)?].rsplit_once('.')?;
+        let (path, _) = bare[..bare.find(BEYOND_IDENTIFIER)?].rsplit_once('.')?;
         let package = types.find_package(self.build_info.import_path(path))?;
         let ty = types.lookup(package, types.declared_symbol(&bare[path.len() + 1..])?)?.ty;
         if bare == text { Some(ty) } else { types.pointer(ty).ok() }

@@ -6,7 +6,7 @@ use super::release::Release;
 use crate::types::LinkerPath;
 
 /// What follows the identifier in the name of an instance or a local type.
-pub(super) const BEYOND_IDENTIFIER: [char; 2] = ['[', '·'];
+pub(crate) const BEYOND_IDENTIFIER: [char; 2] = ['[', '·'];
 
 /// The package of the types that stand for whole families of type arguments in generic code.
 const SHAPES: &str = "go.shape";

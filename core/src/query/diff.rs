@@ -115,6 +115,8 @@ enum NameStatus {
     NeedsGo,
     /// It was a private part of someone else's code, which nobody could depend on by name.
     Withdrawn,
+    /// A compiled program lacks it, perhaps only because the linker dropped it.
+    NotLinked,
     Unreadable,
 }
 
@@ -147,9 +149,12 @@ impl<'a> QueryContext<'a> {
         missing.sort_unstable_by_key(|&(interface, ty)| (interface, order(ty)));
 
         let (mut lost, mut unloaded, mut needs_go) = (Vec::new(), BTreeSet::new(), false);
+        let mut not_linked = BTreeSet::new();
         for (interface, ty) in self.within_budget(missing) {
             let both = [&sides[ty as usize], &sides[interface as usize]];
             needs_go |= both.iter().any(|side| side.status == NameStatus::NeedsGo);
+            let dropped = both.iter().filter(|side| side.status == NameStatus::NotLinked);
+            not_linked.extend(dropped.map(|side| side.name.to_string()));
             match self.loss(both[0], both[1]) {
                 None => {}
                 Some(LossReason::PackageGone(_)) if !searched => {
@@ -171,6 +176,7 @@ impl<'a> QueryContext<'a> {
         let not_loaded = abridge(unloaded.iter().cloned(), Cause::NotLoaded);
         let mut listing = self.listing(Changes { lost, gained, unloaded });
         listing.add_causes(not_loaded);
+        listing.add_causes(abridge(not_linked.into_iter(), Cause::NotLinked));
         listing.add_causes(needs_go.then_some(Cause::NeedsGo));
         self.point_out_unguarded(&mut listing, &packages);
         let why = if has_own { Cause::FilteredBaseline } else { Cause::ForeignBaseline };
@@ -294,6 +300,7 @@ impl<'a> QueryContext<'a> {
                 NameStatus::NeedsGo
             }
             _ if is_private && !package.own => NameStatus::Withdrawn,
+            _ if self.build.program().binary().is_some() => NameStatus::NotLinked,
             (_, false) => NameStatus::Unloaded,
             (_, true) => NameStatus::Gone,
         };

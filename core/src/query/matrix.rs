@@ -9,6 +9,7 @@ use super::method_bits::MethodBits;
 use super::pair_table::PairTableBuilder;
 use super::search::PairSide;
 use super::{Listing, PairTable, Parameter, QueryError, Question};
+use crate::binary::BEYOND_IDENTIFIER;
 use crate::types::TypeId;
 use crate::workspace::index::{Entry, Role, in_order};
 
@@ -53,7 +54,8 @@ struct Candidate<'a> {
 }
 
 fn is_in_matrix(entry: &Entry) -> bool {
-    !entry.generic && !entry.is_alias()
+    // A compiled program also declares instances and local types, which no baseline can name.
+    !entry.generic && !entry.is_alias() && !entry.name.contains(BEYOND_IDENTIFIER)
 }
 
 impl<'a> QueryContext<'a> {

@@ -53,6 +53,8 @@ pub enum Cause {
     NeedsGo,
     /// A baseline names this package, which may well exist but is not loaded.
     NotLoaded(String),
+    /// A baseline names this type, which a compiled program has no descriptor for.
+    NotLinked(String),
     /// A baseline has no pair of the user's own.
     ForeignBaseline,
     /// A baseline names another major version of this own module.
@@ -76,6 +78,9 @@ impl Display for Cause {
                 cause.iter().try_for_each(|cause| write!(f, ": {cause}"))
             }
             Cause::NeedsGo => write!(f, "the baseline names the standard library; install Go"),
+            Cause::NotLinked(name) => {
+                write!(f, "the baseline names {name}, which is gone or was dropped by the linker")
+            }
             Cause::NotLoaded(package) => write!(
                 f,
                 "the baseline names {package}, which is not loaded; `itab diff` without --server \

@@ -1,6 +1,8 @@
 //! Questions whose answers depend on what a compiled program leaves out.
 
-use itab_core::query::{Assertions, Check, Env, Filter, Implementers, Itabs, Methods, Query};
+use itab_core::query::{
+    Assertions, Check, Diff, Env, Filter, Implementers, Itabs, Matrix, Methods, Query,
+};
 use itab_core::source::Program;
 use itab_core::workspace::Snapshot;
 
@@ -73,6 +75,22 @@ fn the_main_module_is_the_users_own() {
     assert_eq!(Vec::from_iter(env.modules.keys()), ["example.com/linked"]);
     let error = snapshot.ask(Assertions::default()).unwrap_err();
     assert!(error.to_string().contains("function bodies"), "{error}");
+}
+
+#[test]
+#[ignore = "needs Go"]
+fn a_type_that_is_not_linked_is_not_thereby_lost() {
+    let snapshot = HOST.snapshot();
+    let saved = snapshot.ask(Matrix).unwrap().items.to_string();
+    let diff = |more: &str| {
+        let baseline = format!("{saved}{more}").parse().unwrap();
+        let listing = snapshot.ask(Diff::new(baseline)).unwrap();
+        (listing.items.lost.len(), listing.incomplete)
+    };
+    assert_eq!(diff(""), (0, false));
+    assert_eq!(diff("example.com/linked.Sizer\texample.com/linked.Wide\n"), (1, false));
+    let dropped = "example.com/linked/store.Closer\t*example.com/linked/store.File\n";
+    assert_eq!(diff(dropped), (0, true));
 }
 
 #[test]
