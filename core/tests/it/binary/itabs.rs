@@ -3,9 +3,11 @@
 use std::collections::{BTreeSet, HashMap};
 use std::process::Command;
 
+use itab_core::binary::Binary;
 use itab_core::query::Itabs;
+use object::{Object, ObjectSegment};
 
-use super::builds::{BUILDS, Build, Go, HOST, PRINTING, printed};
+use super::builds::{BUILDS, Build, Go, HOST, Link, PRINTING, printed};
 
 /// Evens out the ways in which the linker and itab spell the same type.
 fn comparable(name: &str) -> String {
@@ -98,4 +100,24 @@ fn without_their_symbols_they_are_the_table_of_the_running_program() {
     for build in BUILDS.into_iter().filter(|build| build.0 == Go::New) {
         assert_eq!(own(build), own(HOST), "{build:?}");
     }
+}
+
+#[test]
+#[ignore = "needs Go and gcc"]
+fn pointers_may_stand_only_in_relocations() {
+    let whole =
+        std::fs::read(Build(Go::Current, "linux/amd64", Link::External).stripped()).unwrap();
+    let (object, mut zeroed) = (object::File::parse(&*whole).unwrap(), whole.clone());
+    // This is how LLVM's linker leaves them.
+    for (address, _) in object.dynamic_relocations().unwrap() {
+        for segment in object.segments() {
+            let (start, len) = segment.file_range();
+            if let Some(offset) = address.checked_sub(segment.address()).filter(|&it| it < len) {
+                zeroed[(start + offset) as usize..][..8].fill(0);
+            }
+        }
+    }
+    assert!(zeroed != whole);
+    let itabs = |file| Binary::parse(file).unwrap().itabs().to_vec();
+    assert_eq!(itabs(zeroed), itabs(whole));
 }
