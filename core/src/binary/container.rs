@@ -111,26 +111,26 @@ pub(super) fn load(mut file: Vec<u8>) -> Result<Image, BinaryError> {
         file.truncate(first.end);
         file.drain(..first.start);
     }
-    let bytes = Bounded { bytes: &file, overrun: &overrun };
+    let mut image = Image { file, ..Image::default() };
+    let bytes = Bounded { bytes: &image.file, overrun: &overrun };
     let object = File::parse(bytes).map_err(|error| bytes.explain(error))?;
     if object.kind() == ObjectKind::Relocatable {
         return Err(BinaryError::Unsupported("an object file that is not linked yet"));
     }
-    let segments = segments(&object, bytes)?;
-    let encoding = Encoding {
+    image.segments = segments(&object, bytes)?;
+    image.encoding = Encoding {
         word: if object.is_64() { 8 } else { 4 },
         big_endian: !object.is_little_endian(),
     };
     let named = [".go.buildinfo", "__go_buildinfo"].map(|name| object.section_by_name(name));
-    let build_info = named.iter().flatten().next().map(|section| section.address());
+    image.build_info = named.iter().flatten().next().map(|section| section.address());
 
-    let most = file.len() / encoding.word;
+    let most = image.file.len() / image.encoding.word;
     let pointers = match &object {
         File::MachO64(it) => chained_fixups(it, most).map_err(|error| bytes.explain(error))?,
-        _ => relocations(&object, most),
+        _ => relocations(&object, &image, most),
     };
     drop(object);
-    let mut image = Image { file, segments, encoding, build_info };
     pointers.into_iter().for_each(|(address, value)| image.store(address, value));
     Ok(image)
 }
@@ -156,8 +156,8 @@ fn segments<'a>(
 }
 
 /// What ELF's dynamic relocations store, if the program is loaded where it was linked for. Some
-/// linkers leave zeros in those places.
-fn relocations<'a>(object: &File<'a, Bounded<'a>>, most: usize) -> Vec<Pointer> {
+/// linkers leave zeros in those places; what others have stored already is left out.
+fn relocations<'a>(object: &File<'a, Bounded<'a>>, image: &Image, most: usize) -> Vec<Pointer> {
     let symbols = object.dynamic_symbol_table();
     let relocations = object.dynamic_relocations().into_iter().flatten().take(most);
     let pointers = relocations.filter_map(|(address, it)| {
@@ -169,7 +169,8 @@ fn relocations<'a>(object: &File<'a, Bounded<'a>>, most: usize) -> Vec<Pointer> 
             }
             _ => return None,
         };
-        Some((address, base.wrapping_add_signed(it.addend()))).filter(|pointer| pointer.1 != 0)
+        let value = base.wrapping_add_signed(it.addend());
+        (value != 0 && image.at(address).ok()?.word(0) != value).then_some((address, value))
     });
     pointers.collect()
 }

@@ -131,6 +131,10 @@ impl<'a> Declarer<'a> {
 
     fn run(mut self) -> Result<Contents> {
         let listed = self.module.listed_types()?;
+        // Growing these by steps would touch twice the memory. Named types are not listed.
+        let expected = (2 * listed.len()).min(self.module.image.file.len() / 256);
+        self.types.reserve(expected);
+        self.descriptors.reserve(expected);
         for address in listed {
             self.ty(address, 0)?;
         }

@@ -7,7 +7,7 @@ use super::error::Damage;
 const OUTSIDE: Damage = Damage("an address leads outside the program");
 
 /// The size and byte order of a target's pointers.
-#[derive(Clone, Copy, Debug)]
+#[derive(Clone, Copy, Debug, Default)]
 pub(super) struct Encoding {
     /// 4 or 8.
     pub word: usize,
@@ -22,6 +22,7 @@ pub(super) struct Segment {
     pub writable: bool,
 }
 
+#[derive(Default)]
 pub(super) struct Image {
     pub file: Vec<u8>,
     /// Sorted by address.

@@ -95,12 +95,15 @@ impl<'a> DeclSite<'a> {
     /// One for each package that declares a type, and each origin that builds give it.
     pub(super) fn all(snapshot: &'a Snapshot) -> impl Iterator<Item = DeclSite<'a>> {
         let read = snapshot.builds().flat_map(|build| {
-            build.program().sources().packages().map(move |package| (build, package))
+            let program = build.program();
+            let read = program.sources().packages().map(|it| (it.id, it.origin));
+            let linked = program.binary().into_iter().flat_map(|_| build.types().packages());
+            read.chain(linked.map(|(id, it)| (id, it.origin))).map(move |package| (build, package))
         });
         let mut seen = HashSet::default();
-        let sites = read.filter_map(move |(build, package)| {
-            let first = build.types().declared_in(package.id).next()?;
-            seen.insert((package.id, package.origin)).then(|| DeclSite::of(snapshot, build, first))
+        let sites = read.filter_map(move |(build, (id, origin))| {
+            let first = build.types().declared_in(id).next()?;
+            seen.insert((id, origin)).then(|| DeclSite::of(snapshot, build, first))
         });
         sites.chain([DeclSite::LANGUAGE])
     }
