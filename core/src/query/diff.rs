@@ -190,7 +190,8 @@ impl<'a> QueryContext<'a> {
         listing: &mut Listing<Changes>,
         packages: &HashMap<&str, Package<'_>>,
     ) {
-        let sites = DeclSite::all(self.snapshot).chain(packages.values().map(Package::site));
+        let sites = DeclSite::all(self.snapshot).chain(DeclSite::of_packages(self.snapshot));
+        let sites = sites.chain(packages.values().map(Package::site));
         for pattern in self.filter.idle_patterns(sites) {
             listing.notes.retain(|note| *note != Note::IdlePattern(pattern.clone()));
             listing.add_causes([Cause::IdlePattern(pattern)]);

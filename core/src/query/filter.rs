@@ -47,6 +47,8 @@ pub(super) struct CompiledFilter<'a> {
     rules: Rc<Rules>,
 }
 
+type MatchesByPath = RefCell<HashMap<Box<str>, FilterMatch>>;
+
 struct Rules {
     /// Each pattern as it was written, and as it was read.
     only: Vec<(String, Pattern)>,
@@ -54,7 +56,7 @@ struct Rules {
     no_generated: bool,
     /// What the patterns make of each import path that was tried, by whether it was in tests and
     /// whether it was the user's own.
-    known: [[RefCell<HashMap<Box<str>, FilterMatch>>; 2]; 2],
+    known: [[MatchesByPath; 2]; 2],
 }
 
 /// What a filter goes by.
@@ -106,6 +108,18 @@ impl<'a> DeclSite<'a> {
             seen.insert((id, origin)).then(|| DeclSite::of(snapshot, build, first))
         });
         sites.chain([DeclSite::LANGUAGE])
+    }
+
+    /// One for each package that was read, even if it declares no type.
+    pub(super) fn of_packages(snapshot: &'a Snapshot) -> impl Iterator<Item = DeclSite<'a>> {
+        let read = snapshot.builds().flat_map(|build| build.program().sources().packages());
+        read.map(|package| DeclSite {
+            import_path: &package.path,
+            origin: package.origin,
+            folder: package.files.first().and_then(|file| file.path.parent()),
+            generated: false,
+            in_test: true,
+        })
     }
 
     fn matches(self, pattern: &Pattern) -> bool {

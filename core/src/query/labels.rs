@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::context::QueryContext;
-use crate::types::{Origin, TypeId};
+use crate::types::TypeId;
 use crate::workspace::build_kind::BuildKind;
 
 /// A secondary build, as one row sees it.
@@ -58,11 +58,7 @@ impl<'a> QueryContext<'a> {
             return None;
         }
         let mut named = sides.iter().chain(&self.operands.types);
-        let of_build = || {
-            build.kind().modules.as_ref()?;
-            let own = build.program().sources().packages().find(|it| it.origin == Origin::Own)?;
-            build.program().project().module_of(&own.path)
-        };
+        let of_build = || build.program().project().module_at(build.kind().modules.as_ref()?);
         let module = named.find_map(|&ty| snapshot.other_module(build, ty)).or_else(of_build);
         Some(Label { kind: build.kind(), module })
     }

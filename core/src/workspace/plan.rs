@@ -100,6 +100,7 @@ impl Builds<'_> {
         for first in firsts {
             let program = self.loaded[first.index].program.clone();
             let mut plan = planner.plan(self.loader.survey(first.set, program.sources(), tests));
+            self.loader.set_aside(plan.values().flatten().flat_map(|script| &script.1));
             let unvaried = plan.remove_entry(self.loader.tags().variation());
             let mut first_tests = None;
             for (variation, scripts) in unvaried.into_iter().chain(plan) {

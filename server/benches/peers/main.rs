@@ -16,6 +16,7 @@ type Section = (&'static str, fn() -> Result);
 
 const SECTIONS: &[Section] = &[
     ("matrix", source::matrix),
+    ("repository", source::repository),
     ("check", source::check),
     ("assertions", source::assertions),
     ("itabs", binary::itabs),

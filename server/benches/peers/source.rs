@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 use wait4::Wait4;
 
 use crate::Result;
-use crate::corpus::Corpus;
+use crate::corpus::{Corpus, variable};
 use crate::row::Row;
 
 const PEER: &str = "go/types";
@@ -59,6 +59,32 @@ pub fn assertions() -> Result {
         let [oracle, itab] = in_turn(commands, "", 3)?;
         let (work, theirs, ours) = (&format!("assertions on {name}"), oracle.cpu_ms, itab.cpu_ms);
         println!("{}", Row { work, peer: PEER, theirs, ours, unit: "CPU ms", target: 15.0 });
+    }
+    Ok(())
+}
+
+/// The default listing beside that of one build.
+pub fn repository() -> Result {
+    for project in [
+        "github.com/containerd/containerd",
+        "google.golang.org/grpc",
+        "golang.org/x/tools",
+        "github.com/aws/aws-sdk-go",
+    ] {
+        let folder = format!("{}/src/{project}", variable("CORPUS_GOPATH"));
+        let commands = [&["./...", "std"][..], &[]].map(|patterns| {
+            let mut itab = Corpus::in_gopath(patterns).itab(&["implementers", "io.Closer"]);
+            itab.current_dir(&folder).env_remove("GOOS").env_remove("GOARCH").stderr(Stdio::null());
+            itab
+        });
+        let [one, all] = in_turn(commands, "", 5)?;
+        let (work, peer) =
+            (&format!("implementers in every build of {project}"), "itab, one build");
+        let cpu =
+            Row { work, peer, theirs: one.cpu_ms, ours: all.cpu_ms, unit: "CPU ms", target: 0.4 };
+        let memory =
+            Row { theirs: one.peak_mb, ours: all.peak_mb, unit: "peak MB", target: 0.5, ..cpu };
+        println!("{cpu}\n{memory}");
     }
     Ok(())
 }

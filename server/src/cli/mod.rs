@@ -8,6 +8,7 @@ mod load;
 mod outcome;
 mod output;
 mod questions;
+mod scope_hint;
 mod stubs;
 
 use std::io::{self, Write};

@@ -39,6 +39,8 @@ pub enum Error {
         name = .0.name, asked = .0.asked, actual = .0.actual
     )]
     Setting(SettingConflict),
+    #[error("no type named {name} is loaded; {remedy} to bring it in")]
+    LeftOut { name: String, remedy: String },
     #[error("cannot read {}: {error}", path.display())]
     Read { path: PathBuf, error: io::Error },
     #[error("{} is left as it was: {error}", path.display())]

@@ -11,7 +11,7 @@ use super::args::Common;
 use super::backend::Backend;
 use super::outcome::{Error, Status};
 use super::output::Output;
-use super::{batch, input, stubs};
+use super::{batch, input, scope_hint, stubs};
 use crate::render::Render;
 use itab_core::workspace::Needs;
 
@@ -100,7 +100,7 @@ fn ask<Q: Question>(matches: &ArgMatches) -> Result<(Q::Answer, Output), Error> 
         std::mem::forget(backend);
         answer
     };
-    let first = ask(&query, Vec::new())?;
+    let first = ask(&query, Vec::new()).map_err(|error| scope_hint::explain(error, &common))?;
     let answer = query.question.follow_up(first, |question, packages| {
         ask(&Query { question, ..query.clone() }, packages)
     })?;

@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::sync::{Arc, Mutex, PoisonError};
 use std::time::SystemTime;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::changes::Staleness;
@@ -122,6 +122,8 @@ pub(super) struct Files {
     reader: Reader,
     folders: HashMap<OsString, Folder>,
     moved: MovedFiles,
+    /// Files that are programs of their own in the load under way, whichever tags let them in.
+    pub scripts: HashSet<Arc<Path>>,
 }
 
 /// When a file that is read is parsed too.
@@ -147,9 +149,9 @@ type Job<'a> = (&'a Path, usize, Parse<'a>);
 
 impl Files {
     pub fn new(fs: Arc<dyn FileSystem>, declarations_only: bool) -> Files {
-        let (buffers, progress, folders, moved) = Default::default();
+        let (buffers, progress, folders, moved, scripts) = Default::default();
         let keep = if declarations_only { Keep::Nothing } else { Keep::Promising };
-        Files { reader: Reader { fs, keep, buffers, progress }, folders, moved }
+        Files { reader: Reader { fs, keep, buffers, progress }, folders, moved, scripts }
     }
 
     /// Reads from `fs` from now on.
@@ -180,6 +182,7 @@ impl Files {
             |path: &Path| path.parent().is_some_and(|it| self.folders.contains_key(it.as_os_str()));
         Arc::make_mut(&mut self.moved).retain(|path, _| is_kept(path));
         self.reader.buffers = Mutex::default();
+        self.scripts.clear();
     }
 
     /// Reads what [`Files::choose`] will need of these folders.
@@ -297,6 +300,9 @@ impl Files {
         for (_, file) in
             folder.listing.go_files.iter().zip(&folder.files).filter(|it| choice.fits(it.0))
         {
+            if !choice.tags.variation().tags.is_empty() && self.scripts.contains(&file.path) {
+                continue;
+            }
             let problem = |message: String| Diagnostic::problem(message).in_file(&*file.path);
             match &file.content {
                 Content::Unread | Content::Gone => {}

@@ -303,6 +303,11 @@ impl Loader {
         self.for_target(tags, sources)
     }
 
+    /// Keeps files out of their folder's package in the builds that set tags.
+    pub(crate) fn set_aside<'a>(&mut self, scripts: impl Iterator<Item = &'a SourceFile>) {
+        self.shared.files.scripts.extend(scripts.map(|file| file.path.clone()));
+    }
+
     /// Programs that each consist of some files of a folder.
     pub(crate) fn read_scripts(
         &mut self,

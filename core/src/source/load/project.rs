@@ -157,6 +157,11 @@ impl Project {
         around.min_by_key(|(rest, _)| rest.len()).map(|(rest, dir)| dir.join(rest))
     }
 
+    /// The path of the main module whose root is `dir`.
+    pub fn module_at(&self, dir: &Path) -> Option<&str> {
+        self.roots.iter().find(|root| root.1 == dir).map(|root| &*root.0)
+    }
+
     /// Whether this looks like the path of a standard package, and there is no Go to read it from.
     pub fn lacks_standard(&self, import_path: &str) -> bool {
         self.without_go && import_path.split('/').next().is_some_and(|first| !first.contains('.'))

@@ -1,7 +1,9 @@
 //! The questions, asked of source in memory.
 
+mod aliases;
 mod assertions;
 mod bounds;
+mod builds;
 mod cases;
 mod check;
 mod describe;
@@ -44,12 +46,12 @@ lines! {
     Vec<Pair>: |rows| rows.iter().map(pair);
     Vec<Mismatch>: |rows| rows.iter().map(|it| pair(&it.pair) + &faults(&it.problems));
     Vec<MethodRow>: |rows| rows.iter().map(json);
-    Vec<Descriptor>: |rows| rows.iter().map(|it| it.ty.clone());
-    PairTable: |rows| rows.iter().map(|(interface, ty)| format!("{interface} <- {ty}"));
+    Vec<Descriptor>: |rows| rows.iter().map(|it| it.ty.clone() + &labels(" in", &it.builds));
+    PairTable: |rows| rows.with_builds().map(|(interface, ty, it)| format!("{interface} <- {ty}{}", labels(" in", it)));
     Changes: |rows| rows.lost.iter().map(loss)
         .chain(rows.gained.lines().iter().map(|line| format!("Gained {line}")));
     Descriptor: |it| [json(it)];
-    CheckResult: |it| [json(&it.implements)].into_iter()
+    CheckResult: |it| [json(&it.implements) + &labels(" in", &it.builds) + &labels(" but not in", &it.differs_in)].into_iter()
         .chain(it.problems.iter().map(json))
         .chain(it.cause.iter().map(Cause::to_string))
         .chain(it.notes.iter().map(Note::to_string));
@@ -101,7 +103,11 @@ fn json(value: &impl serde::Serialize) -> String {
 
 fn pair(pair: &Pair) -> String {
     let bindings = pair.bindings.as_ref().map(|it| format!(" {it:?}")).unwrap_or_default();
-    format!("{} <- {}{bindings}", pair.interface, pair.ty)
+    format!("{} <- {}{bindings}{}", pair.interface, pair.ty, labels(" in", &pair.builds))
+}
+
+fn labels(before: &str, labels: &[String]) -> String {
+    if labels.is_empty() { String::new() } else { format!("{before} {}", labels.join(" ")) }
 }
 
 fn faults(problems: &[Problem]) -> String {

@@ -23,13 +23,16 @@ fn the_status_is_the_verdict() {
 }
 
 #[test]
-fn positions_are_relative_only_inside_the_folder() {
+fn positions_are_relative_inside_the_repository_unless_patterns_are_given() {
     let module = Module::new();
     module.write("sub/sub.go", "package sub\n");
     let line = "check example.com/m.File example.com/m.Closer --json";
     assert!(run(&module, line).out.contains(r#""position":"files.go:7:14""#));
     let absolute = module.path("files.go").canonicalize().unwrap();
-    let from_below = run(&module, &format!("{line} -C sub")).out;
+    assert!(
+        run(&module, &format!("{line} -C sub")).out.contains(r#""position":"../files.go:7:14""#)
+    );
+    let from_below = run(&module, &format!("{line} -C sub -p .")).out;
     assert!(
         from_below.contains(&format!(r#""position":"{}:7:14""#, absolute.display())),
         "{from_below}"
@@ -171,7 +174,7 @@ fn a_package_that_the_patterns_miss_is_no_loss() {
     let changed = feed(&module, "diff - -C sub", baseline.as_bytes());
     assert!(changed.status == 1 && changed.out.contains("missing method Close"), "{changed:?}");
 
-    module.write("sub/sub.go", "//go:build never\n\npackage sub\ntype T int");
+    module.write("sub/sub.go", "//go:build ignore\n\npackage sub\ntype T int");
     let excluded = feed(&module, "diff -", baseline.as_bytes());
     assert!(excluded.status == 1 && excluded.out.contains("sub.T is gone"), "{excluded:?}");
 }

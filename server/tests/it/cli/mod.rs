@@ -5,6 +5,7 @@ mod guard;
 mod manners;
 mod manual;
 mod remote;
+mod scope;
 mod stubs;
 
 use std::io::Write;

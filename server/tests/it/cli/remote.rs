@@ -124,7 +124,7 @@ fn another_checkout_gets_its_own_paths() {
                 let question = ["implementers", "example.com/m.Closer", "--only", only];
                 finish(without_go(&ours.path(folder)).args(question).args(place), b"")
             };
-            let local = run(&["-p", "example.com/m/..."]);
+            let local = run(&[]);
             assert!(
                 local.out.contains("sub.go:2:6") && local.err.contains("broken.go"),
                 "{local:?}"

@@ -49,7 +49,7 @@ impl Corpus {
         ])
     }
 
-    fn in_gopath(patterns: &'static [&'static str]) -> Corpus {
+    pub fn in_gopath(patterns: &'static [&'static str]) -> Corpus {
         Corpus::new(patterns).with("GO111MODULE", "off").with("GOPATH", variable("CORPUS_GOPATH"))
     }
 

@@ -2,6 +2,7 @@
 
 mod assertions;
 mod bodies;
+mod builds;
 mod corpus;
 mod listings;
 

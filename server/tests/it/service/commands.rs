@@ -315,3 +315,26 @@ fn replies_keep_their_order_across_threads_and_after_a_half_close() {
     wire.send(script).0.shutdown(Shutdown::Write).unwrap();
     assert_eq!(wire.rest(), expected);
 }
+
+#[test]
+fn lookups_are_answered_in_the_first_build_that_has_the_types() {
+    let module = Module::new();
+    module
+        .write("m_test.go", "package m\ntype fake struct{ Pipe }\ntype local interface{ Closer }");
+    let rows = json!({"incomplete": false, "notes": ["--limit left out 1 more row"], "items": [
+        {"interface": "example.com/m.Closer", "type": "example.com/m.fake", "position": "files.go:3:6", "builds": ["test"]},
+    ]});
+    check(
+        &module.serve(|_| {}),
+        &[
+            ("IMPLEMENTS fake Closer", json!(1)),
+            ("IMPLEMENTS fake Reader", json!(0)),
+            ("MIMPLEMENTS Pipe Reader local Closer", json!([0, 1, 1])),
+            ("MIMPLEMENTS *fake Reader local", json!([0, 1])),
+            ("ITAB *File local", json!(["Close"])),
+            ("ASSERT Closer fake local", json!("OK")),
+            ("SWITCH fake nil Reader local", json!(2)),
+            ("INTERFACES fake LIMIT 1", rows),
+        ],
+    );
+}

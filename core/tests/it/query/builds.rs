@@ -1,0 +1,322 @@
+//! Questions about a repository with several builds. The systems are none that tests run on.
+
+use expect_test::expect;
+use itab_core::source::Config;
+use itab_core::workspace::Workspace;
+
+use super::*;
+use crate::loading::tree::{Tree, World};
+
+fn repository(files: &str) -> Tree {
+    let tree = Tree::new(World::WithoutGo, files);
+    tree.write(".git/HEAD", "");
+    tree.write("go.mod", "module m\ngo 1.26\n");
+    tree
+}
+
+fn config(tree: &Tree, dir: &str, words: &str) -> Config {
+    tree.config(dir, &format!("GOOS= GOARCH= {words}"))
+}
+
+fn load(tree: &Tree, dir: &str, words: &str) -> Snapshot {
+    Workspace::new(config(tree, dir, words)).load().unwrap()
+}
+
+const LEDGERS: &str = r#"
+    port/port.go: package port | type Ledger interface{ Post() }
+    db/db.go: package db | type SQL struct{} | func (SQL) Post() {} | type Plain struct{} | type Wrap struct{ *Plain }
+    db/db_test.go: package db | type fake struct{ SQL }
+    db/db_plan9.go: package db | type Registry struct{ SQL } | func (Plain) Post() {}
+    db/db_netbsd.go: package db | type Registry struct{ SQL }
+    db/db_netbsd_riscv64.go: package db | type Wide struct{ SQL }
+    db/db_plan9_test.go: package db | type fakeRegistry struct{ Registry }
+    db/slow.go: //go:build integration |  | package db | type Slow struct{ SQL }
+    db/c.go: package db | import "C" | type Native struct{ SQL }
+    db/gen.go: //go:build ignore |  | package main | import "m/db" | type emitter struct{ db.SQL }
+    db/tools.go: //go:build tools |  | package tools | import _ "ex.com/absent"
+    kafka/go.mod: module ex.com/kafka | go 1.26 | require m v0.0.0 | replace m => ../
+    kafka/k.go: package kafka | type Topic struct{} | func (*Topic) Post() {} | type Poster interface{ Post() }
+    kafka/k_test.go: package kafka | type fakeTopic struct{ *Topic }
+"#;
+
+#[test]
+fn rows_say_in_which_builds_they_hold() {
+    let m = load(&repository(LEDGERS), "", "");
+    expect_answer(
+        &m,
+        implementers("Ledger"),
+        expect![[r#"
+        m/port.Ledger <- ex.com/kafka.Poster in module=ex.com/kafka
+        m/port.Ledger <- *ex.com/kafka.Topic in module=ex.com/kafka
+        m/port.Ledger <- ex.com/kafka.fakeTopic in module=ex.com/kafka,test
+        m/port.Ledger <- m/db.Native in cgo
+        m/port.Ledger <- m/db.Plain in plan9
+        m/port.Ledger <- m/db.Registry in netbsd plan9
+        m/port.Ledger <- m/db.SQL
+        m/port.Ledger <- m/db.Slow in tags=integration
+        m/port.Ledger <- m/db.Wide in netbsd/riscv64
+        m/port.Ledger <- m/db.Wrap in plan9
+        m/port.Ledger <- m/db.fake in test
+        m/port.Ledger <- m/db.fakeRegistry in plan9,test
+        m/port.Ledger <- m/db/gen.go.emitter in script
+    "#]],
+    );
+    expect_answer(
+        &m,
+        interfaces("Wrap"),
+        expect![[r#"
+        ex.com/kafka.Poster <- m/db.Wrap in module=ex.com/kafka,plan9
+        m/port.Ledger <- m/db.Wrap in plan9
+    "#]],
+    );
+    expect_answer(
+        &m,
+        AllTypes::default(),
+        expect![[r#"
+        ex.com/kafka.Poster in module=ex.com/kafka
+        ex.com/kafka.Topic in module=ex.com/kafka
+        ex.com/kafka.fakeTopic in module=ex.com/kafka,test
+        m/db.Native in cgo
+        m/db.Plain
+        m/db.Registry in netbsd plan9
+        m/db.SQL
+        m/db.Slow in tags=integration
+        m/db.Wide in netbsd/riscv64
+        m/db.Wrap
+        m/db.fake in test
+        m/db.fakeRegistry in plan9,test
+        m/db/gen.go.emitter in script
+        m/port.Ledger
+        error
+    "#]],
+    );
+}
+
+#[test]
+fn the_pairs_are_the_same_from_any_folder() {
+    let tree = repository(LEDGERS);
+    let pairs = |dir| load(&tree, dir, "").ask(Matrix).unwrap();
+    let from_root = pairs("");
+    assert!(!from_root.incomplete && from_root.items.iter().len() > 20);
+    for dir in ["port", "kafka"] {
+        assert_eq!(pairs(dir).items.to_string(), from_root.items.to_string(), "from {dir}");
+    }
+    let rows = load(&tree, "port", "").ask(implementers("Ledger")).unwrap().items;
+    assert!(rows.iter().any(|it| it.position.as_ref().unwrap().to_string() == "../db/db.go:2:6"));
+}
+
+#[test]
+fn named_types_are_those_of_the_first_build_that_has_them() {
+    let m = load(&repository(LEDGERS), "", "");
+    let verdict =
+        |ty, interface| render(&m, check(ty, interface)).lines().next().unwrap().to_owned();
+    assert_eq!(verdict("Wrap", "Ledger"), "false but not in plan9");
+    assert_eq!(verdict("Registry", "Ledger"), "true in netbsd plan9");
+    assert_eq!(
+        verdict("struct{ *db.Slow }", "kafka.Poster"),
+        "true in module=ex.com/kafka,tags=integration"
+    );
+    assert_eq!(
+        verdict("Slow", "interface{ Take(Native) }"),
+        "ERR no build has both m/db.Native and m/db.Slow"
+    );
+    assert!(m.implements("fakeTopic", "Ledger").unwrap());
+}
+
+#[test]
+fn a_short_name_keeps_its_meaning_in_the_primary_build() {
+    let tree = repository(
+        "a/a.go: package a | type Store interface{ Get() }
+         a/a_test.go: package a | type fake struct{} | func (fake) Get() {} | type only struct{ fake }
+         b/b_test.go: package b | type Store interface{ Put() } | type fake struct{}",
+    );
+    let m = load(&tree, "", "");
+    expect_answer(
+        &m,
+        implementers("Store"),
+        expect![[r#"
+        m/a.Store <- m/a.fake in test
+        m/a.Store <- m/a.only in test
+    "#]],
+    );
+    expect_answer(
+        &m,
+        check("only", "Store"),
+        expect![[r#"
+        true in test
+    "#]],
+    );
+    expect_answer(
+        &m,
+        check("fake", "Store"),
+        expect![[r#"
+        NOTYPE fake is ambiguous: it could be m/a.fake, m/b.fake
+    "#]],
+    );
+}
+
+const HOOKS: &str = r#"
+    p/p.go: package p | type Box struct{} | type Resetter interface{ Reset() }
+    p/export_test.go: package p | func (Box) Reset() {}
+    p/x_test.go: package p_test | import "m/p" | type fake struct{ p.Box } | type local interface{ Reset() }
+    q/q.go: package q | import "m/p" | type Wrap struct{ p.Box }
+    r/r_test.go: package r | import "m/p" | type leaky struct{ p.Box } | type A struct{} | func (A) Reset() {}
+    s/s_test.go: package s | type B interface{ Reset() }
+"#;
+
+#[test]
+fn a_method_of_a_test_file_is_only_in_its_own_tests() {
+    let tree = repository(HOOKS);
+    let m = load(&tree, "", "");
+    expect_answer(
+        &m,
+        Matrix,
+        expect![[r#"
+        m/p.Resetter <- m/p.Box in test
+        m/p.Resetter <- m/p_test.fake in test
+        m/p.Resetter <- m/p_test.local in test
+        m/p.Resetter <- m/r.A in test
+        m/p.Resetter <- m/s.B in test
+        m/p_test.local <- m/p.Box in test
+        m/p_test.local <- m/p.Resetter in test
+        m/p_test.local <- m/p_test.fake in test
+        m/s.B <- m/p.Resetter in test
+    "#]],
+    );
+    let m = load(&tree, "", "./... --tests");
+    expect_answer(
+        &m,
+        implementers("Resetter"),
+        expect![[r#"
+        m/p.Resetter <- m/p.Box
+        m/p.Resetter <- m/p_test.fake
+        m/p.Resetter <- m/p_test.local
+        m/p.Resetter <- m/r.A
+        m/p.Resetter <- m/s.B
+    "#]],
+    );
+    let verdicts =
+        ["p.Box", "fake", "Wrap", "leaky"].map(|ty| m.implements(ty, "Resetter").unwrap());
+    assert_eq!(verdicts, [true, true, false, false]);
+    assert!(m.resolve_for_table("p.Box").is_none() && m.resolve_for_table("Wrap").is_some());
+}
+
+#[test]
+fn a_baseline_with_all_tests_in_one_program_loses_nothing() {
+    let tree = repository(HOOKS);
+    let types = ["m/p.Box", "m/p_test.fake", "m/q.Wrap", "m/r.leaky", "m/r.A"];
+    let pairs = ["m/p.Resetter", "m/p_test.local", "m/s.B"]
+        .map(|it| types.map(|ty| format!("{it}\t{ty}\n")));
+    let baseline = pairs.concat().concat();
+    for words in ["", "./... --tests"] {
+        let answer = load(&tree, "", words).ask(diff(&baseline)).unwrap();
+        assert_eq!((answer.verdict(), answer.items.lost), (Some(true), vec![]), "{words}");
+    }
+    // Four types fail three interfaces, but no build has both sides of three of those pairs.
+    tree.write("p/export_test.go", "package p\nfunc (Box) Other() {}");
+    assert_eq!(load(&tree, "", "").ask(diff(&baseline)).unwrap().items.lost.len(), 9);
+}
+
+#[test]
+fn a_pair_is_lost_only_if_it_holds_in_no_build() {
+    let tree = repository(LEDGERS);
+    let baseline = load(&tree, "", "").ask(Matrix).unwrap().items.to_string();
+    expect_answer(&load(&tree, "kafka", ""), diff(&baseline), expect![[""]]);
+    tree.write("db/db_plan9.go", "package db\ntype Registry struct{}");
+    let filter = Filter { exclude: vec!["./kafka/...".into()], ..Filter::default() };
+    expect_answer(
+        &load(&tree, "", ""),
+        Query { filter, ..diff(&baseline).into() },
+        expect![[r#"
+        Lost m/port.Ledger <- m/db.Plain [Post missing]
+        Lost m/port.Ledger <- m/db.Wrap [Post missing]
+        Lost m/port.Ledger <- m/db.fakeRegistry [Post missing]
+    "#]],
+    );
+}
+
+#[test]
+fn a_published_copy_is_shown_where_it_is_edited_and_excuses_no_loss() {
+    let tree = repository(
+        r#"lib/go.mod: module ex.com/lib | go 1.26
+           lib/l.go: package lib |  | type T struct{} | type Doer interface{ Do() }
+           app/go.mod: module ex.com/app | go 1.26 | require ex.com/lib v1.0.0
+           app/a.go: package app | import "ex.com/lib" | var _ lib.T"#,
+    );
+    tree.write("cache/go.mod", "module cache\nignore ./ex.com");
+    tree.publish(
+        "ex.com/lib@v1.0.0",
+        "go 1.26",
+        "l.go: package lib | type T struct{} | func (T) Do() {} | type Doer interface{ Do() }",
+    );
+    let filter = Filter { only: vec!["work".into()], ..Filter::default() };
+    let rows = load(&tree, "app", "")
+        .answer(&Query { filter, ..implementers("Doer").into() })
+        .unwrap()
+        .items;
+    let places = Vec::from_iter(rows.iter().map(|row| row.position.as_ref().unwrap().to_string()));
+    assert_eq!(places, ["../lib/l.go:3:6"]);
+    let answer = load(&tree, "", "").ask(diff("ex.com/lib.Doer\tex.com/lib.T")).unwrap();
+    assert_eq!(answer.items.lost.len(), 1);
+}
+
+#[test]
+fn only_real_doubts_make_a_listing_incomplete() {
+    let causes = |files: &str, exclude: &[&str]| {
+        let base =
+            "p/p.go: package p | type I interface{ M() } | type T struct{} | func (T) M() {}";
+        let m = load(&repository(&format!("{base}\n{files}")), "", "");
+        let filter =
+            Filter { exclude: exclude.iter().map(|&it| it.into()).collect(), ..Filter::default() };
+        let listing = m.answer(&Query { filter, ..implementers("I").into() }).unwrap();
+        assert_eq!(listing.items[0].ty.as_ref(), "m/p.T");
+        listing.causes.len()
+    };
+    let tools = "t/go.mod: module t | go 1.26 | require ex.com/gen v1.0.0
+        t/t.go: package t | import _ \"ex.com/gen\"";
+    let not_on_plan9 = "q/q.go: package q | type U struct{ native }
+        q/q_test.go: package q | type V struct{ native }
+        q/n.go: //go:build !plan9 |  | package q | type native struct{}
+        q/q_plan9.go: package q";
+    let broken_script =
+        "p/gen.go: //go:build ignore |  | package main | type S struct{ typo } | type (";
+    for harmless in [tools, not_on_plan9, broken_script] {
+        assert_eq!(causes(harmless, &[]), 0, "{harmless}");
+    }
+    let missing = "q/q_plan9.go: package q | import \"ex.com/gone\" | type W struct{ gone.T }";
+    let typo = "q/q_test.go: package q | type W struct{ typo }";
+    for doubtful in [missing, typo] {
+        assert_eq!([causes(doubtful, &[]), causes(doubtful, &["./q"])], [1, 0], "{doubtful}");
+    }
+    assert_eq!(causes("q/q_plan9.go: package q | type (", &[]), 1);
+}
+
+#[test]
+fn options_narrow_the_builds_and_the_rows() {
+    let tree = repository(LEDGERS);
+    let narrow =
+        Config { no_tests: true, platforms: vec!["netbsd/amd64".into()], ..config(&tree, "", "") };
+    let filter = Filter {
+        exclude: vec!["ex.com/...".into()],
+        limit: 3.try_into().ok(),
+        ..Filter::default()
+    };
+    let m = Workspace::new(narrow).load().unwrap();
+    expect_answer(
+        &m,
+        Query { filter, ..implementers("Ledger").into() },
+        expect![[r#"
+        m/port.Ledger <- m/db.Native in cgo
+        m/port.Ledger <- m/db.Registry
+        m/port.Ledger <- m/db.SQL
+        --limit left out 2 more rows
+    "#]],
+    );
+    expect_answer(
+        &load(&tree, "", "./..."),
+        implementers("Ledger"),
+        expect![[r#"
+        m/port.Ledger <- m/db.SQL
+    "#]],
+    );
+}
