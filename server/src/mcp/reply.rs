@@ -48,6 +48,16 @@ fn fitting(rows: &[Value], bytes: usize) -> usize {
     totals.take_while(|&total| total <= bytes).count().max(1)
 }
 
+/// Keeps as many of an object's `problems` as fit in `bytes`, and says how many it left out.
+fn cut_problems(object: &mut Value, bytes: usize) -> usize {
+    let Some(Value::Array(problems)) = object.get_mut("problems") else { return 0 };
+    let left_out = problems.drain(fitting(problems, bytes).min(problems.len())..).count();
+    if left_out > 0 {
+        object["problems_left_out"] = left_out.into();
+    }
+    left_out
+}
+
 /// Keeps the first few distinct remarks of the list `field`, and says how many others there were.
 fn abridge_remarks(answer: &mut Value, field: &str) {
     let Some(Value::Array(remarks)) = answer.get_mut(field) else { return };
@@ -71,16 +81,20 @@ pub(super) fn success<Q: Render>(
     let (total, mut closing) = (rows.len(), Vec::new());
     let offset = page.offset.min(total);
     rows.drain(..offset);
-    let room = REPLY_BYTES.saturating_sub(whole.to_string().len());
-    rows.truncate(page.limit.unwrap_or_else(|| fitting(&rows, room)));
-    // One row can be too long by itself.
-    if let (None, [only]) = (page.limit, &mut rows[..])
-        && let Some(Value::Array(problems)) = only.get_mut("problems")
-        && let left_out @ 1.. =
-            problems.drain(fitting(problems, room).min(problems.len())..).count()
-    {
-        only["problems_left_out"] = left_out.into();
-        closing.push(format!("Left out: {left_out} more problems. Pass `limit`: 1 for them all."));
+    let mut problems_left_out = 0;
+    match page.limit {
+        Some(limit) => rows.truncate(limit),
+        None => {
+            problems_left_out += cut_problems(&mut whole, REPLY_BYTES / 2);
+            let room = REPLY_BYTES.saturating_sub(whole.to_string().len());
+            rows.truncate(fitting(&rows, room));
+            // One row can be too long by itself.
+            problems_left_out += rows.first_mut().map_or(0, |first| cut_problems(first, room));
+        }
+    }
+    if problems_left_out > 0 {
+        closing
+            .push(format!("Left out: {problems_left_out} more problems. Pass `limit` for them."));
     }
     let end = offset + rows.len();
     (whole[field], whole["total"]) = (rows.into(), total.into());

@@ -110,11 +110,18 @@ fn one_long_row_is_cut_too() {
         "wide.go",
         &format!("package m\ntype Wide interface{{ {listed} }}\ntype T int\n{had}"),
     );
+    module.write(
+        "wrong.go",
+        &format!("package m\ntype U int\n{}", had.replace("(T)", "(U)").replace("()", "(int)")),
+    );
     let mut session = Session::start(&module, &[]);
     let pair = json!({"type": "T", "interface": "Wide"});
-    for (tool, arguments) in
-        [("near", json!({"interface": "Wide"})), ("check", pair.clone()), ("stubs", pair)]
-    {
+    for (tool, arguments) in [
+        ("near", json!({"interface": "Wide"})),
+        ("check", pair.clone()),
+        ("stubs", pair),
+        ("stubs", json!({"type": "U", "interface": "Wide"})),
+    ] {
         let (text, structured) = session.call(tool, arguments).unwrap();
         assert!(text.len() < 5500 && structured.to_string().len() < 5500, "{text}");
         assert!(text.contains("Left out: "), "{text}");
