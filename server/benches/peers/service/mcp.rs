@@ -18,7 +18,9 @@ use crate::Result;
 use crate::row::Row;
 
 const INTERFACE: &str = "github.com/aws/aws-sdk-go/aws/credentials.Provider";
+/// It imports `session`, since itab lists no dependency that only tests import, and gopls does.
 const ASKING_FILE: &str = "package app\nimport \"github.com/aws/aws-sdk-go/aws/credentials\"\n\
+                           import _ \"github.com/aws/aws-sdk-go/aws/session\"\n\
                            var _ credentials.Provider\n";
 const WARM_ROUNDS: usize = 21;
 const SAVES: usize = 5;
@@ -109,7 +111,7 @@ impl Assistant for LanguageServer {
     fn implementers(&mut self, root: &Path) -> Result<(Instant, Places)> {
         let place = json!({
             "textDocument": {"uri": format!("file://{}/ask.go", root.display())},
-            "position": {"line": 2, "character": 20},
+            "position": {"line": 3, "character": 20},
         });
         let start = Instant::now();
         let (time, rows) = self.call("textDocument/implementation", place)?;
