@@ -91,7 +91,8 @@ impl Catalog {
     pub(crate) fn from_listings(types: Listing<TypeItem>, matrix: Listing<MatrixItem>) -> Catalog {
         let incomplete = types.incomplete || matrix.incomplete;
         let mut catalog = Catalog { incomplete, ..Catalog::default() };
-        for item in types.items {
+        // The matrix has no local types and no literals.
+        for item in types.items.into_iter().filter(|item| !item.name.contains(['@', '{'])) {
             match (item.kind.as_deref(), item.methods) {
                 (Some("interface"), Some(1..)) => {
                     catalog.interfaces.push(Interface { name: item.name, ..Interface::default() });

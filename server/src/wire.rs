@@ -117,7 +117,9 @@ pub fn parse<Q: Question>(arguments: &[&[u8]]) -> Result<Query<Q>, QueryError> {
     for parameter in &mut parameters {
         let mut operand = || words.next().unwrap_or_else(too_few);
         match &mut parameter.field {
-            Field::Type(expression) => **expression = operand()?.into(),
+            Field::Type(expression) | Field::Position(expression) => {
+                **expression = operand()?.into()
+            }
             Field::Baseline(pairs) => **pairs = Arc::new(operand()?.parse()?),
             Field::OptionalType(expression) => {
                 let word = words.next_if(|word| word.as_ref().is_ok_and(|it| !is_option::<Q>(it)));
@@ -173,7 +175,9 @@ pub fn encode<Q: Question>(query: &Query<Q>) -> Vec<String> {
     for parameter in query.clone().parameters() {
         let name = parameter.name;
         match parameter.field {
-            Field::Type(expression) => request.push(std::mem::take(expression)),
+            Field::Type(expression) | Field::Position(expression) => {
+                request.push(std::mem::take(expression))
+            }
             Field::OptionalType(expression) => {
                 // A type may be called `Root`.
                 let shielded =
@@ -211,7 +215,9 @@ mod tests {
         let mut texts = ["--only", "b=c"].into_iter().cycle().map(String::from);
         for parameter in query.parameters() {
             match parameter.field {
-                Field::Type(expression) => *expression = texts.next().unwrap(),
+                Field::Type(expression) | Field::Position(expression) => {
+                    *expression = texts.next().unwrap()
+                }
                 Field::OptionalType(expression) => *expression = Some("a.Only".into()),
                 Field::Baseline(pairs) => *pairs = Arc::new("a.I\t*b.T".parse().unwrap()),
                 Field::Flag(set) => *set = true,

@@ -176,6 +176,9 @@ pub struct Pair {
     /// anything is left out.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub bindings: Option<BTreeMap<String, String>>,
+    /// Where the interface is asked for, if it is a literal or the question is about that.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub asserted_at: Vec<Place>,
     /// The builds in which the row holds, if the primary one is not among them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub builds: Vec<String>,

@@ -1,21 +1,18 @@
 //! Where does the program ask for a type at run time?
 
-use std::collections::BTreeMap;
-use std::ffi::OsStr;
 use std::fmt;
-use std::path::Path;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
 use super::completeness::abridge;
 use super::context::QueryContext;
 use super::filter::DeclSite;
-use super::labels::{Label, LabelWriter};
-use super::{Cause, Field, Listing, Note, Parameter, Place, QueryError, Question};
-use crate::source::{Bodies, GoFile, Site, SiteKind};
-use crate::types::{Dialect, Origin, Truth, TypeId};
+use super::{Field, Listing, Note, Parameter, Place, QueryError, Question};
+use crate::source::{Site, SiteKind};
+use crate::types::{Truth, TypeId};
+use crate::workspace::in_bodies::Coverage;
 
 /// Which assertions and type switch cases does the user's own code have, or which anywhere ask for
 /// one type?
@@ -77,93 +74,47 @@ pub struct AssertionRow {
     pub builds: Vec<String>,
 }
 
-/// What the builds have given so far.
-#[derive(Default)]
-struct Findings<'a> {
-    /// File by file.
-    rows: Vec<(Origin, &'a Path, Vec<AssertionRow>)>,
-    /// For each file, the builds that have it, unless the primary one does.
-    labels: HashMap<&'a OsStr, Vec<Label<'a>>>,
-    /// By their text.
-    causes: BTreeMap<String, Cause>,
-}
-
-impl<'a> QueryContext<'a> {
+impl QueryContext<'_> {
     /// Each file is read in the first build that has it.
     fn assertions(&self, target: Option<&str>) -> Result<Listing<Vec<AssertionRow>>, QueryError> {
         let resolve = |context: &Self| target.map(|it| context.resolve_generic(it)).transpose();
-        let is_own = |file: GoFile<'_>| file.origin == Origin::Own;
-        // With no code of the user's own, as under `-p std`, what was loaded is what is meant.
-        let only_own =
-            target.is_none() && !self.filter.has_patterns() && self.bodies()?.files().any(is_own);
-        let mut found = Findings::default();
-        self.add_assertions(resolve(self)?, only_own, &mut found)?;
-        for build in self.within_budget(self.snapshot.builds().skip(self.build.number() + 1)) {
-            let context = self.in_build(build);
-            if let Ok(target) = resolve(&context) {
-                context.add_assertions(
-                    target,
-                    only_own || !self.snapshot.is_by_patterns(),
-                    &mut found,
-                )?;
-            }
-        }
-
-        let Findings { mut rows, mut labels, causes: mut others } = found;
-        rows.sort_unstable_by(|a, b| (a.0, a.1.as_os_str()).cmp(&(b.0, b.1.as_os_str())));
-        let (mut items, mut writer) = (Vec::new(), LabelWriter::default());
-        for (_, path, rows) in rows {
-            let builds = writer.write(labels.remove(path.as_os_str()).unwrap_or_default());
-            items
-                .extend(rows.into_iter().map(|row| AssertionRow { builds: builds.clone(), ..row }));
-        }
-        let mut causes = abridge(self.problems_of_source().iter(), |it| self.diagnostic(it));
-        others.retain(|_, cause| !causes.contains(cause));
-        causes.extend(abridge(others.into_values(), |cause| cause));
-        let sites = self.bodies()?.files().map(|file| DeclSite::of_file(self.types, file));
-        let idle = self.filter.idle_patterns(sites.chain(DeclSite::all(self.snapshot)));
-        let notes = idle.map(Note::IdlePattern).collect();
-        Ok(Listing { items, incomplete: !causes.is_empty(), causes, notes })
-    }
-
-    fn bodies(&self) -> Result<Bodies<'a>, QueryError> {
-        self.build.program().bodies(self.types).map_err(|it| QueryError::Invalid(it.to_string()))
-    }
-
-    /// Adds the files of this build that no earlier one had.
-    fn add_assertions(
-        &self,
-        target: Option<TypeId>,
-        only_own: bool,
-        found: &mut Findings<'a>,
-    ) -> Result<(), QueryError> {
-        let (bodies, label) = (self.bodies()?, self.label(&[]));
-        let mut files = Vec::new();
-        for file in bodies.files().filter(|file| !only_own || file.origin == Origin::Own) {
-            if let Some(labels) = found.labels.get_mut(file.path.as_os_str()) {
-                labels.extend(label.filter(|_| !labels.is_empty()));
-            } else if self.filter.keeps_site(DeclSite::of_file(self.types, file)) {
-                found.labels.insert(file.path.as_os_str(), Vec::from_iter(label));
-                files.push(file);
-            }
-        }
-        let mut names = HashMap::default();
-        for (file, sites) in self.within_budget(bodies.sites(files)) {
-            let problems = sites.problems.iter().map(|it| self.build.program().describe(it));
-            let mut causes = Vec::from_iter(problems.map(|it| self.diagnostic(&it)));
-            let mut rows = Vec::new();
-            for site in &sites.sites {
-                match target.map_or(Ok(true), |target| self.asks_for(site, target)) {
-                    Ok(true) => rows.extend(self.assertion_row(site, &mut names)),
-                    Err(doubt) if self.matters(doubt) => causes.push(self.cause_of(doubt)),
-                    _ => {}
+        resolve(self)?;
+        let (snapshot, only_own) = (self.snapshot, target.is_none() && self.means_own_code());
+        let (mut files, mut causes, mut seen) = (Vec::new(), Vec::new(), HashSet::default());
+        let later = snapshot.builds().skip(self.build.number() + 1).map(|it| self.in_build(it));
+        for context in [self].into_iter().chain(&Vec::from_iter(later)) {
+            let Ok(target) = resolve(context) else { continue };
+            let only_own = only_own || !context.is_first && !snapshot.is_by_patterns();
+            let (all, mut names) = (context.kept_sites(only_own)?, HashMap::default());
+            for (file, found) in all.iter().filter(|it| seen.insert(it.0.path.clone())) {
+                causes.extend(context.body_causes(&found.problems));
+                let mut rows = Vec::new();
+                for site in context.within_budget(&found.sites) {
+                    match target.map_or(Ok(true), |target| context.asks_for(site, target)) {
+                        Ok(true) => rows.extend(context.assertion_row(site, &mut names)),
+                        Err(doubt) if context.matters(doubt) => {
+                            causes.push(context.cause_of(doubt))
+                        }
+                        _ => {}
+                    }
                 }
+                let builds = rows.first().map(|_| context.labels_of_file(file.package, file.path));
+                for row in &mut rows {
+                    row.builds = builds.clone().unwrap_or_default();
+                    self.spend_on(row)?;
+                }
+                files.push(((file.origin, file.path.as_os_str()), rows));
             }
-            rows.iter().try_for_each(|row| self.spend_on(row))?;
-            found.rows.push((file.origin, file.path, rows));
-            found.causes.extend(causes.into_iter().map(|cause| (cause.to_string(), cause)));
         }
-        Ok(())
+        files.sort_unstable_by_key(|file| file.0);
+        let items = files.into_iter().flat_map(|file| file.1).collect();
+        let sites = snapshot.files(self.build, Coverage::All).into_iter();
+        let sites = sites.map(|file| DeclSite::of_file(self.types, file));
+        let idle = self.filter.idle_patterns(sites.chain(DeclSite::all(snapshot)));
+        let notes = idle.map(Note::IdlePattern).collect();
+        let mut listing = Listing { items, incomplete: false, causes: Vec::new(), notes };
+        listing.add_causes(abridge(self.problems_of_source().iter(), |it| self.diagnostic(it)));
+        Ok(listing.with_causes(causes))
     }
 
     /// A generic type, or a pointer to one, is asked for with any arguments.
@@ -185,7 +136,7 @@ impl<'a> QueryContext<'a> {
         names: &mut HashMap<TypeId, Arc<str>>,
     ) -> Option<AssertionRow> {
         let mut name = |ty| {
-            let spell = || self.types.display(ty).dialect(Dialect::Qualified).to_string().into();
+            let spell = || self.spell_exactly(ty).into();
             names.entry(ty).or_insert_with(spell).clone()
         };
         let (kind, via) = match site.kind {

@@ -66,7 +66,10 @@ impl QueryContext<'_> {
         }
     }
 
-    fn fault_matters(&self, SourceFault { kind, package, file, .. }: SourceFault<'_>) -> bool {
+    pub(super) fn fault_matters(
+        &self,
+        SourceFault { kind, package, file, .. }: SourceFault<'_>,
+    ) -> bool {
         let (build, is_own) = (self.build.kind(), package.origin == Origin::Own);
         let compiles_elsewhere = || {
             let mut programs = self.snapshot.builds().map(|it| it.program());

@@ -214,6 +214,11 @@ impl<'a> QueryContext<'a> {
         self.viewpoint.show(self.snapshot.program().project(), path, may_climb)
     }
 
+    /// The file of the source that the asker means by `path`.
+    pub(super) fn source_path(&self, path: &Path) -> PathBuf {
+        self.viewpoint.source_path(self.snapshot.program().project(), path)
+    }
+
     /// The one way from a position to a path, a line and a column.
     pub(super) fn place(&self, position: Position) -> Option<Place> {
         let at = self.build.program().locate(position)?;

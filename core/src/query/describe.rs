@@ -170,13 +170,21 @@ impl Answer for Descriptor {
 
 impl QueryContext<'_> {
     fn all_types(&self, generic: bool) -> Result<Vec<Found<Descriptor>>, QueryError> {
-        let entries = self.index().entries.iter().filter(|entry| !entry.is_alias());
-        let listed = entries
-            .filter(|entry| generic || !(entry.generic || entry.role == Role::Constraint))
-            .filter(|entry| {
-                self.pair_side(entry.ty).own && self.filter.keeps(self.types, entry.ty)
-            });
-        self.rows_about(&[], listed.map(|entry| Found::new(entry.ty, self.descriptor(entry.ty))))
+        let declared = self.index().entries.iter().filter(|entry| {
+            !entry.is_alias()
+                && self.pair_side(entry.ty).own
+                && self.filter.keeps(self.types, entry.ty)
+        });
+        let in_bodies = self.body_types().index.entries.iter();
+        let in_bodies = in_bodies.filter(|entry| self.side_in_body(entry).is_some_and(|it| it.own));
+        let listed = (declared.chain(in_bodies))
+            .filter(|entry| generic || !(entry.generic || entry.role == Role::Constraint));
+        let rows = listed.map(|entry| {
+            let name = self.spell_listed(entry.ty, self.types.with_own_params(entry.ty), &[]);
+            let (ty, position) = (name.to_string(), self.listed_at(entry.ty));
+            Found::new(entry.ty, Descriptor { ty, position, ..self.descriptor(entry.ty) })
+        });
+        self.rows_about(&[], rows)
     }
 
     fn descriptor(&self, ty: TypeId) -> Descriptor {

@@ -105,9 +105,10 @@ impl QueryContext<'_> {
                 true => name.clone(),
                 false => self.spell_as(interface, found.interface, &found.bindings).into(),
             },
-            ty: self.spell_as(ty, found.ty, &found.bindings).into(),
-            position: self.declared_at(ty),
+            ty: self.spell_listed(ty, found.ty, &found.bindings),
+            position: self.listed_at(ty),
             bindings: self.types.name_bindings(&found),
+            asserted_at: Vec::new(),
             builds: Vec::new(),
         };
         Some(Found::new(ty, row))

@@ -38,14 +38,15 @@ impl Question for Interfaces {
 pub struct Lost {
     /// The type that should stand in for the other.
     pub wrapper: String,
-    /// The type that it wraps.
-    pub inner: String,
+    /// The type that it wraps. Without one, the answer is the asserted interfaces that it hides.
+    pub inner: Option<String>,
 }
 
 impl Question for Lost {
     const NAME: &str = "lost";
-    const SUMMARY: &str = "List the interfaces that a type implements and its wrapper does not";
-    const EXAMPLES: &[&str] = &["itab lost '*web.Recorder' '*net/http.response'"];
+    const SUMMARY: &str = "List the interfaces that a wrapper hides";
+    const EXAMPLES: &[&str] =
+        &["itab lost '*web.Recorder'", "itab lost '*web.Recorder' '*net/http.response'"];
     const SEARCHES: bool = true;
     type Answer = Listing<Vec<Mismatch>>;
 
@@ -53,12 +54,16 @@ impl Question for Lost {
         vec![
             Field::Type(&mut self.wrapper)
                 .named("wrapper", "The type that stands in for the other"),
-            Field::Type(&mut self.inner).named("inner", "The type that it wraps"),
+            Field::OptionalType(&mut self.inner)
+                .named("inner", "The type that it wraps [default: any that its fields can hold]"),
         ]
     }
 
     fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
-        context.lost(&self.wrapper, &self.inner)
+        match &self.inner {
+            Some(inner) => context.lost(&self.wrapper, inner),
+            None => context.hidden_by(&self.wrapper),
+        }
     }
 }
 
@@ -67,7 +72,8 @@ impl QueryContext<'_> {
         let (mut of_pointer, mut listed) = (HashSet::default(), HashSet::default());
         let find = |context: &Self, ty| {
             let rows = context.implemented(ty).filter_map(|(declared, found)| {
-                if found.needs_pointer { &mut of_pointer } else { &mut listed }.insert(declared);
+                if found.needs_pointer { &mut of_pointer } else { &mut listed }
+                    .insert(context.spell_exactly(declared));
                 let name = || context.spell_as(ty, found.ty, &found.bindings);
                 (!found.needs_pointer && found.interface != found.ty)
                     .then(|| Found::new(declared, context.interface_row(name(), declared, &found)))
@@ -90,7 +96,9 @@ impl QueryContext<'_> {
             let lost = context.implemented(inner).filter(|(declared, found)| {
                 let kept = context.types.satisfies(wrapper, found.interface);
                 let is_lost = kept.is_ok_and(|kept| context.certainly(kept.map(|kept| !kept)));
-                of_pointer.extend((is_lost && found.needs_pointer).then_some(*declared));
+                of_pointer.extend(
+                    (is_lost && found.needs_pointer).then(|| context.spell_exactly(*declared)),
+                );
                 is_lost && !found.needs_pointer
             });
             let rows = lost.map(|(declared, found)| {
@@ -132,10 +140,11 @@ impl QueryContext<'_> {
 
     fn interface_row(&self, ty: String, declared: TypeId, found: &Instantiation) -> Pair {
         Pair {
-            interface: self.spell_as(declared, found.interface, &found.bindings).into(),
+            interface: self.spell_listed(declared, found.interface, &found.bindings),
             ty: ty.into(),
-            position: self.declared_at(declared),
+            position: self.listed_at(declared),
             bindings: self.types.name_bindings(found),
+            asserted_at: self.literal_sites(declared),
             builds: Vec::new(),
         }
     }

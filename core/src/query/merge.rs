@@ -10,6 +10,7 @@ use super::context::QueryContext;
 use super::labels::{Label, LabelWriter};
 use super::{Listing, Mismatch, Pair, QueryError};
 use crate::types::TypeId;
+use crate::workspace::Build;
 
 /// A row that several builds may give.
 pub(super) trait MergedRow: Serialize {
@@ -64,13 +65,21 @@ impl<R> Found<R> {
 }
 
 impl<'a> QueryContext<'a> {
-    /// A context for each later build that has the operands, and differs from its parent.
+    /// A context for each later build that has the operands, and declares otherwise than its parent.
     pub(super) fn later_builds(&self) -> impl Iterator<Item = QueryContext<'a>> {
+        self.later_builds_or(|_| false)
+    }
+
+    /// The same, and for those that declare the same but `matter` anyway.
+    fn later_builds_or(
+        &self,
+        matter: impl Fn(&Build) -> bool,
+    ) -> impl Iterator<Item = QueryContext<'a>> {
         let snapshot = self.snapshot;
         let later = self.within_budget(snapshot.builds().skip(self.build.number() + 1));
         later
             .filter(move |build| self.operands.are_in(snapshot, build))
-            .filter(move |build| !build.delta(snapshot).changed.is_empty())
+            .filter(move |build| !build.delta(snapshot).changed.is_empty() || matter(build))
             .map(|build| self.in_build(build))
     }
 
@@ -82,14 +91,15 @@ impl<'a> QueryContext<'a> {
         mut find: impl FnMut(&Self, O) -> Result<Vec<Found<R, W>>, QueryError>,
     ) -> Result<Listing<Vec<R>>, QueryError> {
         let (mut rows, mut places) = (Vec::new(), HashMap::default());
+        let mut problems = Vec::new();
         let mut add = |context: &Self, operands| {
+            problems.extend(context.body_causes(&context.body_types().problems));
             for Found { listed, weight, row } in find(context, operands)? {
                 let label = context.label(&[listed]);
                 match places.entry(row.key()) {
                     Entry::Vacant(place) => {
                         place.insert(rows.len());
-                        let decl = context.build.named(listed);
-                        let origin = decl.map(|decl| self.snapshot.origin(context.build, decl));
+                        let origin = context.origin_of(listed);
                         let order = (weight, origin.is_none(), origin, context.types.spell(listed));
                         rows.push((order, row, Vec::from_iter(label)));
                     }
@@ -102,7 +112,7 @@ impl<'a> QueryContext<'a> {
             Ok::<_, QueryError>(())
         };
         add(self, resolve(self)?)?;
-        for context in self.later_builds() {
+        for context in self.later_builds_or(|it| !self.snapshot.added_paths(it).is_empty()) {
             if let Ok(operands) = resolve(&context) {
                 add(&context, operands)?;
             }
@@ -113,6 +123,6 @@ impl<'a> QueryContext<'a> {
             *row.builds_mut() = writer.write(labels);
             row
         });
-        Ok(self.listing(labelled.collect()))
+        Ok(self.listing(labelled.collect()).with_causes(problems))
     }
 }

@@ -19,8 +19,11 @@
 
 mod answer;
 mod assertions;
+mod audit;
 mod baseline;
+mod body_rows;
 mod budget;
+mod cases;
 mod changes;
 mod check;
 mod completeness;
@@ -32,6 +35,7 @@ mod error;
 mod explain;
 mod filter;
 mod fixes;
+mod hidden;
 mod implementers;
 mod interfaces;
 mod itabs;
@@ -45,6 +49,7 @@ mod near;
 mod operands;
 mod pair_table;
 mod parameter;
+mod passing;
 mod question;
 mod remarks;
 mod search;
@@ -53,8 +58,10 @@ mod viewpoint;
 
 pub use answer::{Answer, Listing, Mismatch, Pair, Problem, Reason, Rows};
 pub use assertions::{AssertionKind, AssertionRow, Assertions};
+pub use audit::{Audit, Finding, Findings, Rule};
 pub use baseline::BaselineReader;
 pub use budget::{Budget, BudgetError};
+pub use cases::{CaseRow, Cases};
 pub use changes::{Changes, Loss, LossReason};
 pub use check::{Check, CheckResult};
 pub use describe::{AllTypes, Describe, Descriptor, FieldLayout};
@@ -95,6 +102,8 @@ macro_rules! each_question {
             $function::<$crate::query::Near>(),
             $function::<$crate::query::Lost>(),
             $function::<$crate::query::Assertions>(),
+            $function::<$crate::query::Cases>(),
+            $function::<$crate::query::Audit>(),
             $function::<$crate::query::Stubs>(),
             $function::<$crate::query::Methods>(),
             $function::<$crate::query::Describe>(),

@@ -116,14 +116,15 @@ impl QueryContext<'_> {
             absent,
             faults: faults.len() + usize::from(outside),
             grave: faults.len() - absent - slips,
-            origin: self.snapshot.origin(self.build, self.build.named(entry.ty)?),
+            origin: self.origin_of(entry.ty)?,
             edits: faults.iter().map(|fault| self.edits(fault)).sum(),
         };
         let pair = Pair {
             interface: self.spell_as(interface, found.interface, &found.bindings).into(),
-            ty: self.spell_as(entry.ty, subject.ty, &found.bindings).into(),
-            position: self.declared_at(entry.ty),
+            ty: self.spell_listed(entry.ty, subject.ty, &found.bindings),
+            position: self.listed_at(entry.ty),
             bindings: types.name_bindings(&found),
+            asserted_at: Vec::new(),
             builds: Vec::new(),
         };
         let row = Mismatch { pair, problems: self.problems(&subject, found.interface) };

@@ -22,6 +22,8 @@ pub(super) struct Operands<'a> {
     meanings: HashMap<WrittenName, Fit<'a>>,
     /// In the order of the operands.
     pub(super) types: Vec<TypeId>,
+    /// The full names of those that functions declare, whose ids differ from build to build.
+    locals: Vec<String>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -51,6 +53,12 @@ impl<'a> Operands<'a> {
             if unmatched == MAX_UNMATCHED || operands.meanings.contains_key(&name) {
                 continue;
             }
+            if name.identifier.contains('@') {
+                let full = local_meaning(snapshot, &name);
+                unmatched += usize::from(full.is_none());
+                operands.locals.extend(full);
+                continue;
+            }
             match meaning(snapshot, &name)? {
                 Some(fit) => {
                     operands.types.push(fit.decl.ty);
@@ -64,12 +72,14 @@ impl<'a> Operands<'a> {
 
     pub(super) fn are_in(&self, snapshot: &Snapshot, build: &Build) -> bool {
         self.types.iter().all(|&ty| build.has(snapshot, ty))
+            && self.locals.iter().all(|name| build.program().resolve(build.types(), name).is_ok())
     }
 
     /// The first build that has them all.
     pub(super) fn first_build<'s>(&self, snapshot: &'s Snapshot) -> Result<&'s Build, QueryError> {
         snapshot.builds().find(|build| self.are_in(snapshot, build)).ok_or_else(|| {
             let mut names = Vec::from_iter(self.meanings.iter().map(|it| it.1.full_name(it.0)));
+            names.extend(self.locals.iter().cloned());
             names.sort_unstable();
             names.dedup();
             QueryError::NoCommonBuild(names)
@@ -105,6 +115,18 @@ impl<'a> Operands<'a> {
 
 fn package_of(build: &Build, ty: TypeId) -> Option<PackageId> {
     build.named(ty)?.package
+}
+
+/// The full name of a local type, by the first build that has one so called.
+fn local_meaning(snapshot: &Snapshot, name: &WrittenName) -> Option<String> {
+    let qualifier = name.qualifier.as_deref()?;
+    let qualifier = if name.quoted { quoted_path(qualifier) } else { qualifier.to_owned() };
+    let written = format!("{qualifier}.{}", name.identifier);
+    snapshot.builds().find_map(|build| {
+        let types = build.types();
+        let package = types.decl(build.program().resolve(types, &written).ok()?)?.package?;
+        Some(format!("{}.{}", quoted_path(&types.package(package).path), name.identifier))
+    })
 }
 
 /// `None` leaves the name to the resolver, which says what is wrong with it.

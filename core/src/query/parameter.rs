@@ -23,6 +23,8 @@ pub enum Field<'a> {
     Type(&'a mut String),
     /// The same, as a last operand that may be left out.
     OptionalType(&'a mut Option<String>),
+    /// An operand that is `FILE:LINE[:COLUMN]`.
+    Position(&'a mut String),
     /// An operand that is a saved matrix.
     Baseline(&'a mut Arc<PairTable>),
     /// An option with no value.
@@ -41,7 +43,7 @@ impl<'a> Field<'a> {
     /// Whether it must be given, by its place and not by its name.
     pub fn is_operand(&self) -> bool {
         match self {
-            Field::Type(_) | Field::Baseline(_) => true,
+            Field::Type(_) | Field::Position(_) | Field::Baseline(_) => true,
             Field::OptionalType(_) | Field::Flag(_) | Field::Patterns(_) | Field::Count(_) => false,
         }
     }

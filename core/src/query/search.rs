@@ -9,7 +9,7 @@ use foldhash::HashSet;
 
 use super::context::QueryContext;
 use crate::source::is_test_file;
-use crate::types::{TypeId, Types};
+use crate::types::{Origin, TypeId, Types};
 use crate::workspace::build_kind::Content;
 use crate::workspace::index::{Entry, Index, Rank};
 
@@ -61,6 +61,20 @@ impl<'a> QueryContext<'a> {
                 program: self.program_of(ty),
             },
         }
+    }
+
+    /// The side of a type of the bodies, if it is listed. Only one build looks at each file.
+    pub(super) fn side_in_body(&self, entry: &Entry) -> Option<PairSide<'a>> {
+        let position = self.listed_position(entry)?;
+        if self.build.is_primary() || self.snapshot.is_by_patterns() {
+            return Some(PairSide::UNRESTRICTED);
+        }
+        let path: &Path = self.file_at(position)?.path;
+        let program = match self.build.kind().content {
+            Content::Scripts => Some(path),
+            _ => path.parent().filter(|_| is_test_file(path)),
+        };
+        Some(PairSide { changed: true, own: entry.origin == Origin::Own, program })
     }
 
     fn program_of(&self, ty: TypeId) -> Option<&'a Path> {
@@ -125,14 +139,18 @@ impl<'a> QueryContext<'a> {
         find: impl Fn(&Types, &Index) -> Vec<Rank>,
     ) -> Vec<&'a Entry> {
         let operands = self.operand_side();
-        let mut found = self.search(operands.changed, find);
-        found.retain(|entry| {
-            let is_answered = match sought {
-                Sought::Types => self.pair_side(entry.ty).pairs_with(operands),
-                Sought::Interfaces => operands.pairs_with(self.pair_side(entry.ty)),
-            };
-            is_answered && self.filter.keeps(self.types, entry.ty)
+        let is_answered = |side: PairSide<'_>| match sought {
+            Sought::Types => side.pairs_with(operands),
+            Sought::Interfaces => operands.pairs_with(side),
+        };
+        let mut found = self.search(operands.changed, &find);
+        found.retain(|it| {
+            is_answered(self.pair_side(it.ty)) && self.filter.keeps(self.types, it.ty)
         });
+        for index in self.body_indexes(sought) {
+            let entries = find(self.types, index).into_iter().map(|rank| index.entry(rank));
+            found.extend(entries.filter(|entry| self.side_in_body(entry).is_some_and(is_answered)));
+        }
         found
     }
 }

@@ -12,7 +12,7 @@ use super::load::{Project, with_workers};
 use super::resolve::{BodyTyper, Scopes};
 use super::sites::{Denotation, FileSites, FileTypes};
 use super::syntax::{Directive, FileBodies, Holds, Keep, ParsedFile, parse_file};
-use crate::types::{FileId, Origin, PackageId, TypeId, Types};
+use crate::types::{FileId, Origin, PackageId, Position, TypeId, Types};
 
 /// Fewer files than this are not worth starting threads for.
 const FEWEST_IN_PARALLEL: usize = 32;
@@ -152,19 +152,27 @@ impl<'a> Bodies<'a> {
         self.scopes.sources().flat_map(move |package| this.files_of(package))
     }
 
+    /// The file that `position` is in.
+    pub(crate) fn file_at(self, position: Position) -> Option<GoFile<'a>> {
+        self.file(self.scopes.source(position.file.package)?, position.file.index)
+    }
+
     fn files_of(self, package: &'a SourcePackage) -> impl Iterator<Item = GoFile<'a>> + use<'a> {
-        let files = if package.path == "unsafe" { &[] } else { &package.files[..] };
-        files.iter().zip(0..).filter_map(move |(file, index)| {
-            let parsed = self.moved.get(&file.path).unwrap_or(&file.parsed);
-            Some(GoFile {
-                path: &file.path,
-                package: package.id,
-                origin: package.origin,
-                generated: parsed.generated,
-                id: FileId { package: package.id, index },
-                parsed,
-                bodies: parsed.bodies.as_ref()?,
-            })
+        let count = if package.path == "unsafe" { 0 } else { package.files.len() as u32 };
+        (0..count).filter_map(move |index| self.file(package, index))
+    }
+
+    fn file(self, package: &'a SourcePackage, index: u32) -> Option<GoFile<'a>> {
+        let file = package.files.get(index as usize)?;
+        let parsed = self.moved.get(&file.path).unwrap_or(&file.parsed);
+        Some(GoFile {
+            path: &file.path,
+            package: package.id,
+            origin: package.origin,
+            generated: parsed.generated,
+            id: FileId { package: package.id, index },
+            parsed,
+            bodies: parsed.bodies.as_ref()?,
         })
     }
 

@@ -24,7 +24,7 @@ pub(crate) enum FaultKind {
 /// One fault of a package that was read for a program.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct SourceFault<'a> {
-    cause: CauseId,
+    pub cause: CauseId,
     pub kind: FaultKind,
     pub package: &'a SourcePackage,
     /// A fault of the whole package has none.
@@ -32,7 +32,7 @@ pub(crate) struct SourceFault<'a> {
 }
 
 impl Program {
-    fn faults(&self) -> impl Iterator<Item = SourceFault<'_>> {
+    pub(crate) fn faults(&self) -> impl Iterator<Item = SourceFault<'_>> {
         let ids = &self.declarations().ids;
         let placed = move |cause, at: Position, kind: &dyn Fn(&SourcePackage) -> FaultKind| {
             let package = &**self.sources().get(at.file.package)?;

@@ -31,7 +31,9 @@ pub use load::{
     Changes, Config, Environment, LoadError, Loader, Pattern, Progress, Project, SettingConflict,
     Watch,
 };
-pub(crate) use load::{Constraint, Extent, FileFacts, Staleness, Tags, Variation, with_workers};
+pub(crate) use load::{
+    Constraint, Extent, FileFacts, Staleness, Tags, Variation, clean_join, with_workers,
+};
 pub use load::{FileChange, RevisionError};
 pub use name_error::NameError;
 pub use program::{FilePosition, Program};

@@ -43,6 +43,8 @@ pub struct TypeSwitch {
     pub operand: Option<TypeId>,
     /// In source order.
     pub clauses: Vec<Clause>,
+    /// Whether it has a `default` that starts with a call of `panic`.
+    pub default_panics: bool,
 }
 
 /// A clause of a [`TypeSwitch`].

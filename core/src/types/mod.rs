@@ -33,6 +33,8 @@ mod satisfy;
 mod selectors;
 mod shape;
 mod store;
+#[cfg(feature = "source")]
+mod translate;
 mod type_set;
 mod unifier;
 
@@ -61,4 +63,6 @@ pub use shape::{
     ChanDir, Field, Interface, Kind, Method, Name, Signature, Term, Type, is_exported,
 };
 pub use store::Types;
+#[cfg(feature = "source")]
+pub(crate) use translate::Translator;
 pub use unifier::Unifier;

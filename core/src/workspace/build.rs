@@ -131,7 +131,7 @@ impl Build {
     }
 
     /// Every declaration of the primary build, or the changed ones of another.
-    fn indexed(&self, snapshot: &Snapshot) -> Vec<&Decl> {
+    pub(super) fn indexed(&self, snapshot: &Snapshot) -> Vec<&Decl> {
         let types = self.types();
         if !self.is_primary() {
             return self.delta(snapshot).changed.keys().filter_map(|&ty| types.decl(ty)).collect();

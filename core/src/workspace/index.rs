@@ -16,14 +16,14 @@ pub(crate) enum Role {
     Constraint,
 }
 
-/// A named type, or an alias that is the only name of its type.
+/// A named type, an alias that is the only name of its type, or a literal.
 #[derive(Debug)]
 pub(crate) struct Entry {
     pub(crate) ty: TypeId,
     /// What an alias stands for, and otherwise `ty`.
     pub(crate) denoted: TypeId,
     pub(crate) name: Arc<str>,
-    origin: Origin,
+    pub(crate) origin: Origin,
     pub(crate) role: Role,
     pub(crate) generic: bool,
 }
@@ -57,7 +57,12 @@ impl Role {
 }
 
 impl Entry {
-    fn new(types: &Types, decl: &Decl) -> Entry {
+    pub(super) fn literal(types: &Types, ty: TypeId, origin: Origin) -> Entry {
+        let (name, role) = (types.spell(ty).into(), Role::of(types, ty));
+        Entry { ty, denoted: ty, name, origin, role, generic: types.has_params(ty) }
+    }
+
+    pub(super) fn new(types: &Types, decl: &Decl) -> Entry {
         Entry {
             ty: decl.ty,
             denoted: decl.target.unwrap_or(decl.ty),
@@ -96,7 +101,10 @@ fn is_listed(types: &Types, decl: &Decl) -> bool {
 impl Index {
     pub(crate) fn new(types: &Types, decls: Vec<&Decl>) -> Index {
         let named = decls.into_iter().filter(|decl| is_listed(types, decl));
-        let mut entries: Vec<Entry> = named.map(|decl| Entry::new(types, decl)).collect();
+        Index::of_entries(types, named.map(|decl| Entry::new(types, decl)).collect())
+    }
+
+    pub(super) fn of_entries(types: &Types, mut entries: Vec<Entry>) -> Index {
         entries.sort_unstable_by(|a, b| (a.origin, &a.name).cmp(&(b.origin, &b.name)));
 
         let listed = entries.iter().zip(0..).filter(|(entry, _)| entry.role != Role::Constraint);

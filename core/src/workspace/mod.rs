@@ -20,6 +20,7 @@ mod build;
 pub(crate) mod build_kind;
 mod delta;
 mod host;
+pub(crate) mod in_bodies;
 pub(crate) mod index;
 mod needs;
 mod ownership;

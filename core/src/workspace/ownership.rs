@@ -27,7 +27,8 @@ impl Snapshot {
     /// The declaration that can be edited, if `decl` of `build` is in a copy of an own package.
     pub(crate) fn editable(&self, build: &Build, decl: &Decl) -> Option<(&Build, &Decl)> {
         let is_copy = |&id: &PackageId| build.types().package(id).origin == Origin::Dependency;
-        let first = self.owner(decl.package.filter(is_copy)?)?;
+        let first =
+            self.owner(decl.package.filter(is_copy).filter(|_| decl.local_name.is_none())?)?;
         let mut own = self.builds().skip(first.number()).filter(|it| it.owns(decl.ty));
         own.find_map(|it| Some((it, it.named(decl.ty)?)))
     }

@@ -4,6 +4,7 @@ use std::sync::{Arc, OnceLock};
 
 use super::build::{Build, GrowthDue};
 use super::build_kind::{BuildKind, Content};
+use super::in_bodies::BodyCaches;
 use super::ownership::Owners;
 use super::plan::Loaded;
 use crate::itab::Universe;
@@ -17,6 +18,7 @@ pub struct Snapshot {
     primary: Build,
     secondary: Arc<[Build]>,
     pub(super) owners: Arc<OnceLock<Owners>>,
+    pub(super) in_bodies: Arc<BodyCaches>,
     with_all_tests: Arc<OnceLock<Vec<Types>>>,
 }
 
@@ -40,6 +42,7 @@ impl Snapshot {
             primary: Build::new(builds[0].clone(), 0, growth_due),
             secondary: numbered.map(|(number, it)| Build::new(it.clone(), number, None)).collect(),
             owners: Arc::default(),
+            in_bodies: BodyCaches::new(builds.len()).into(),
             with_all_tests: Arc::default(),
         }
     }
@@ -138,7 +141,7 @@ impl Snapshot {
     /// The memory that questions have added to the source's.
     pub fn bytes(&self) -> usize {
         let together = self.with_all_tests.get().into_iter().flatten().map(Types::bytes);
-        self.builds().map(Build::bytes).chain(together).sum()
+        self.builds().map(Build::bytes).chain(together).sum::<usize>() + self.in_bodies.bytes()
     }
 
     /// The same source, with nothing cached.

@@ -20,6 +20,7 @@ const SECTIONS: &[Section] = &[
     ("check", source::check),
     ("assertions", source::assertions),
     ("itabs", binary::itabs),
+    ("audit", source::audit),
     ("modules", modules::many_modules),
     ("valkey", service::throughput),
     ("gopls", service::implementers),

@@ -5,6 +5,7 @@
 
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::{BufRead, BufReader, Read, Write};
+use std::path::Path;
 use std::process::{Command, Stdio};
 
 use wait4::Wait4;
@@ -89,6 +90,22 @@ pub fn repository() -> Result {
     Ok(())
 }
 
+/// itab reads every platform and the tests; the oracle checks the bodies of one build.
+pub fn audit() -> Result {
+    let folder = Path::new(&variable("CORPUS_GOPATH")).join("src/go.etcd.io/etcd");
+    let mut commands = [
+        Corpus::in_gopath(&["./..."]).oracle("assertions"),
+        Corpus::in_gopath(&[]).itab(&["audit"]),
+    ];
+    for command in &mut commands {
+        command.current_dir(&folder).env_remove("GOOS").env_remove("GOARCH");
+    }
+    let [oracle, itab] = in_turn(commands, "", 3)?;
+    let (work, theirs, ours) = ("audit on etcd, all builds", oracle.cpu_ms, itab.cpu_ms);
+    println!("{}", Row { work, peer: PEER, theirs, ours, unit: "CPU ms", target: 5.0 });
+    Ok(())
+}
+
 pub fn check() -> Result {
     let checks: [(&[&str], _, _); 2] = [
         (&["bytes", "io"], "*bytes.Buffer", "io.Writer"),
@@ -136,7 +153,9 @@ fn run(command: &mut Command, input: &str) -> Result<Cost> {
     let mut child = command.stdin(reader).stdout(Stdio::piped()).spawn()?;
     let output = digest(child.stdout.take().ok_or("no standard output")?)?;
     let ended = child.wait4()?;
-    if !ended.status.success() {
+    // `audit` exits 1 on findings.
+    let has_findings = ended.status.code() == Some(1) && command.get_args().any(|it| it == "audit");
+    if !ended.status.success() && !has_findings {
         return Err(format!("{command:?}: {}", ended.status).into());
     }
     let usage = ended.rusage;

@@ -11,7 +11,7 @@ use itab_core::query::{Answer, Cause};
 use itab_core::workspace::Snapshot;
 use serde::Serialize;
 
-use crate::render::{self, NOTHING_FOUND, Printable, Render, ShortNames, Text};
+use crate::render::{self, NOTHING_FOUND, Printable, Render, Sarif, ShortNames, Text};
 
 const BUFFER: usize = 64 << 10;
 
@@ -98,6 +98,16 @@ impl Output {
             }
             Q::render(answer, &mut text)
         })?;
+        self.conclude::<Q>(answer)
+    }
+
+    pub fn show_sarif<Q: Render>(&mut self, log: &Sarif, answer: &Q::Answer) -> io::Result<()> {
+        unless_closed(log.write(&mut self.out, answer.causes()))?;
+        self.conclude::<Q>(answer)
+    }
+
+    /// Says what goes beside the rows.
+    fn conclude<Q: Render>(&mut self, answer: &Q::Answer) -> io::Result<()> {
         self.flush()?;
         self.warn(answer.causes());
         if self.names.is_some() && answer.objects().next().is_none() {

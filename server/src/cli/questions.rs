@@ -15,6 +15,8 @@ use super::{batch, input, scope_hint, stubs};
 use crate::render::Render;
 use itab_core::workspace::Needs;
 
+const SARIF: &str = "sarif";
+
 pub struct QuestionSubcommand {
     pub name: &'static str,
     pub grammar: fn() -> Command,
@@ -37,18 +39,20 @@ pub fn subcommand<Q: Render>() -> QuestionSubcommand {
     }
 }
 
-fn grammar<Q: Question>() -> Command {
+fn grammar<Q: Render>() -> Command {
+    let sarif = Arg::new(SARIF).long(SARIF).action(ArgAction::SetTrue).conflicts_with("json");
+    let sarif = Q::SARIF.map(|_| sarif.help("Print the findings as SARIF 2.1.0"));
     let own = Command::new(Q::NAME).args(Query::<Q>::default().parameters().iter().map(argument));
     let plural = if Q::EXAMPLES.len() > 1 { "s" } else { "" };
     let examples = format!("Example{plural}:\n  {}", Q::EXAMPLES.join("\n  "));
-    Common::augment_args(own).about(Q::SUMMARY).after_help(examples)
+    Common::augment_args(own.args(sarif)).about(Q::SUMMARY).after_help(examples)
 }
 
 fn argument(&Parameter { name, help, ref field }: &Parameter<'_>) -> Arg {
     let argument = Arg::new(name).help(help);
     let operand = || argument.clone().required(true).value_name(&*name.to_uppercase().leak());
     match field {
-        Field::Type(_) => operand(),
+        Field::Type(_) | Field::Position(_) => operand(),
         Field::OptionalType(_) => operand().required(false),
         Field::Baseline(_) => {
             operand().value_parser(value_parser!(PathBuf)).value_hint(ValueHint::FilePath)
@@ -67,7 +71,10 @@ fn common(matches: &ArgMatches) -> Common {
 
 fn run<Q: Render>(matches: &ArgMatches) -> Result<Status, Error> {
     let (answer, mut output) = ask::<Q>(matches)?;
-    output.show::<Q>(&answer)?;
+    match Q::SARIF.filter(|_| matches.get_flag(SARIF)) {
+        Some(log) => output.show_sarif::<Q>(&log(&answer), &answer)?,
+        None => output.show::<Q>(&answer)?,
+    }
     Ok(std::mem::ManuallyDrop::new(answer).verdict().into())
 }
 
@@ -76,7 +83,9 @@ fn ask<Q: Question>(matches: &ArgMatches) -> Result<(Q::Answer, Output), Error> 
     for Parameter { name, field, .. } in query.parameters() {
         let texts = || matches.get_many::<String>(name).into_iter().flatten().cloned();
         match field {
-            Field::Type(expression) => *expression = texts().collect(),
+            Field::Type(expression) | Field::Position(expression) => {
+                *expression = texts().collect()
+            }
             Field::OptionalType(expression) => *expression = texts().next(),
             Field::Baseline(pairs) => {
                 let file = matches.get_one::<PathBuf>(name).cloned().unwrap_or_default();

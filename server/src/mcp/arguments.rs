@@ -32,7 +32,9 @@ pub(super) fn schema<Q: Question>() -> JsonObject {
     let (mut properties, mut required) = (JsonObject::new(), Vec::new());
     for parameter in Query::<Q>::default().parameters() {
         let mut property = match parameter.field {
-            Field::Type(_) | Field::OptionalType(_) => json!({"type": "string"}),
+            Field::Type(_) | Field::OptionalType(_) | Field::Position(_) => {
+                json!({"type": "string"})
+            }
             Field::Flag(_) => json!({"type": "boolean"}),
             Field::Patterns(_) => json!({"type": "array", "items": {"type": "string"}}),
             Field::Count(_) => json!({"type": "integer", "minimum": 1}),
@@ -85,7 +87,7 @@ fn fill<Q: Question>(mut arguments: Arguments) -> Result<(Query<Q>, Page), Strin
     for parameter in query.parameters() {
         let key = &key(&parameter);
         match parameter.field {
-            Field::Type(operand) => {
+            Field::Type(operand) | Field::Position(operand) => {
                 *operand = take(arguments, key)?.ok_or_else(|| format!("`{key}` is missing"))?;
             }
             Field::OptionalType(operand) => {

@@ -1,6 +1,7 @@
 //! Answers as text and as JSON lines, for any front end.
 
 mod printable;
+mod sarif;
 mod short_names;
 mod stubs;
 mod table;
@@ -12,6 +13,7 @@ use itab_core::query::Answer;
 use serde::Serialize;
 
 pub use printable::Printable;
+pub use sarif::{Sarif, SarifResult};
 pub use short_names::ShortNames;
 pub use text::{Render, Text};
 

@@ -8,18 +8,21 @@ use std::sync::Arc;
 
 use anstyle::{AnsiColor, Style};
 use itab_core::query::{
-    AllTypes, Assertions, Changes, Check, CheckResult, Describe, Descriptor, Diff, Env,
-    Implementers, Interfaces, ItabRow, Itabs, Lost, Matrix, MethodRow, Methods, Mismatch, Near,
-    Pair, Problem, Question, Reason,
+    AllTypes, Assertions, Audit, Cases, Changes, Check, CheckResult, Describe, Descriptor, Diff,
+    Env, Implementers, Interfaces, ItabRow, Itabs, Lost, Matrix, MethodRow, Methods, Mismatch,
+    Near, Pair, Place, Problem, Question, Reason, Rule,
 };
 
 use super::table::{self, Row};
-use super::{Printable, ShortNames};
+use super::{Printable, Sarif, SarifResult, ShortNames};
 
 const PLAIN: Style = Style::new();
 
 /// How a question's answer reads as text. The command line does not compile without it.
 pub trait Render: Question {
+    /// The answer as findings, if it has such a form. The command then takes `--sarif`.
+    const SARIF: Option<fn(&Self::Answer) -> Sarif> = None;
+
     /// Writes the rows. Causes and notes are the front end's to show.
     fn render(answer: &Self::Answer, text: &mut Text<impl Write>) -> io::Result<()>;
 
@@ -72,6 +75,37 @@ impl Render for Assertions {
             ]
         });
         text.table(rows, [text.palette.place, PLAIN, PLAIN, text.palette.name, PLAIN, PLAIN])
+    }
+}
+
+impl Render for Cases {
+    fn render(answer: &Self::Answer, text: &mut Text<impl Write>) -> io::Result<()> {
+        let rows = answer.items.iter().map(|it| {
+            let case = it.case.as_ref().map_or("none".into(), |case| case.to_string().into());
+            [Cow::Borrowed(&*it.ty), case, builds(&it.builds).into()]
+        });
+        text.table(rows, [text.palette.name, text.palette.place, PLAIN])
+    }
+}
+
+impl Render for Audit {
+    const SARIF: Option<fn(&Self::Answer) -> Sarif> = Some(|answer| {
+        let results = answer.items.0.iter().map(|it| SarifResult {
+            rule: it.rule.to_string(),
+            message: it.message.clone(),
+            position: Some(it.position.clone()),
+            related: it.related.clone(),
+        });
+        let rules = Rule::ALL.map(|rule| (rule.to_string(), rule.summary()));
+        Sarif { rules: rules.into(), results: results.collect() }
+    });
+
+    fn render(answer: &Self::Answer, text: &mut Text<impl Write>) -> io::Result<()> {
+        let Palette { bad, place, .. } = text.palette;
+        answer.items.0.iter().try_for_each(|it| {
+            let (position, rule) = (format!("{}: ", it.position), format!(" [{}]", it.rule));
+            text.line(&[(place, &position), (PLAIN, &it.message), (bad, &rule)])
+        })
     }
 }
 
@@ -323,8 +357,20 @@ impl<W: Write> Text<W> {
     fn mismatches(&mut self, mismatches: &[Mismatch], side: Side) -> io::Result<()> {
         mismatches.iter().try_for_each(|mismatch| {
             self.pairs(std::slice::from_ref(&mismatch.pair), side)?;
+            self.asserted_at(&mismatch.pair.asserted_at)?;
             self.reasons(&mismatch.problems, None)
         })
+    }
+
+    fn asserted_at(&mut self, places: &[Place]) -> io::Result<()> {
+        const SHOWN: usize = 3;
+        for place in places.iter().take(SHOWN).map(|it| format!("{it}: ")) {
+            self.line(&[(PLAIN, "  "), (self.palette.place, &place), (PLAIN, "asserted here")])?;
+        }
+        match places.len().saturating_sub(SHOWN) {
+            0 => Ok(()),
+            more => self.line(&[(PLAIN, &format!("      and in {more} more"))]),
+        }
     }
 
     fn changes(&mut self, changes: &Changes) -> io::Result<()> {

@@ -50,6 +50,7 @@ fn stubs_for_the_standard_librarys_interfaces_pass_go_vet() {
         if ty.kind == Some(Kind::Interface)
             && !ty.constraint
             && is_exported(name)
+            && !name.contains('@')
             && !is_internal(path)
         {
             let args = Vec::from_iter(params.split_terminator(',').map(|_| "int"));

@@ -65,6 +65,7 @@ pub use files::Progress;
 pub use loader::Loader;
 pub(crate) use loader::with_workers;
 pub(crate) use module_set::Extent;
+pub(crate) use paths::clean_join;
 pub use pattern::Pattern;
 pub use project::Project;
 pub(crate) use revision::{Borrowing, Difference};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use crate::source::fs::FileSystem;
 
 /// `base` joined with `relative`, with `.` and `..` resolved by their spelling, as Go does.
-pub(super) fn clean_join(base: &Path, relative: impl AsRef<Path>) -> PathBuf {
+pub(crate) fn clean_join(base: &Path, relative: impl AsRef<Path>) -> PathBuf {
     let mut clean = PathBuf::new();
     for component in base.join(relative).components() {
         match component {

@@ -63,7 +63,12 @@ impl InBody<'_> {
             }
             clauses.push(Clause { position: self.position(*pos), cases });
         }
-        found.switches.push(TypeSwitch { position: self.position(switch.pos), operand, clauses });
+        found.switches.push(TypeSwitch {
+            position: self.position(switch.pos),
+            operand,
+            clauses,
+            default_panics: switch.default_panics,
+        });
     }
 
     /// The idiom that `function` names. This goes by the file's imports, which need not be loaded.

@@ -185,4 +185,6 @@ pub struct TypeSwitch {
     pub operand: ExprId,
     /// Where each starts, and what it lists, `nil` included. The default lists nothing.
     pub clauses: Vec<(Pos, Vec<Target>)>,
+    /// Whether the default starts with a call of `panic`.
+    pub default_panics: bool,
 }

@@ -2,6 +2,7 @@
 
 mod aliases;
 mod assertions;
+mod audit;
 mod bounds;
 mod builds;
 mod cases;
@@ -9,6 +10,7 @@ mod check;
 mod describe;
 mod diff;
 mod generics;
+mod in_bodies;
 mod listings;
 mod near;
 
@@ -50,6 +52,8 @@ lines! {
     PairTable: |rows| rows.with_builds().map(|(interface, ty, it)| format!("{interface} <- {ty}{}", labels(" in", it)));
     Changes: |rows| rows.lost.iter().map(loss)
         .chain(rows.gained.lines().iter().map(|line| format!("Gained {line}")));
+    Findings: |rows| rows.0.iter().map(|it| format!("{}: {} [{}]", it.position.line, it.message, it.rule));
+    Vec<CaseRow>: |rows| rows.iter().map(|it| format!("{} {:?}", it.ty, it.case.as_ref().map(|at| at.line)));
     Descriptor: |it| [json(it)];
     CheckResult: |it| [json(&it.implements) + &labels(" in", &it.builds) + &labels(" but not in", &it.differs_in)].into_iter()
         .chain(it.problems.iter().map(json))
@@ -120,7 +124,7 @@ fn check(ty: &str, interface: &str) -> Check {
 }
 
 fn lost(wrapper: impl Into<String>, inner: impl Into<String>) -> Lost {
-    Lost { wrapper: wrapper.into(), inner: inner.into() }
+    Lost { wrapper: wrapper.into(), inner: Some(inner.into()) }
 }
 
 fn diff(baseline: impl AsRef<str>) -> Diff {

@@ -1,5 +1,6 @@
 //! The `itab` program, run as its users run it.
 
+mod audit;
 mod binary;
 mod guard;
 mod manners;

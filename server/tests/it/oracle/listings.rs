@@ -24,7 +24,11 @@ fn listings_agree_with_the_matrix_of_the_standard_library() {
     let mut rows = |request: &[&str]| -> Vec<Value> {
         let items = client.call(request).unwrap()["items"].take();
         let rows: Vec<Value> = serde_json::from_value(items).unwrap();
-        rows.into_iter().filter(|row| row.get("bindings").is_none()).collect()
+        // The matrix has no local types and no literals.
+        let is_declared = |name: &Value| !name.as_str().is_some_and(|it| it.contains(['@', '{']));
+        let declared =
+            rows.into_iter().filter(|it| is_declared(&it["type"]) && is_declared(&it["interface"]));
+        declared.filter(|row| row.get("bindings").is_none()).collect()
     };
     let text = |row: &Value, key: &str| row[key].as_str().unwrap().to_owned();
     let line = |row: &Value| format!("{}\t{}", text(row, "interface"), text(row, "type"));

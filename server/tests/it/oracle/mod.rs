@@ -1,6 +1,7 @@
 //! The command line against `go/types`, on large real code.
 
 mod assertions;
+mod audit;
 mod bodies;
 mod builds;
 mod corpus;
@@ -34,6 +35,8 @@ fn layouts(corpus: &Corpus) -> String {
     let listing = printed(corpus.itab(&["types", "--json"]));
     let types =
         listing.lines().map(|line| serde_json::from_str::<serde_json::Value>(line).unwrap());
+    // Nor has it local types and literals.
+    let types = types.filter(|ty| !ty["type"].as_str().unwrap().contains(['@', '{']));
     let lines = types.filter(|ty| ty["generic"] != true && ty["constraint"] != true).map(|ty| {
         let comparable = u8::from(ty["comparable"].as_bool().unwrap());
         format!("{}\t{}\t{}\t{comparable}\n", ty["type"].as_str().unwrap(), ty["size"], ty["align"])

@@ -159,7 +159,12 @@ impl Parser<'_> {
         let pos = self.token.pos;
         let (header, switch) = (self.header()?, self.body.parsed.switches.len());
         if let Simple::Guard { operand, .. } = header {
-            self.body.parsed.switches.push(TypeSwitch { pos, operand, clauses: Vec::new() });
+            self.body.parsed.switches.push(TypeSwitch {
+                pos,
+                operand,
+                clauses: Vec::new(),
+                default_panics: false,
+            });
         }
         self.token.advance();
         while !self.eat(Kind::CloseBrace) {
@@ -179,6 +184,10 @@ impl Parser<'_> {
                     p.simple_statement()?;
                 }
                 p.expect(Kind::Colon, ":")?;
+                if !is_case && matches!(header, Simple::Guard { .. }) {
+                    p.body.parsed.switches[switch].default_panics =
+                        p.token.word().text == "panic" && p.token.peek() == Kind::OpenParen;
+                }
                 p.statements()
             })?;
         }

@@ -1,0 +1,133 @@
+//! What function bodies add to the listings, `cases`, and `lost` with one operand.
+
+use expect_test::expect;
+use itab_core::query::{AllTypes, Cases, Lost, Matrix};
+
+use super::{check, expect_answer, implementers, interfaces, near, program, render};
+
+const SOURCE: &str = "
+type Reader interface{ Read() }
+type closer interface{ close() }
+type File int; func (File) Read(); func (*File) close(); func (*File) Seek()
+type Pipe[T any] int; func (Pipe[T]) Read()
+type Counter struct{ Reader }
+func F(r Reader, x any) {
+    type both struct{ Reader; closer }
+    _ = struct{ closer; Reader }{}
+    switch r.(type) {
+    case Pipe[int]:
+    case interface{ Seek(); close() }:
+    case closer:
+    default:
+    }
+    _ = x.(interface{ Seek() })
+}";
+
+#[test]
+fn local_and_literal_types_are_listed_as_operands() {
+    let m = program(SOURCE);
+    expect_answer(
+        &m,
+        implementers("closer"),
+        expect![[r#"
+        m.closer <- *m.File
+        m.closer <- m.both@F
+        m.closer <- struct{m.closer; m.Reader}
+    "#]],
+    );
+    expect_answer(
+        &m,
+        interfaces("*File"),
+        expect![[r#"
+        interface{Seek(); m.close()} <- *m.File
+        interface{Seek()} <- *m.File
+        m.Reader <- *m.File
+        m.closer <- *m.File
+    "#]],
+    );
+    expect_answer(
+        &m,
+        near("interface{ Read(); Write() }"),
+        expect![[r#"
+        interface{Read(); Write()} <- m.Counter [Write missing]
+        interface{Read(); Write()} <- m.File [Write missing]
+        interface{Read(); Write()} <- m.Pipe[T] {} [Write missing]
+        interface{Read(); Write()} <- m.both@F [Write missing]
+        interface{Read(); Write()} <- struct{m.closer; m.Reader} [Write missing]
+    "#]],
+    );
+    expect_answer(
+        &m,
+        AllTypes::default(),
+        expect![[r#"
+        m.Counter
+        m.File
+        m.Reader
+        m.both@F
+        m.closer
+        struct{m.closer; m.Reader}
+        error
+    "#]],
+    );
+    assert!(!render(&m, Matrix).contains(['@', '{']));
+
+    let rows = [m.ask(implementers("closer")), m.ask(interfaces("*File"))];
+    for row in rows.into_iter().flat_map(|it| it.unwrap().items) {
+        assert_eq!(m.ask(check(&row.ty, &row.interface)).unwrap().implements, Some(true));
+        assert_eq!(row.asserted_at.len(), usize::from(row.interface.contains('{')));
+        assert!(row.position.is_some());
+    }
+}
+
+#[test]
+fn each_possible_type_takes_its_first_case() {
+    let (m, at) = (program(SOURCE), |position: &str| Cases { position: position.into() });
+    expect_answer(
+        &m,
+        at("m/m.go:10"),
+        expect![[r#"
+        m.Pipe[int] Some(11)
+        *m.File Some(12)
+        m.both@F Some(13)
+        *m.both@F Some(13)
+        struct{m.closer; m.Reader} Some(13)
+        *struct{m.closer; m.Reader} Some(13)
+        m.Counter None
+        *m.Counter None
+        m.File None
+        m.Pipe[T] None
+        *m.Pipe[T] None
+    "#]],
+    );
+    assert_eq!(render(&m, at("m/../m/m.go:13:7")), render(&m, at("m/m.go:10")));
+    assert!(render(&m, at("m/m.go:16")).starts_with("*m.File Some(16)\n"));
+    let errors = ["m/m.go:2", "m/n.go:10", "m/m.go"].map(|it| render(&m, at(it)));
+    expect![[r#"
+        ERR m/m.go:2: no assertion or type switch is on this line
+        ERR m/n.go:10: no build that was read has this file
+        ERR m/m.go: a position is FILE:LINE or FILE:LINE:COLUMN
+    "#]]
+    .assert_eq(&errors.concat());
+}
+
+#[test]
+fn a_wrapper_hides_what_is_asked_of_the_interface_that_it_wraps() {
+    let (m, lost) = (program(SOURCE), |ty: &str| Lost { wrapper: ty.into(), inner: None });
+    expect_answer(
+        &m,
+        lost("Counter"),
+        expect![[r#"
+        interface{Seek(); m.close()} <- m.Counter [Seek missing] [close missing]
+        m.closer <- m.Counter [close missing]
+    "#]],
+    );
+    let rows = m.ask(lost("Counter")).unwrap().items;
+    assert_eq!(Vec::from_iter(rows.iter().map(|it| it.pair.asserted_at[0].line)), [12, 13]);
+    expect_answer(
+        &m,
+        lost("File"),
+        expect![[r#"
+        ERR m.File has no field of an interface that it implements; name the type that it wraps as a second argument
+    "#]],
+    );
+}

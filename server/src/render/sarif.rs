@@ -1,0 +1,82 @@
+//! Findings as SARIF 2.1.0, which code scanning services and editors read.
+
+use std::io::{self, Write};
+
+use itab_core::query::{Cause, Place};
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
+use serde_json::{Value, json};
+
+const SCHEMA: &str =
+    "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json";
+
+/// What a path cannot have as it is in a URI.
+const RESERVED: &AsciiSet =
+    &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
+
+/// One run of a command that finds faults.
+#[derive(Debug, Default)]
+pub struct Sarif {
+    /// The name and the summary of each rule.
+    pub rules: Vec<(String, &'static str)>,
+    /// What was found.
+    pub results: Vec<SarifResult>,
+}
+
+/// One fault.
+#[derive(Debug)]
+pub struct SarifResult {
+    /// The name of its rule.
+    pub rule: String,
+    /// What is wrong.
+    pub message: String,
+    /// Where to show it.
+    pub position: Option<Place>,
+    /// The other places that the message speaks of.
+    pub related: Vec<Place>,
+}
+
+fn location(Place { path, line, column }: &Place) -> Value {
+    let uri = percent_encode(path.as_os_str().as_encoded_bytes(), RESERVED);
+    let artifact = match path.is_absolute() {
+        true => json!({"uri": format!("file://{uri}")}),
+        false => json!({"uri": uri.to_string(), "uriBaseId": "%SRCROOT%"}),
+    };
+    let region = json!({"startLine": line, "startColumn": column});
+    json!({"physicalLocation": {"artifactLocation": artifact, "region": region}})
+}
+
+impl Sarif {
+    /// Writes the log. With any `causes`, the run counts as failed, since findings may be missing.
+    pub fn write(&self, out: &mut impl Write, causes: &[Cause]) -> io::Result<()> {
+        let rules = self
+            .rules
+            .iter()
+            .map(|(id, text)| json!({"id": id, "shortDescription": {"text": text}}));
+        let results = self.results.iter().map(|it| {
+            json!({
+                "ruleId": it.rule,
+                "level": "error",
+                "message": {"text": it.message},
+                "locations": Value::from_iter(it.position.iter().map(location)),
+                "relatedLocations": Value::from_iter(it.related.iter().map(location)),
+            })
+        });
+        let notifications =
+            causes.iter().map(|it| json!({"level": "error", "message": {"text": it}}));
+        let run = json!({
+            "tool": {"driver": {
+                "name": "itab",
+                "version": env!("CARGO_PKG_VERSION"),
+                "rules": Value::from_iter(rules),
+            }},
+            "invocations": [{
+                "executionSuccessful": causes.is_empty(),
+                "toolExecutionNotifications": Value::from_iter(notifications),
+            }],
+            "results": Value::from_iter(results),
+        });
+        let log = json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]});
+        serde_json::to_writer_pretty(&mut *out, &log)?;
+        writeln!(out)
+    }
+}

@@ -1,0 +1,90 @@
+//! `audit` and the types of function bodies, over all builds and through a service.
+
+use serde_json::{Value, json};
+
+use super::{Run, finish, run, without_go};
+use crate::service::harness::{Endpoint, Module};
+
+/// With no target set, so that every platform is read.
+fn run_everywhere(module: &Module, line: &str) -> Run {
+    let mut command = without_go(&module.path(""));
+    finish(command.env_remove("GOOS").env_remove("GOARCH").args(line.split(' ')), b"")
+}
+
+const SYNC: &str = "package m
+type syncer interface{ Sync() }
+func Stop(c Closer) { _ = c.(syncer) }
+";
+
+#[test]
+fn a_type_of_any_build_passes() {
+    let module = Module::new();
+    module.write("sync.go", SYNC);
+    let found = run_everywhere(&module, "audit");
+    assert_eq!((found.status, found.err.as_str()), (1, ""));
+    assert!(found.out.starts_with("sync.go:3:30: ") && found.out.ends_with(" [dead-assertion]\n"));
+
+    let local = "package m\nfunc f() { type t struct{ Pipe; syncer } }";
+    for (path, text) in [
+        ("a_windows.go", "package m\nfunc (Pipe) Sync() {}"),
+        ("a_test.go", "package m\nfunc (*File) Sync() {}"),
+        ("b_test.go", local),
+        ("tagged.go", &format!("//go:build integration\n\n{local}")),
+        ("other/a.go", "package other\ntype T int\nfunc (T) Sync()\nfunc (T) Close() error"),
+    ] {
+        module.write("other/go.mod", "module example.com/other\n");
+        module.write(path, text);
+        assert_eq!(run_everywhere(&module, "audit").status, 0, "{path}");
+        std::fs::remove_file(module.path(path)).unwrap();
+    }
+    module.write("a_windows.go", "package m\ntype T struct {");
+    let unsure = run_everywhere(&module, "audit");
+    assert_eq!((unsure.status, unsure.out.as_str()), (2, ""));
+}
+
+#[test]
+fn findings_of_other_builds_as_json_and_sarif() {
+    let module = Module::new();
+    module.write("a b_windows.go", SYNC);
+    let row: Value = serde_json::from_str(&run_everywhere(&module, "audit --json").out).unwrap();
+    assert_eq!(
+        (&row["position"], &row["builds"]),
+        (&json!("a b_windows.go:3:30"), &json!(["windows"]))
+    );
+
+    let printed = run_everywhere(&module, "audit --sarif");
+    let log: Value = serde_json::from_str(&printed.out).unwrap();
+    let result = &log["runs"][0]["results"][0];
+    assert_eq!((printed.status, &log["version"]), (1, &json!("2.1.0")));
+    assert_eq!((&result["ruleId"], &result["message"]["text"]), (&row["rule"], &row["message"]));
+    let place = &result["locations"][0]["physicalLocation"];
+    assert_eq!(place["artifactLocation"]["uri"], "a%20b_windows.go");
+    assert_eq!(place["region"], json!({"startLine": 3, "startColumn": 30}));
+}
+
+#[test]
+fn a_service_gives_the_same_answers() {
+    let module = Module::new();
+    module.write("sync.go", &format!("{SYNC}func Skip(r Reader) {{ _ = r.(Closer) }}"));
+    module.write(
+        "a_test.go",
+        "package m\nfunc f() { type fake struct{ Reader }; _ = struct{ *fake }{} }",
+    );
+    let served = module.serve(|_| {});
+    let address = served.address();
+    for (line, expected) in [
+        ("audit", "dead-assertion"),
+        ("audit --sarif", "dead-assertion"),
+        ("cases ./sync.go:4", "*example.com/m.File\tsync.go:4:30"),
+        ("lost m.fake@f", "sync.go:4:30: asserted here"),
+        ("implementers Reader", "example.com/m.fake@f\ta_test.go:2:17\t\t[test]"),
+        ("implementers Reader", "struct{*example.com/m.fake@f}"),
+        ("interfaces struct{*example.com/m.fake@f}", "example.com/m.Reader"),
+        ("check example.com/m.fake@f Reader", "yes"),
+    ] {
+        let local = run(&served.module, line);
+        assert!(local.out.contains(expected), "{line}: {local:?}");
+        assert_eq!(run(&served.module, &format!("{line} --server {address}")), local);
+    }
+    assert_eq!(served.client().call(&["IMPLEMENTS", "example.com/m.fake@f", "Reader"]).unwrap(), 1);
+}
