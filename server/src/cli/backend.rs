@@ -67,7 +67,7 @@ impl Backend {
         if let Some(address) = common.server {
             let mut client = Client::connect(address)?;
             let served = client.answer(&Env.into())?;
-            if let Some(conflict) = served.conflict(&common.source.into()) {
+            if let Some(conflict) = served.conflict(&common.source.into(), &Disk) {
                 return Err(Error::Setting(conflict));
             }
             let folder = std::env::current_dir().ok();

@@ -34,8 +34,8 @@ pub enum Error {
     #[error(transparent)]
     Serve(#[from] ServeError),
     #[error(
-        "{name}={asked} is set here, but the service reads source with {name}={actual}; unset it, \
-         or ask without --server",
+        "{name}={asked} is set here, but the service reads source with {name}={actual}; unset it \
+         (with `go env -u` if it is saved), or ask without --server",
         name = .0.name, asked = .0.asked, actual = .0.actual
     )]
     Setting(SettingConflict),

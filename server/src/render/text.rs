@@ -157,6 +157,7 @@ impl Render for Env {
             ("GOOS", answer.goos.clone()),
             ("GOARCH", answer.goarch.clone()),
             ("CGO_ENABLED", u8::from(answer.cgo).to_string()),
+            ("GOEXPERIMENT", answer.goexperiment.clone()),
             ("tags", answer.tags.join(",")),
             ("root", answer.root.clone()),
         ];

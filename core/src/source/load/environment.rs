@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::checkout;
 use super::config::Config;
 use super::mod_file::ModFile;
-use super::settings::{Settings, flag_in};
+use super::settings::{GivenSettings, Settings, flag_in};
 use crate::binary::BuildInfo;
 use crate::source::fs::FileSystem;
 use crate::types::Origin;
@@ -22,6 +22,8 @@ pub struct Environment {
     pub goarch: String,
     /// Whether cgo files count.
     pub cgo: bool,
+    /// The value of `GOEXPERIMENT`.
+    pub goexperiment: String,
     /// The build tags that were asked for, sorted.
     pub tags: Vec<String>,
     /// The root of the repository. It is empty for a program that is not from disk.
@@ -64,6 +66,7 @@ impl Environment {
             goos: settings.get("GOOS").into(),
             goarch: settings.get("GOARCH").into(),
             cgo: settings.cgo(),
+            goexperiment: settings.get("GOEXPERIMENT").into(),
             tags: sorted_tags(&settings.chosen_tags(config)),
             modules: modules.collect(),
             root: root.to_string_lossy().into_owned(),
@@ -76,20 +79,24 @@ impl Environment {
             goos: info.setting("GOOS").into(),
             goarch: info.setting("GOARCH").into(),
             cgo: info.setting("CGO_ENABLED") == "1",
+            goexperiment: info.setting("GOEXPERIMENT").into(),
             tags: sorted_tags(info.setting("-tags")),
             modules: own.map(|(module, _)| (module.clone(), String::new())).collect(),
             ..Environment::default()
         }
     }
 
-    /// The first setting that is given another value by `config` or this process's environment.
-    pub fn conflict(&self, config: &Config) -> Option<SettingConflict> {
-        let set = |name| Some(config.var(name)).filter(|value| !value.is_empty());
-        let tags = flag_in(&config.var("GOFLAGS"), "tags").map(|it| sorted_tags(it).join(","));
+    /// The first setting that is given another value by `config`, this process's environment or
+    /// `go env -w`.
+    pub fn conflict(&self, config: &Config, fs: &dyn FileSystem) -> Option<SettingConflict> {
+        let given = GivenSettings::by_user(config, fs);
+        let set = |name| Some(given.get(name)).filter(|value| !value.is_empty());
+        let tags = flag_in(&given.get("GOFLAGS"), "tags").map(|it| sorted_tags(it).join(","));
         let settings = [
             ("GOOS", set("GOOS"), self.goos.clone()),
             ("GOARCH", set("GOARCH"), self.goarch.clone()),
             ("CGO_ENABLED", set("CGO_ENABLED"), u8::from(self.cgo).to_string()),
+            ("GOEXPERIMENT", set("GOEXPERIMENT"), self.goexperiment.clone()),
             ("GOFLAGS=-tags", tags, self.tags.join(",")),
         ];
         settings.into_iter().find_map(|(name, asked, actual)| {

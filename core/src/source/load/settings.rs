@@ -20,6 +20,7 @@ pub(super) const VARIABLES: &[&str] = &[
     "GO111MODULE",
     "GOARCH",
     "GOENV",
+    "GOEXPERIMENT",
     "GOFLAGS",
     "GOHOSTARCH",
     "GOHOSTOS",
@@ -32,6 +33,44 @@ pub(super) const VARIABLES: &[&str] = &[
 
 /// Variables that are read without `go env`, since it runs with values of our own for them.
 const UNASKED: [&str; 2] = ["GOTOOLCHAIN", "GOWORK"];
+
+/// The values that the environment gives, or else a file of settings. No `go` is run for them.
+pub(super) struct GivenSettings<'a> {
+    config: &'a Config,
+    /// The text of each file. The first with a line for a name decides.
+    files: Vec<String>,
+}
+
+impl<'a> GivenSettings<'a> {
+    fn new(config: &'a Config, paths: impl Iterator<Item = PathBuf>, fs: &dyn FileSystem) -> Self {
+        let files = paths.filter_map(|path| fs.read(&path).ok());
+        GivenSettings {
+            config,
+            files: files.map(|it| String::from_utf8_lossy(&it).into()).collect(),
+        }
+    }
+
+    /// Those of the environment and of `go env -w`.
+    pub fn by_user(config: &'a Config, fs: &dyn FileSystem) -> Self {
+        let set = |name| Some(config.var(name)).filter(|it| !it.is_empty()).map(PathBuf::from);
+        let folder = match std::env::consts::OS {
+            "windows" => set("AppData"),
+            "macos" => set("HOME").map(|home| home.join("Library/Application Support")),
+            _ => set("XDG_CONFIG_HOME").or_else(|| Some(set("HOME")?.join(".config"))),
+        };
+        let file = set("GOENV").or_else(|| Some(folder?.join("go/env")));
+        GivenSettings::new(config, file.into_iter().filter(|it| it != Path::new("off")), fs)
+    }
+
+    /// Empty if it is not set.
+    pub fn get(&self, name: &str) -> String {
+        let saved = || {
+            let mut lines = self.files.iter().flat_map(|text| text.lines().rev());
+            lines.find_map(|line| Some(line.strip_prefix(name)?.strip_prefix('=')?.to_owned()))
+        };
+        Some(self.config.var(name)).filter(|it| !it.is_empty()).or_else(saved).unwrap_or_default()
+    }
+}
 
 /// Nothing here depends on the module that is loaded, except the release.
 #[derive(Clone, Debug)]
@@ -56,17 +95,8 @@ impl Settings {
         let goroot = path("GOROOT");
         // What `go env -w` saved comes before the installation's defaults.
         let files = [path("GOENV"), goroot.as_ref().map(|root| root.join("go.env"))];
-        let saved = files.map(|file| file.and_then(|file| fs.read(&file).ok()).unwrap_or_default());
-        let saved = saved.each_ref().map(|bytes| String::from_utf8_lossy(bytes));
-        for name in UNASKED {
-            let in_file = |text: &str| {
-                let mut lines = text.lines().rev();
-                lines.find_map(|line| Some(line.strip_prefix(name)?.strip_prefix('=')?.to_owned()))
-            };
-            let value = Some(config.var(name)).filter(|value| !value.is_empty());
-            let value = value.or_else(|| saved.iter().find_map(|text| in_file(text)));
-            variables.insert(name.into(), value.unwrap_or_default());
-        }
+        let given = GivenSettings::new(config, files.into_iter().flatten(), fs);
+        variables.extend(UNASKED.map(|name| (name.into(), given.get(name))));
         let version = variables.get("GOVERSION").and_then(|name| GoVersion::of_toolchain(name));
         let version = version.unwrap_or(GoVersion::ASSUMED);
         let platforms = Arc::new(Platforms::of(goroot.as_deref(), version, fs));

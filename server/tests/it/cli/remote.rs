@@ -158,6 +158,7 @@ fn a_setting_that_the_service_does_not_share_is_an_error() {
         ("GOOS", "windows", "GOOS=linux"),
         ("GOARCH", "386", "GOARCH=amd64"),
         ("CGO_ENABLED", "1", "CGO_ENABLED=0"),
+        ("GOEXPERIMENT", "arenas", "GOEXPERIMENT=;"),
         ("GOFLAGS", "-mod=mod -tags=a", "-tags=a,b"),
         ("GOFLAGS", "-tags=", "-tags=a,b"),
     ] {
@@ -168,6 +169,32 @@ fn a_setting_that_the_service_does_not_share_is_an_error() {
     }
     for (name, value) in [("GOOS", ""), ("GOFLAGS", "-mod=mod"), ("GOFLAGS", "'--tags=a b a'")] {
         assert_eq!(ask(name, value, &["Pipe", "Closer"]).status, 0, "{name}={value}");
+    }
+}
+
+#[test]
+fn a_saved_setting_counts_unless_the_environment_overrides_it() {
+    let served = Module::new().serve(|_| {});
+    let (home, file) = (served.module.path("_home"), served.module.path("_home/saved"));
+    for path in ["saved", ".config/go/env", "Library/Application Support/go/env"] {
+        served.module.write(&format!("_home/{path}"), "GOOS=linux\nGOOS=windows\n");
+    }
+    for (goenv, goos, status) in
+        [(&*file.to_string_lossy(), "", 2), ("", "", 2), ("", "linux", 0), ("off", "", 0)]
+    {
+        let mut command = without_go(&served.module.path(""));
+        command.env("HOME", &home).envs([
+            ("XDG_CONFIG_HOME", ""),
+            ("GOENV", goenv),
+            ("GOOS", goos),
+        ]);
+        command.args(["check", "Pipe", "Closer", "--server", &served.address().to_string()]);
+        let run = finish(&mut command, b"");
+        assert_eq!(
+            (run.status, run.err.contains("GOOS=windows")),
+            (status, status == 2),
+            "{run:?}"
+        );
     }
 }
 
