@@ -92,6 +92,11 @@ impl<'a> QueryContext<'a> {
         Ok(QueryContext { is_first: true, operands: Rc::new(operands), ..self.in_build(build) })
     }
 
+    /// The context of the primary build, with no filter and no operands.
+    pub(super) fn unfiltered(&self) -> Self {
+        QueryContext::new(self.snapshot, self.viewpoint, &Filter::default(), self.budget)
+    }
+
     /// The same question in another build.
     pub(super) fn in_build(&self, build: &'a Build) -> Self {
         QueryContext {

@@ -170,8 +170,10 @@ impl<'a> QueryContext<'a> {
             }
         }
 
-        // Source with no pair of its own has an empty baseline, and nothing to lose.
-        let guards = has_kept || baseline.pairs.is_empty() && gained.pairs.is_empty();
+        let guards = has_kept
+            || baseline.pairs.is_empty()
+                && gained.pairs.is_empty()
+                && self.has_nothing_to_lose()?;
         let unloaded: Vec<String> = unloaded.into_iter().map(String::from).collect();
         let not_loaded = abridge(unloaded.iter().cloned(), Cause::NotLoaded);
         let mut listing = self.listing(Changes { lost, gained, unloaded });
@@ -182,6 +184,14 @@ impl<'a> QueryContext<'a> {
         let why = if has_own { Cause::FilteredBaseline } else { Cause::ForeignBaseline };
         listing.add_causes((!guards).then_some(why));
         Ok(listing)
+    }
+
+    /// Whether some of the user's packages are loaded and have no pair, whatever the filter keeps.
+    /// Only then is an empty baseline the right one.
+    fn has_nothing_to_lose(&self) -> Result<bool, QueryError> {
+        let mut packages = self.snapshot.builds().flat_map(|it| it.program().sources().packages());
+        Ok(packages.any(|package| package.origin == Origin::Own)
+            && self.unfiltered().gains(&PairTable::default())?.0.pairs.is_empty())
     }
 
     /// Adds a cause for each pattern and each module for which nothing was compared.

@@ -161,3 +161,18 @@ fn a_namesake_in_another_package_hides_no_loss() {
     "#]],
     );
 }
+
+#[test]
+fn an_empty_baseline_passes_only_for_own_source_without_pairs() {
+    let quiet = ("quiet/q.go", "package quiet; type Q int");
+    let paired = ("m/m.go", "package m; type T int; func (T) Error() string");
+    for filter in [
+        Filter { only: vec!["quiet".into()], ..Filter::default() },
+        Filter { exclude: vec!["m/...".into()], ..Filter::default() },
+    ] {
+        let ask = |m: Snapshot| render(&m, Query { filter: filter.clone(), ..diff("").into() });
+        assert!(ask(files(&[quiet, paired])).ends_with("so it guards nothing\n"), "{filter:?}");
+        assert_eq!(ask(files(&[quiet, ("m/m.go", "package m; type T int")])), "", "{filter:?}");
+    }
+    assert!(render(&files(&[]), diff("")).ends_with("so it guards nothing\n"));
+}
