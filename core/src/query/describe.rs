@@ -200,7 +200,7 @@ impl QueryContext<'_> {
             comparable: comparable.ok().filter(|_| !generic || layout.is_ok()),
             direct: types.is_direct(ty).ok(),
             pointer_mask: types.pointer_mask(ty, MASK_WORDS + 1).ok().map(mask_digits),
-            methods: types.method_set(ty).iter().count(),
+            methods: types.count_methods(ty),
             hash: None,
             flags: None,
             fields: self.fields(ty),

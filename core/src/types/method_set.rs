@@ -176,11 +176,27 @@ impl Types {
         names: impl Iterator<Item = Name>,
         work: impl FnOnce(MethodSet<'_>) -> T,
     ) -> T {
+        self.with_uncached_if_large(ty, Some(names), work)
+    }
+
+    /// The size of the method set of `ty`, which is not kept if it is [large](Self::promotes_many).
+    #[cfg(feature = "source")]
+    pub(crate) fn count_methods(&self, ty: TypeId) -> usize {
+        self.with_uncached_if_large(ty, None::<[Name; 0]>, |set| set.iter().count())
+    }
+
+    #[inline]
+    fn with_uncached_if_large<T>(
+        &self,
+        ty: TypeId,
+        only: Option<impl IntoIterator<Item = Name>>,
+        work: impl FnOnce(MethodSet<'_>) -> T,
+    ) -> T {
         let (base, through_pointer) = self.strip_pointer(ty);
         if self.derived.methods.get(base).is_some() || !self.promotes_many(base) {
             return work(self.method_set(ty));
         }
-        let selectors = self.selectors_among(base, Some(&Vec::from_iter(names)));
+        let selectors = self.selectors_among(base, only.map(Vec::from_iter).as_deref());
         let (selections, doubtful) =
             (&selected_methods(&selectors), selectors.doubt().and(Some(&selectors)));
         work(MethodSet { selections, doubtful, through_pointer, vacuous: false })

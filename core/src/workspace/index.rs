@@ -35,7 +35,8 @@ pub(crate) struct Index {
     pub(crate) postings: Postings,
     /// Each interface under its rarest method's name, sorted. Whatever implements it has that name.
     interfaces: Vec<(Name, Rank)>,
-    /// The names under which some signature is opaque, and so may equal one with another id.
+    /// The names under which some signature is opaque or lacks its type arguments, and so may
+    /// equal one with another id.
     opaque: HashSet<Name>,
     /// See [`Index::lookalikes`].
     lookalikes: OnceLock<Box<[(Name, Rank)]>>,
@@ -113,7 +114,8 @@ impl Index {
         let mut doubtful = Vec::from_iter(doubts.iter().map(|doubt| doubt.0));
         doubtful.dedup();
         let opaque = postings.methods().filter(|it| types.has_opaque(it.signature));
-        let opaque = opaque.map(|method| method.name).collect();
+        let opaque =
+            opaque.chain(postings.unspecialized(types)).map(|method| method.name).collect();
 
         let mut index = Index {
             entries,

@@ -86,6 +86,9 @@ impl Postings {
         rank: Rank,
         groups: &mut HashMap<TypeId, usize>,
     ) -> Result<(), Doubt> {
+        // The instances of a large generic type share its list.
+        let large = types.decl(holder).filter(|decl| decl.methods.len() >= WORTH_SHARING);
+        let holder = large.map_or(holder, |decl| decl.ty);
         if let Some(&group) = groups.get(&holder) {
             self.embedders[group].push(rank);
             return Ok(());
@@ -110,6 +113,11 @@ impl Postings {
     pub(super) fn methods(&self) -> impl Iterator<Item = Method> {
         let lists = [&self.direct, &self.shared].into_iter();
         lists.flat_map(|list| list.chunk_by(|a, b| a.0 == b.0).map(|run| run[0].0))
+    }
+
+    /// The shared methods of generic types, whose signatures differ from one embedder to the next.
+    pub(super) fn unspecialized(&self, types: &Types) -> impl Iterator<Item = Method> {
+        self.shared.iter().map(|posting| posting.0).filter(|it| types.has_params(it.signature))
     }
 
     /// Each name of a method, once or twice.

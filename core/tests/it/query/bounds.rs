@@ -119,6 +119,33 @@ fn structs_that_embed_a_large_type_share_its_methods() {
     assert!(peak < 2000 * 500 * 2, "{peak} bytes for a million promoted methods");
 }
 
+#[test]
+fn instances_of_a_large_generic_type_share_its_methods() {
+    let base = repeated(500, |n| format!("\nfunc (Base[T]) M{n}(T) {{}}"));
+    let structs = repeated(1000, |n| format!("\ntype T{n} struct{{ Base[[{n}]int] }}"));
+    let m = program(&format!(
+        "\ntype I interface{{ M1([7]int) }}; type Base[T any] struct{{}}{base}{structs}"
+    ));
+    let peak = peak_bytes(|| {
+        let rows = m.ask(implementers("I")).unwrap().items;
+        assert_eq!(Vec::from_iter(rows.iter().map(|it| &*it.ty)), ["m.Base[[7]int]", "m.T7"]);
+        assert_eq!(m.ask(Matrix).unwrap().items.to_string(), "m.I\tm.T7\n");
+    });
+    assert!(peak < 1000 * 500 * 4, "{peak} bytes for half a million promoted methods");
+}
+
+#[test]
+fn promoted_methods_are_counted_without_being_kept() {
+    let base = repeated(500, |n| format!("\nfunc (Base) M{n}() {{}}"));
+    let structs = repeated(400, |n| format!("\ntype T{n} struct{{ Base; M{n} int }}"));
+    let m = program(&format!("\ntype Base struct{{}}{base}{structs}"));
+    let peak = peak_bytes(|| {
+        let rows = m.ask(AllTypes { generic: false }).unwrap().items;
+        assert_eq!(rows.iter().filter(|row| row.methods == 499).count(), 400);
+    });
+    assert!(peak < 400 * 500 * 8, "{peak} bytes for 200,000 promoted methods");
+}
+
 /// `check` goes by whole method sets, which listings do not make of such structs.
 #[test]
 fn shared_methods_are_hidden_and_ambiguous_as_any_others() {
