@@ -11,7 +11,7 @@ use super::mod_file::{ModFile, Replace, Source};
 use super::module_cache::ModuleCache;
 use super::paths::{FolderAlias, clean_join};
 use super::settings::Settings;
-use super::version::Module;
+use super::version::{GoVersion, Module};
 use crate::source::fs::FileSystem;
 
 /// The main modules. There are none outside any module.
@@ -172,13 +172,22 @@ impl MainModules {
         mains.chain(others.into_iter().map(alias)).collect()
     }
 
-    /// Go refuses a workspace that has a module twice, or that replaces one of its own outright.
+    /// Go refuses a workspace that has a module twice, that is for an older release than one of
+    /// them, or that replaces one outright.
     fn check_uses(&self) -> Result<(), LoadError> {
         let Some(work) = &self.work else { return Ok(()) };
         let mut seen = HashSet::default();
         for ((line, _), main) in work.uses.iter().zip(&self.modules) {
             if !seen.insert(&main.file.module) {
                 let message = format!("module {} is in the workspace twice", main.file.module);
+                return Err(work.error(*line, message));
+            }
+            // A `go` line has been a requirement since Go 1.21.
+            if let Some(go) = main.file.go.filter(|&go| go >= GoVersion::language(21))
+                && Some(go) > work.go
+            {
+                let module = &main.file.module;
+                let message = format!("{module} needs go {go} in go.work; run `go work use`");
                 return Err(work.error(*line, message));
             }
         }

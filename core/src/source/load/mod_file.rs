@@ -156,10 +156,20 @@ impl ModFile {
             ("module", [path]) => self.module = (*path).into(),
             ("go", [version]) => self.go = Some(GoVersion::parse(version).ok_or_else(malformed)?),
             ("toolchain", [name]) => self.toolchain = Some((*name).into()),
-            ("require", [path, version]) => self.requires.push(Module::new(path, version)),
-            ("exclude", [path, version]) => self.excludes.push(Module::new(path, version)),
+            ("require" | "exclude", [path, version]) => {
+                let list = if verb == "require" { &mut self.requires } else { &mut self.excludes };
+                let module = Module::new(path, version);
+                let checked = module.check();
+                list.push(module);
+                return checked;
+            }
             ("replace", _) => {
-                self.replaces.push(Replace::parse(line, arguments, dir).ok_or_else(malformed)?)
+                let replace = Replace::parse(line, arguments, dir).ok_or_else(malformed)?;
+                // Go is laxer with the versions of a workspace.
+                let is_work = self.path.extension().is_some_and(|it| it == "work");
+                let checked = if is_work { Ok(()) } else { replace.check_versions() };
+                self.replaces.push(replace);
+                return checked;
             }
             ("ignore", [folder]) => self.ignores.0.push((*folder).into()),
             ("tool", [path]) => self.tools.push((*path).into()),
@@ -199,6 +209,14 @@ impl Replace {
             _ => return None,
         };
         Some(Replace { line, path: (*path).into(), version, with })
+    }
+
+    fn check_versions(&self) -> Result<(), String> {
+        self.version.iter().try_for_each(|version| Module::new(&self.path, version).check())?;
+        match &self.with {
+            Source::Cache(module) => module.check(),
+            Source::Folder(_) => Ok(()),
+        }
     }
 
     /// Whether both replace the same version of the same module.

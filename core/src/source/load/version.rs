@@ -80,6 +80,35 @@ impl Module {
         Module { path: path.into(), version: version.into() }
     }
 
+    /// Fails, with the reason, unless a main module's `go.mod` may name this version of this path.
+    pub fn check(&self) -> Result<(), String> {
+        let Module { path, version } = self;
+        let parsed = version.strip_prefix('v').and_then(|it| semver::Version::parse(it).ok());
+        let Some(parsed) = parsed.filter(|it| matches!(it.build.as_str(), "" | "incompatible"))
+        else {
+            return Err(format!("{self} is not a full version such as v1.2.3; run `go mod tidy`"));
+        };
+        let (major, is_gopkg) = (parsed.major, path.starts_with("gopkg.in/"));
+        let suffix = match is_gopkg {
+            true => path.trim_end_matches("-unstable").rsplit_once(".v"),
+            false => path.rsplit_once("/v"),
+        };
+        let is_number =
+            |it: &&str| !it.is_empty() && it.bytes().all(|it| it.is_ascii_digit() || it == b'.');
+        let agrees = match suffix.map(|it| it.1).filter(is_number) {
+            None => !is_gopkg && (major < 2 || !parsed.build.is_empty()),
+            // Old releases of Go gave such a path pseudo-versions of v0.
+            Some("1") if is_gopkg && version.starts_with("v0.0.0-") => true,
+            Some(number) => number == major.to_string() && (is_gopkg || major >= 2),
+        };
+        match agrees {
+            true => Ok(()),
+            false => {
+                Err(format!("{self} is invalid: the path is not that of major version {major}"))
+            }
+        }
+    }
+
     /// Whether this has a later version than `other`. Malformed versions are the earliest.
     pub fn is_later_than(&self, other: &Module) -> bool {
         let parse =

@@ -64,6 +64,51 @@ scenarios! {
         }
     }
 
+    fn a_workspace_is_no_older_than_its_modules(world) {
+        let tree = project(world);
+        for (work, module, expected) in [
+            ("go 1.21", "1.21", ""),
+            ("go 1.22.0", "1.22", ""),
+            ("go 1.18", "1.20", ""),
+            ("go 1.21", "1.22", "go.work:1: x.io/m needs go 1.22 in go.work"),
+            ("go 1.22", "1.22.0", "needs go 1.22.0"),
+            ("", "1.21", "needs go 1.21"),
+        ] {
+            write(&tree, "go.work", &format!("use ./m | use ./one | {work}"));
+            write(&tree, "m/go.mod", &format!("module x.io/m | go {module}"));
+            check(&tree, world, expected);
+        }
+    }
+
+    fn versions_must_be_full_and_agree_with_their_paths(world) {
+        let tree = project(world);
+        let (major, partial) = ("is not that of major version", "is not a full version");
+        for (line, expected) in [
+            ("exclude x.io/e v2.0.0+incompatible", ""),
+            ("exclude x.io/e/v2 v2.0.0-00010101000000-000000000000", ""),
+            ("exclude x.io/vault v1.0.0", ""),
+            ("exclude gopkg.in/e.v0 v0.1.0", ""),
+            ("exclude gopkg.in/e.v1 v0.0.0-20161208181325-20d25e280405", ""),
+            ("exclude gopkg.in/e.v3-unstable v3.0.0", ""),
+            ("require x.io/d v2.0.0", "go.mod:3: x.io/d@v2.0.0 is invalid"),
+            ("exclude x.io/e/v2 v0.0.0", major),
+            ("exclude x.io/e/v1 v1.0.0", major),
+            ("exclude x.io/e/v2.1 v2.1.0", major),
+            ("exclude gopkg.in/e.v2 v3.0.0", major),
+            ("exclude gopkg.in/e v1.0.0", major),
+            ("replace x.io/e v2.0.0 => ../two", major),
+            ("replace x.io/e => x.io/f v2.0.0", major),
+            ("require x.io/d v1.1", partial),
+            ("require x.io/d 1.1.0", partial),
+            ("require x.io/d v1.1.0+mine", partial),
+            ("replace x.io/e => x.io/f master", partial),
+        ] {
+            let rest = "require x.io/d v1.0.0 | replace x.io/d => ../one";
+            write(&tree, "m/go.mod", &format!("module x.io/m | go 1.21 | {line} | {rest}"));
+            check(&tree, world, expected);
+        }
+    }
+
     fn replacements_must_agree(world) {
         let tree = project(world);
         let [one, two] = ["replace x.io/d => ../one", "replace x.io/d => ../two"];
