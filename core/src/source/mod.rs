@@ -39,5 +39,6 @@ pub use name_error::NameError;
 pub use program::{FilePosition, Program};
 pub use sites::{Clause, Denotation, FileSites, FileTypes, Site, SiteKind, TypeSwitch};
 pub use syntax::{Directive, DirectiveKind, Idiom};
-pub use syntax::{has_bare_names, has_computed_length, packages_named, qualified_names};
+pub(crate) use syntax::{has_bare_names, packages_named};
+pub use syntax::{has_computed_length, qualified_names};
 pub(crate) use written_names::{WrittenName, names_in};

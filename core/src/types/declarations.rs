@@ -137,7 +137,8 @@ impl Package {
 }
 
 /// Whether only the code near a package may import it.
-pub fn is_internal(import_path: &str) -> bool {
+#[cfg(feature = "source")]
+pub(crate) fn is_internal(import_path: &str) -> bool {
     import_path.split('/').any(|part| part == "internal" || part == "vendor")
 }
 

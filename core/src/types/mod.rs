@@ -42,9 +42,9 @@ pub use basic::Basic;
 pub use builder::Builder;
 pub use construct::InterfaceElement;
 pub(crate) use declarations::PackageDeclarations;
-pub use declarations::{
-    Decl, Declarations, MethodDecl, Origin, Package, Receiver, TypeParam, is_internal,
-};
+#[cfg(feature = "source")]
+pub(crate) use declarations::is_internal;
+pub use declarations::{Decl, Declarations, MethodDecl, Origin, Package, Receiver, TypeParam};
 #[cfg(feature = "source")]
 pub(crate) use display::LinkerPath;
 pub use display::{Dialect, TypeDisplay};
@@ -59,10 +59,9 @@ pub(crate) use linkage::Linkage;
 pub use method_set::{MethodSet, Selection};
 pub use satisfy::{NoItab, NotInterface, Requirements};
 pub use selectors::{Embedding, Member, MemberKind, Selectors};
-pub use shape::{
-    ChanDir, Field, Interface, Kind, Method, Name, Signature, Term, Type, is_exported,
-};
+pub(crate) use shape::is_exported;
+pub use shape::{ChanDir, Field, Interface, Kind, Method, Name, Signature, Term, Type};
 pub use store::Types;
 #[cfg(feature = "source")]
 pub(crate) use translate::Translator;
-pub use unifier::Unifier;
+pub(crate) use unifier::Unifier;

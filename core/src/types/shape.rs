@@ -249,7 +249,7 @@ impl Name {
 
 /// Whether an identifier starts with an upper-case letter, as Go defines one.
 #[inline]
-pub fn is_exported(identifier: &str) -> bool {
+pub(crate) fn is_exported(identifier: &str) -> bool {
     identifier.chars().next().is_some_and(|first| {
         first.is_ascii_uppercase()
             || !first.is_ascii() && first.general_category() == GeneralCategory::UppercaseLetter

@@ -12,7 +12,7 @@ use std::io::{self, Write};
 use itab_core::query::Answer;
 use serde::Serialize;
 
-pub use printable::Printable;
+pub(crate) use printable::Printable;
 pub use sarif::{Sarif, SarifResult};
 pub use short_names::ShortNames;
 pub use text::{Render, Text};

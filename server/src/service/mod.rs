@@ -39,7 +39,7 @@ mod work_class;
 pub use allocator::Allocator;
 pub use error::ServeError;
 pub use lifecycle::Service;
-pub use options::{DEFAULT_ADDRESS, Limits, Options};
+pub use options::{Limits, Options};
 pub use password::Password;
 pub use process::run;
 pub use tracing::level_filters::LevelFilter;

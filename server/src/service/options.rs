@@ -13,7 +13,7 @@ use crate::resp::RequestLimits;
 use crate::watch::WatchOptions;
 
 /// Where the service listens unless told otherwise.
-pub const DEFAULT_ADDRESS: SocketAddr =
+const DEFAULT_ADDRESS: SocketAddr =
     SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 4822);
 
 const DEFAULT_MAX_MEMORY: usize = 256 << 20;

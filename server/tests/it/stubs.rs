@@ -6,7 +6,7 @@ use std::process::Command;
 
 use itab_core::query::{AllTypes, Field, Fix, Query, Stubs};
 use itab_core::source::Config;
-use itab_core::types::{Kind, is_exported, is_internal};
+use itab_core::types::Kind;
 use itab_core::workspace::{Snapshot, Workspace};
 
 use crate::service::harness::Module;
@@ -49,9 +49,9 @@ fn stubs_for_the_standard_librarys_interfaces_pass_go_vet() {
         let Some((path, name)) = name.rsplit_once('.') else { continue };
         if ty.kind == Some(Kind::Interface)
             && !ty.constraint
-            && is_exported(name)
+            && name.starts_with(char::is_uppercase)
             && !name.contains('@')
-            && !is_internal(path)
+            && !path.split('/').any(|element| matches!(element, "internal" | "vendor"))
         {
             let args = Vec::from_iter(params.split_terminator(',').map(|_| "int"));
             let args =
@@ -68,7 +68,7 @@ fn stubs_for_the_standard_librarys_interfaces_pass_go_vet() {
         let stubs = snapshot.ask(Stubs { ty, interface }).unwrap();
         if !stubs.problems.is_empty() {
             let is_sealed = stubs.problems.iter().any(|it| {
-                !is_exported(it.method.as_deref().unwrap())
+                !it.method.as_deref().unwrap().starts_with(char::is_uppercase)
                     && matches!(it.fix, Some(Fix::EmbedExported { .. }))
             });
             assert!(is_sealed, "{stubs:#?}");

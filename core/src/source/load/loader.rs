@@ -87,17 +87,6 @@ impl Loader {
         Ok(program)
     }
 
-    /// Reads only the packages of [`Config::also`] and what their declarations depend on. Gives
-    /// `None` if there are none, or one is not the import path of a package: such a name needs
-    /// [`Loader::load`].
-    pub fn load_named(&mut self) -> Result<Option<Program>, LoadError> {
-        if self.shared.config.also.is_empty() {
-            return Ok(None);
-        }
-        self.refresh(&Changes::Everything);
-        Ok(self.read(Extent::Named, true)?.map(|sources| self.link(sources, &[], None)))
-    }
-
     /// The import path and the files of each package that [`Loader::load`] would read.
     pub fn list(&mut self) -> Result<BTreeMap<String, Vec<PathBuf>>, LoadError> {
         self.refresh(&Changes::Everything);

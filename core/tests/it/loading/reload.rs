@@ -2,8 +2,9 @@
 
 use std::time::{Duration, Instant};
 
-use itab_core::source::{Config, Loader, Program};
+use itab_core::source::{Config, LoadError, Loader, NameError, Program};
 use itab_core::types::Types;
+use itab_core::workspace::{Needs, Snapshot, Workspace};
 
 use super::tree::{Tree, World};
 
@@ -89,6 +90,24 @@ fn a_failed_load_is_followed_by_a_good_one() {
     assert_eq!(names(&loader.load().unwrap()), "A B C");
 }
 
+fn load_for(config: Config, packages: &[&str]) -> Result<Snapshot, LoadError> {
+    let packages = packages.iter().map(|&path| path.to_owned()).collect();
+    Workspace::new(config).load_for(&Needs { packages, ..Needs::default() })
+}
+
+#[test]
+fn a_named_package_whose_files_are_all_excluded_cannot_be_known() {
+    let tree = project();
+    tree.write("m/never/n.go", "//go:build never\n\npackage never\ntype T int");
+    tree.write("m/c/uses.go", "package c; import `example.com/m/never`; var v never.T");
+    let name = "example.com/m/never.T";
+    let needs = Needs { expressions: vec![name], ..Needs::default() };
+    let snapshot = Workspace::new(tree.config("m", "./...")).load_for(&needs).unwrap();
+    let resolved = snapshot.program().resolve(snapshot.universe(), name);
+    let Err(NameError::Unreadable { cause, .. }) = resolved else { panic!("{resolved:?}") };
+    assert!(cause.message.contains("build constraints exclude all Go files"), "{cause:?}");
+}
+
 #[test]
 fn named_packages_load_alone_or_beside_the_patterns() {
     let tree = project();
@@ -96,7 +115,12 @@ fn named_packages_load_alone_or_beside_the_patterns() {
         let also = also.iter().map(|&path| path.to_owned()).collect();
         Loader::new(Config { also, ..tree.config("m", words) })
     };
-    let alone = |words, also| loader(words, also).load_named().unwrap().as_ref().map(names);
+    // `None` where the whole project was read.
+    let alone = |words, also| {
+        let snapshot = load_for(tree.config("m", words), also).unwrap();
+        let read = snapshot.builds().map(|build| names(build.program()));
+        read.max_by_key(String::len).filter(|names| !names.starts_with("A B C"))
+    };
     assert_eq!(alone("", &["example.com/m/a"]).unwrap(), "A B");
     assert_eq!(alone("--tests", &["example.com/m/c_test"]).unwrap(), "C Fake");
     assert_eq!(alone("", &["example.com/m/a", "c"]), None);
@@ -144,13 +168,13 @@ fn named_packages_bring_only_the_imports_that_declarations_mention() {
         "body/b.go: package body | type Unused int
         odd/o.go: package named | type Odd int | const Size = 1",
     );
-    let config = |words| Config { also: vec!["example.com/m".into()], ..tree.config("m", words) };
-    let program = Loader::new(config("GOROOT=$ROOT/go")).load_named().unwrap().unwrap();
+    let load = |words| load_for(tree.config("m", words), &["example.com/m"]);
+    let program = load("GOROOT=$ROOT/go").unwrap().program().clone();
     assert_eq!(
         (names(&program).as_str(), program.diagnostics()),
         ("A Dot Odd Own Rand Used", &[][..])
     );
-    assert!(Loader::new(config("./typo/...")).load_named().is_err());
+    assert!(load("./typo/...").is_err());
 }
 
 #[test]

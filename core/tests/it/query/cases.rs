@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use itab_core::source::{Config, Loader, packages_named};
+use itab_core::source::{Config, Loader, qualified_names};
 use itab_core::workspace::Snapshot;
 
 use crate::compiler;
@@ -43,7 +43,10 @@ fn config(dir: &Path, rows: &[[&str; 3]]) -> Config {
     let own = fs::read_to_string(dir.join("env")).unwrap_or_default();
     let settings = ["GOOS=linux", "GOARCH=amd64", "CGO_ENABLED=0", "CC=gcc"];
     let env = settings.into_iter().chain(own.lines()).map(|line| line.split_once('=').unwrap());
-    let named = rows.iter().flat_map(|row| &row[..2]).flat_map(|name| packages_named(name));
+    let named = rows
+        .iter()
+        .flat_map(|row| &row[..2])
+        .flat_map(|name| qualified_names(name).into_iter().map(|(path, _)| name[path].to_owned()));
     Config {
         dir: dir.into(),
         patterns: vec!["./...".into()],
