@@ -33,7 +33,7 @@ pub enum Backend {
     Remote(Client, Viewpoint),
 }
 
-/// Why one pair of a batch is neither yes nor no.
+/// Why one pair of a batch is neither yes nor no, in words, since a service sends only those.
 #[derive(Clone)]
 pub struct Refusal {
     /// Whether the question was sound, and only its answer cannot be known.

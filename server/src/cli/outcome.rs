@@ -9,7 +9,8 @@ use itab_core::source::{LoadError, SettingConflict};
 use crate::client::ClientError;
 use crate::service::ServeError;
 
-/// How a command went. A batch ends with the worst of its lines.
+/// The exit status. It is no verdict: errors are trouble too, and a batch ends with the worst of
+/// its lines.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Status {
     Yes = 0,

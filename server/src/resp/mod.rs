@@ -5,13 +5,15 @@
 //! tell input that is incomplete from input that is malformed.
 
 mod inline;
+mod protocol_error;
 mod reply;
 mod request;
 mod serialize;
 mod writer;
 
+pub use protocol_error::ProtocolError;
 pub use reply::{MalformedReply, Token, parse_token, reply_length};
 pub(crate) use request::ShortRequest;
-pub use request::{Progress, ProtocolError, Request, RequestLimits, RequestParser};
+pub use request::{Progress, Request, RequestLimits, RequestParser};
 pub use serialize::SerializeError;
 pub use writer::{Protocol, ReplyWriter, encode_request};

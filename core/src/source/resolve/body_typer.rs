@@ -1,11 +1,12 @@
 //! Evaluates the expressions of function bodies, one body at a time, against a finished program.
 
-use super::evaluator::{Evaluator, Fault, Outcome};
+use super::evaluator::Evaluator;
+use super::fault::{Fault, Outcome};
 use super::link::evaluate_value;
+use super::operand::Operand;
 use super::report::position;
 use super::scopes::{Imports, Scopes};
 use super::session::{Session, Task, Worker, catch_up};
-use super::values::Operand;
 use crate::source::syntax::{Anchor, Body, ParsedBody, Pos};
 use crate::types::{Cause, FileId, Position, TypeId, Types};
 

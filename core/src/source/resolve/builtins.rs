@@ -1,86 +1,13 @@
-//! The predeclared values and functions, and those of package `unsafe`.
+//! Evaluates the predeclared values and functions, and those of package `unsafe`.
 
-use std::cmp::Ordering;
-
-use super::evaluator::{Evaluator, Fault, Outcome};
+use super::evaluator::Evaluator;
+use super::fault::{Fault, Outcome};
+use super::operand::Operand;
+use super::predeclared::Builtin;
 use super::session::{Reliance, Task};
-use super::values::Operand;
 use crate::source::constant::{Constant, ConstantType};
 use crate::source::syntax::ExprId;
 use crate::types::{Basic, Doubt, Type, TypeId, Types};
-
-/// A name that needs no declaration and is no type.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(super) enum Builtin {
-    Bool(bool),
-    Iota,
-    Nil,
-    Len,
-    Cap,
-    /// `min` or `max`
-    Extreme(Ordering),
-    Complex,
-    /// `real` or `imag`
-    Component {
-        imaginary: bool,
-    },
-    New,
-    Make,
-    Append,
-    Sizeof,
-    Alignof,
-    Offsetof,
-    UnsafeSlice,
-    SliceData,
-    StringData,
-    /// A function that is never constant and always returns this type.
-    Returns(TypeId),
-}
-
-/// Whether Go itself declares `name`.
-pub(in crate::source) fn is_predeclared(name: &str) -> bool {
-    let has_no_result =
-        matches!(name, "clear" | "close" | "delete" | "panic" | "print" | "println");
-    has_no_result || TypeId::predeclared(name).is_some() || Builtin::predeclared(name).is_some()
-}
-
-impl Builtin {
-    pub fn predeclared(name: &str) -> Option<Builtin> {
-        Some(match name {
-            "true" => Builtin::Bool(true),
-            "false" => Builtin::Bool(false),
-            "iota" => Builtin::Iota,
-            "nil" => Builtin::Nil,
-            "len" => Builtin::Len,
-            "cap" => Builtin::Cap,
-            "min" => Builtin::Extreme(Ordering::Less),
-            "max" => Builtin::Extreme(Ordering::Greater),
-            "complex" => Builtin::Complex,
-            "real" => Builtin::Component { imaginary: false },
-            "imag" => Builtin::Component { imaginary: true },
-            "new" => Builtin::New,
-            "make" => Builtin::Make,
-            "append" => Builtin::Append,
-            "copy" => Builtin::Returns(TypeId::INT),
-            "recover" => Builtin::Returns(TypeId::ANY),
-            _ => return None,
-        })
-    }
-
-    pub fn of_unsafe(name: &str) -> Option<Builtin> {
-        Some(match name {
-            "Sizeof" => Builtin::Sizeof,
-            "Alignof" => Builtin::Alignof,
-            "Offsetof" => Builtin::Offsetof,
-            "Add" => Builtin::Returns(TypeId::UNSAFE_POINTER),
-            "String" => Builtin::Returns(TypeId::STRING),
-            "Slice" => Builtin::UnsafeSlice,
-            "SliceData" => Builtin::SliceData,
-            "StringData" => Builtin::StringData,
-            _ => return None,
-        })
-    }
-}
 
 impl Evaluator<'_> {
     pub fn builtin_operand(&mut self, builtin: Builtin, at: ExprId) -> Outcome<Operand> {

@@ -103,7 +103,7 @@ impl LinkCache {
         let (scopes, session, searched) = Default::default();
         let mut build = PartialBuild { sources, builder, scopes, session, searched };
         let (mut fingerprints, mut faulty) = (vec![0; sources.id_bound()], Vec::new());
-        let mut changes = Changes::default();
+        let mut changes = ChangedExports::default();
         for component in import_graph::components(sources) {
             let environment = self.environment(&build, &component, &fingerprints);
             component
@@ -161,7 +161,7 @@ impl LinkCache {
         build: &mut PartialBuild<'_>,
         component: &Component<'_>,
         now: Environment,
-        changes: &mut Changes,
+        changes: &mut ChangedExports,
     ) -> Arc<LinkedComponent> {
         let known = self.known.entry(component.members[0].id).or_default();
         let same_inputs =
@@ -225,9 +225,9 @@ impl Known {
 
 /// The exported names that differ between two versions of a package, by their addresses.
 #[derive(Default)]
-struct Changes(HashMap<[*const PackageDeclarations; 2], HashSet<Box<str>>>);
+struct ChangedExports(HashMap<[*const PackageDeclarations; 2], HashSet<Box<str>>>);
 
-impl Changes {
+impl ChangedExports {
     /// Whether a package could link otherwise, now that one of its imports leads to `new`.
     fn affect(
         &mut self,

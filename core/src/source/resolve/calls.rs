@@ -5,30 +5,14 @@
 
 use std::rc::Rc;
 
-use super::evaluator::{Evaluator, Outcome};
-use super::values::Operand;
+use super::evaluator::Evaluator;
+use super::fault::Outcome;
+use super::operand::{Arguments, GenericFunc, Operand};
 use crate::source::syntax::{ExprId, FuncDecl};
 use crate::types::{Signature, Type, TypeId, Types, Unifier};
 
 /// The default types of untyped numbers. Among several, the last one's wins.
 const NUMERIC_KINDS: [TypeId; 4] = [TypeId::INT, TypeId::RUNE, TypeId::FLOAT64, TypeId::COMPLEX128];
-
-/// A function that still needs type arguments. Its parameters are placeholders.
-#[derive(Clone, Debug)]
-pub(super) struct GenericFunc {
-    pub signature: TypeId,
-    /// Each placeholder and its constraint.
-    params: Vec<(TypeId, TypeId)>,
-    /// The first few arguments, where they are written.
-    given: Vec<TypeId>,
-}
-
-/// The arguments of a call.
-#[derive(Clone, Copy)]
-pub(super) struct Arguments<'a> {
-    pub exprs: &'a [ExprId],
-    pub spread: bool,
-}
 
 impl Evaluator<'_> {
     pub fn declared_function(self, decl: FuncDecl) -> Outcome<Operand> {

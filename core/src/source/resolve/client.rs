@@ -1,6 +1,7 @@
 //! Resolves a client's type expression against a finished program.
 
-use super::evaluator::{Evaluator, Fault, FindLocalType, Outcome, Params, Text};
+use super::evaluator::{Evaluator, FindLocalType, Params, Text};
+use super::fault::{Fault, Outcome};
 use super::link::evaluate_value;
 use super::scopes::{Imports, Scopes};
 use super::session::{Session, Task, Worker, catch_up};

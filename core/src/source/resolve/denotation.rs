@@ -1,9 +1,10 @@
 //! What the identifier at a place denotes.
 
 use super::body_typer::BodyTyper;
-use super::evaluator::{Evaluator, Outcome};
+use super::evaluator::Evaluator;
+use super::fault::Outcome;
 use super::lookup::{Entity, Expect};
-use super::values::Operand;
+use super::operand::Operand;
 use crate::source::sites::{Denotation, FileTypes};
 use crate::source::syntax::{Declared, Expr, ExprId, FileBodies};
 use crate::types::{FileId, MemberKind, Method, TypeId};

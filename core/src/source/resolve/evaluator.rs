@@ -1,35 +1,14 @@
-//! The context in which an expression is evaluated, and how evaluation fails.
+//! The context in which an expression is evaluated.
 
 use std::fmt::Display;
 
+use super::fault::{Fault, Outcome};
 use super::memo::{Memo, Mention};
 use super::report::{ProblemKind, position};
 use super::scopes::{Imports, Scopes};
 use super::session::{Mode, Session, Task};
-use crate::source::NameError;
 use crate::source::syntax::{Anchor, Body, Expr, ExprId, Ident, Tree};
-use crate::types::{
-    Cause, CauseId, Doubt, FileId, Name, PackageId, Position, Symbol, TypeId, Types,
-};
-
-/// Why an expression has no meaning, or none yet.
-#[derive(Clone, Debug)]
-pub(in crate::source) enum Fault {
-    /// It needs declarations that have now been requested.
-    Waiting,
-    /// It depends on something that has been reported.
-    Unreadable(CauseId),
-    /// It is not valid Go, or is past a limit. A client's own text has no position.
-    Invalid(Box<Cause>),
-    /// It uses a name that nothing declares.
-    Undefined(Box<Cause>),
-    /// It is valid, but only the C compiler knows what it means.
-    Foreign(Box<Cause>),
-    /// It is a client's request that is at fault, wherever that shows.
-    Name(Box<NameError>),
-}
-
-pub(super) type Outcome<T> = Result<T, Fault>;
+use crate::types::{Cause, Doubt, FileId, Name, PackageId, Position, Symbol, TypeId, Types};
 
 /// Type parameters by name, sorted for searching.
 #[derive(Debug, Default)]

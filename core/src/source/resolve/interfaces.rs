@@ -1,6 +1,7 @@
 //! Evaluates interface types and constraints.
 
-use super::evaluator::{Evaluator, Outcome, Text};
+use super::evaluator::{Evaluator, Text};
+use super::fault::Outcome;
 use crate::source::syntax::{Expr, ExprId, InterfaceItem, List};
 use crate::types::{InterfaceElement, Method, Term, TypeId};
 

@@ -3,7 +3,8 @@
 use foldhash::HashMap;
 
 use super::declare::Declaration;
-use super::evaluator::{Evaluator, Fault, Outcome, Params};
+use super::evaluator::{Evaluator, Params};
+use super::fault::{Fault, Outcome};
 use super::memo::Memo;
 use super::recursion;
 use super::report::position;

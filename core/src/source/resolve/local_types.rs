@@ -6,7 +6,7 @@ use foldhash::{HashMap, HashSet};
 
 use super::body_typer::{BodyTyper, InBody};
 use super::link::members;
-use super::values::Operand;
+use super::operand::Operand;
 use crate::source::sites::FileTypes;
 use crate::source::syntax::{
     Declared, Definition, Expr, ExprId, FileBodies, List, TypeDecl, TypeParam,

@@ -1,9 +1,10 @@
 //! Evaluates the variables and constants that a function declares.
 
-use super::builtins::Builtin;
-use super::evaluator::{Evaluator, Fault, Outcome};
+use super::evaluator::Evaluator;
+use super::fault::{Fault, Outcome};
 use super::lookup::{Entity, Expect};
-use super::values::Operand;
+use super::operand::Operand;
+use super::predeclared::Builtin;
 use crate::source::syntax::{Definition, Expr, ExprId, Local};
 use crate::types::{Basic, Cause, Type, TypeId};
 

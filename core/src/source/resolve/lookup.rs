@@ -1,10 +1,11 @@
 //! Go's scope rules: what an identifier in a source file refers to.
 
-use super::builtins::Builtin;
-use super::evaluator::{Evaluator, Fault, Outcome, Text, sketch};
+use super::evaluator::{Evaluator, Text, sketch};
+use super::fault::{Fault, Outcome};
+use super::operand::Operand;
+use super::predeclared::Builtin;
 use super::scopes::{Imported, Imports, Missing, ValueId, ValueName};
 use super::session::Reliance;
-use super::values::Operand;
 use crate::source::input::conventional_name;
 use crate::source::syntax::{Expr, ExprId, Ident, LocalId};
 use crate::types::{CauseId, PackageId, Symbol, TypeId, is_exported};

@@ -1,6 +1,6 @@
 //! Attaches each method to the named type that its receiver denotes.
 
-use super::evaluator::Fault;
+use super::fault::Fault;
 use super::link::{Linker, Waiting, recovered};
 use super::report::position;
 use super::session::{Task, Worker};

@@ -2,10 +2,11 @@
 
 use std::rc::Rc;
 
-use super::evaluator::{Evaluator, Fault, Outcome, Text};
+use super::evaluator::{Evaluator, Text};
+use super::fault::{Fault, Outcome};
 use super::lookup::Expect;
+use super::operand::Operand;
 use super::session::{Reliance, Task};
-use super::values::Operand;
 use crate::source::syntax::{Expr, ExprId, Ident};
 use crate::types::{Member, MemberKind, Selectors, Type, TypeId, Types};
 

@@ -7,11 +7,11 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::evaluator::Outcome;
+use super::fault::Outcome;
 use super::memo::Memo;
+use super::operand::Operand;
 use super::report::Report;
 use super::scopes::ValueId;
-use super::values::Operand;
 use crate::source::syntax::LocalId;
 use crate::types::{FileId, PackageId, Selectors, TypeId};
 

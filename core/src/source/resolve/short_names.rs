@@ -1,6 +1,7 @@
 //! What the names in a client's text refer to: full ones, and short ones where only one fits.
 
-use super::evaluator::{Evaluator, Fault, Outcome, Text, sketch};
+use super::evaluator::{Evaluator, Text, sketch};
+use super::fault::{Fault, Outcome};
 use super::lookup::{Entity, Expect, Query};
 use super::scopes::{Imported, Scopes};
 use crate::source::NameError;

@@ -1,6 +1,7 @@
 //! Evaluates type expressions.
 
-use super::evaluator::{Evaluator, Fault, Outcome, Params, Text, sketch};
+use super::evaluator::{Evaluator, Params, Text, sketch};
+use super::fault::{Fault, Outcome};
 use super::lookup::{Entity, Expect};
 use super::memo::Mention;
 use super::session::Task;

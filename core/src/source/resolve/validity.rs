@@ -4,7 +4,8 @@
 
 use foldhash::HashSet;
 
-use super::evaluator::{Evaluator, Fault, Outcome};
+use super::evaluator::Evaluator;
+use super::fault::{Fault, Outcome};
 use crate::source::syntax::ExprId;
 use crate::types::{Basic, Decl, Field, InterfaceElement, Limit, Term, Type, TypeId};
 

@@ -1,11 +1,10 @@
 //! Evaluates expressions: constants exactly, other values for their type.
 
-use std::rc::Rc;
-
-use super::builtins::Builtin;
-use super::calls::{Arguments, GenericFunc};
-use super::evaluator::{Evaluator, Fault, Outcome, sketch};
+use super::evaluator::{Evaluator, sketch};
+use super::fault::{Fault, Outcome};
 use super::lookup::{Entity, Expect};
+use super::operand::{Arguments, Operand};
+use super::predeclared::Builtin;
 use super::scopes::{ValueId, ValueKind};
 use super::session::{Mode, Reliance, Task};
 use crate::source::NameError;
@@ -18,32 +17,6 @@ use crate::types::{Basic, Doubt, Type, TypeId};
 /// How much work one client's request may spend on values. An operand counts one, and an
 /// operation on large numbers counts more.
 const MAX_EFFORT: u64 = 1 << 16;
-
-/// What an expression turns out to be.
-#[derive(Clone, Debug)]
-pub(super) enum Operand {
-    Constant(Constant),
-    /// A value that is known only by its type.
-    Value(TypeId),
-    /// A value such as `1 << n`, which has this type unless another operand gives it one.
-    Untyped(TypeId),
-    Type(TypeId),
-    Builtin(Builtin),
-    Generic(Rc<GenericFunc>),
-    Nil,
-}
-
-impl Operand {
-    /// What is left of it in an expression that is not constant.
-    pub fn varying(self) -> Operand {
-        match self {
-            Operand::Constant(it) => {
-                it.declared_type().map_or(Operand::Untyped(it.default_type()), Operand::Value)
-            }
-            other => other,
-        }
-    }
-}
 
 impl<'a> Evaluator<'a> {
     /// The length of an array, or an index into one.
