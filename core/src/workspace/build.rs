@@ -3,9 +3,8 @@
 use std::fmt;
 use std::sync::{Arc, OnceLock};
 
-use super::Snapshot;
-use super::build_kind::{BuildKind, Content};
-use super::delta::{self, Delta, Holding};
+use super::build_kind::BuildKind;
+use super::delta::{Delta, Holding};
 use super::index::Index;
 use super::plan::Loaded;
 use crate::itab::Universe;
@@ -17,13 +16,13 @@ pub(super) type GrowthDue = Arc<dyn Fn() + Send + Sync>;
 
 /// All that is derived from one set of declarations. It holds no line or column.
 #[derive(Default)]
-struct Caches {
+pub(super) struct Caches {
     /// Only the primary build has a table.
     universe: OnceLock<Universe>,
     types: OnceLock<Types>,
-    index: OnceLock<Index>,
-    delta: OnceLock<Delta>,
-    holdings: OnceLock<Box<[Holding]>>,
+    pub(super) index: OnceLock<Index>,
+    pub(super) delta: OnceLock<Delta>,
+    pub(super) holdings: OnceLock<Box<[Holding]>>,
 }
 
 /// What one `go list` sees: some modules, a platform, tags, and perhaps tests.
@@ -32,7 +31,7 @@ pub struct Build {
     loaded: Loaded,
     /// Its place in its snapshot.
     number: usize,
-    caches: Arc<Caches>,
+    pub(super) caches: Arc<Caches>,
     growth_due: Option<GrowthDue>,
 }
 
@@ -117,37 +116,6 @@ impl Build {
     pub(crate) fn owns(&self, ty: TypeId) -> bool {
         let package = self.named(ty).and_then(|decl| decl.package);
         package.is_some_and(|id| self.types().package(id).origin == Origin::Own)
-    }
-
-    /// Whether a named type is part of this build.
-    pub(crate) fn has(&self, snapshot: &Snapshot, ty: TypeId) -> bool {
-        let is_isolated = matches!(self.kind().content, Content::IsolatedTests(_));
-        self.named(ty).is_some() && !(is_isolated && self.delta(snapshot).left_out.contains(&ty))
-    }
-
-    /// The primary build's is empty.
-    pub(crate) fn delta(&self, snapshot: &Snapshot) -> &Delta {
-        self.caches.delta.get_or_init(|| Delta::new(snapshot, self))
-    }
-
-    /// Every declaration of the primary build, or the changed ones of another.
-    pub(super) fn indexed(&self, snapshot: &Snapshot) -> Vec<&Decl> {
-        let types = self.types();
-        if !self.is_primary() {
-            return self.delta(snapshot).changed.keys().filter_map(|&ty| types.decl(ty)).collect();
-        }
-        let declared = types.packages().flat_map(|(id, _)| types.declared_in(id));
-        types.decls().take_while(|decl| decl.package.is_none()).chain(declared).collect()
-    }
-
-    /// That of a secondary build has only its changed types.
-    pub(crate) fn index(&self, snapshot: &Snapshot) -> &Index {
-        self.caches.index.get_or_init(|| Index::new(self.types(), self.indexed(snapshot)))
-    }
-
-    pub(super) fn holdings(&self, snapshot: &Snapshot) -> &[Holding] {
-        let list = || delta::holdings(self.types(), self.indexed(snapshot).into_iter());
-        self.caches.holdings.get_or_init(list)
     }
 
     pub(super) fn bytes(&self) -> usize {

@@ -4,10 +4,7 @@
 
 use foldhash::{HashMap, HashSet};
 
-use super::build_kind::Content;
-use super::postings::run;
-use super::{Build, Snapshot};
-use crate::types::{Decl, MethodDecl, PackageId, Type, TypeId, Types};
+use crate::types::{Decl, PackageId, Type, TypeId, Types};
 
 /// How a build differs from its parent.
 #[derive(Debug, Default)]
@@ -22,78 +19,17 @@ pub(crate) struct Delta {
 /// That `holder` has `held` by value, as a type argument, or in a constraint.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Holding {
-    held: TypeId,
-    holder: TypeId,
+    pub(super) held: TypeId,
+    pub(super) holder: TypeId,
     /// Whether the holder gets its methods too.
-    promotes: bool,
+    pub(super) promotes: bool,
 }
 
 impl Delta {
-    pub(super) fn new(snapshot: &Snapshot, build: &Build) -> Delta {
-        let Some(parent) = snapshot.parent(build) else { return Delta::default() };
-        let (mut delta, mut modified) = (Delta::default(), Vec::new());
-        let (ours, theirs) = (build.program().declarations(), parent.program().declarations());
-        for id in build.program().sources().packages().map(|package| package.id) {
-            let (Some(new), old) = (ours.of_package(id), theirs.of_package(id)) else { continue };
-            if old.is_some_and(|old| std::sync::Arc::ptr_eq(old, new)) {
-                continue;
-            }
-            let is_as_whole = old.is_some_and(|old| {
-                old.package.incomplete.is_some() == new.package.incomplete.is_some()
-            });
-            for decl in new.iter() {
-                let before = old.and_then(|old| old.lookup(decl.name));
-                if !before.is_some_and(|before| is_as_whole && means_the_same(before, decl)) {
-                    delta.changed.insert(decl.ty, id);
-                    modified.extend(before.map(|_| (decl.ty, id, true)));
-                }
-            }
-        }
-        if !modified.is_empty() {
-            delta.add_holders(snapshot, build, modified);
-        }
-        delta
-    }
-
-    /// A declaration that is the same in both builds holds what it held in some earlier build.
-    fn add_holders(
-        &mut self,
-        snapshot: &Snapshot,
-        build: &Build,
-        mut pending: Vec<(TypeId, PackageId, bool)>,
-    ) {
-        let earlier = Vec::from_iter(snapshot.related(build).map(|it| it.holdings(snapshot)));
-        let is_isolated = matches!(build.kind().content, Content::IsolatedTests(_));
-        let mut seen = HashSet::default();
-        while let Some((held, source, promoted)) = pending.pop() {
-            for holding in earlier.iter().flat_map(|all| run(all, held, |it| it.held)) {
-                let (holder, promoted) = (holding.holder, promoted && holding.promotes);
-                let Some(package) = build.named(holder).and_then(|decl| decl.package) else {
-                    continue;
-                };
-                if !seen.insert((holder, promoted)) {
-                    continue;
-                }
-                pending.push((holder, source, promoted));
-                if build.program().sources().get(package).is_some() {
-                    self.changed.entry(holder).or_insert(source);
-                } else if is_isolated && promoted {
-                    self.left_out.insert(holder);
-                }
-            }
-        }
-    }
-
     pub(super) fn bytes(&self) -> usize {
         self.changed.capacity() * (size_of::<(TypeId, PackageId)>() + 1)
             + self.left_out.capacity() * (size_of::<TypeId>() + 1)
     }
-}
-
-fn means_the_same(a: &Decl, b: &Decl) -> bool {
-    let meaning = |it: &MethodDecl| (it.method, it.receiver);
-    (a.underlying, a.target, &a.params) == (b.underlying, b.target, &b.params)
-        && a.methods.iter().map(meaning).eq(b.methods.iter().map(meaning))
 }
 
 /// What each of `decls` holds, sorted.

@@ -18,6 +18,7 @@
 mod binary_file;
 mod build;
 pub(crate) mod build_kind;
+mod comparison;
 mod delta;
 mod host;
 pub(crate) mod in_bodies;

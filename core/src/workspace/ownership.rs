@@ -1,12 +1,8 @@
 //! Whose a type is, where one module of the repository depends on a copy of another.
 
-use foldhash::HashMap;
-
+use super::snapshot::Owners;
 use super::{Build, Snapshot};
 use crate::types::{Decl, Origin, PackageId, TypeId};
-
-/// For each package that is the user's own in some build, the first such build.
-pub(super) type Owners = HashMap<PackageId, usize>;
 
 impl Snapshot {
     fn owner(&self, package: PackageId) -> Option<&Build> {

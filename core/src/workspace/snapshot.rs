@@ -2,14 +2,18 @@
 
 use std::sync::{Arc, OnceLock};
 
+use foldhash::HashMap;
+
 use super::build::{Build, GrowthDue};
 use super::build_kind::{BuildKind, Content};
 use super::in_bodies::BodyCaches;
-use super::ownership::Owners;
 use super::plan::Loaded;
 use crate::itab::Universe;
 use crate::source::{Program, SourceFile};
-use crate::types::Types;
+use crate::types::{PackageId, Types};
+
+/// For each package that is the user's own in some build, the first such build.
+pub(super) type Owners = HashMap<PackageId, usize>;
 
 /// Answers questions about one version of the source, from any number of threads. A clone shares
 /// its itab table.
