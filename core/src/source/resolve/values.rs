@@ -4,7 +4,6 @@ use super::evaluator::{Evaluator, sketch};
 use super::fault::{Fault, Outcome};
 use super::lookup::{Entity, Expect};
 use super::operand::{Arguments, Operand};
-use super::predeclared::Builtin;
 use super::scopes::{ValueId, ValueKind};
 use super::session::{Mode, Reliance, Task};
 use crate::source::NameError;
