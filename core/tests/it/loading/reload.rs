@@ -122,7 +122,7 @@ fn named_packages_load_alone_or_beside_the_patterns() {
         read.max_by_key(String::len).filter(|names| !names.starts_with("A B C"))
     };
     assert_eq!(alone("", &["example.com/m/a"]).unwrap(), "A B");
-    assert_eq!(alone("--tests", &["example.com/m/c_test"]).unwrap(), "C Fake");
+    assert_eq!(alone("./c --tests", &["example.com/m/c_test"]).unwrap(), "C Fake");
     assert_eq!(alone("", &["example.com/m/a", "c"]), None);
     assert_eq!(alone("", &[]), None);
     assert_eq!(names(&loader("./c", &["x.io/r", "c"]).load().unwrap()), "C R");

@@ -24,7 +24,8 @@ fn an_empty_baseline_passes_only_while_there_is_no_pair() {
     let module = Module::new();
     module.write("plain/plain.go", "package plain\ntype T int");
     assert_eq!(run(&module, "matrix --only ./plain").out, "");
-    assert_eq!(run(&module, "diff - --only ./plain").status, 0);
+    assert_eq!(run(&module, "diff - -p ./plain").status, 0);
+    assert_unguarded(run(&module, "diff - --only ./plain"), "no pair of your own modules");
     assert_unguarded(run(&module, "diff -"), "no pair of your own modules");
     assert_unguarded(run(&module, "diff - --only ./typo"), "./typo matches no package");
 }
