@@ -1,74 +1,15 @@
 //! What the function bodies of each build add to its declarations: types, and asserted interfaces.
 
 use std::path::Path;
-use std::sync::{Arc, OnceLock};
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
+pub(crate) use super::body_caches::{Asserted, BodyTypes, Coverage};
 use super::index::{Entry, Index};
 use super::{Build, Snapshot};
-use crate::source::{FileSites, GoFile, Site};
-use crate::types::{Cause, Decl, Origin, Position, Type, TypeId, Types};
-
-/// Which files of a build are meant. For the primary build the two are the same.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub(crate) enum Coverage {
-    /// Those that no earlier build has.
-    Added,
-    All,
-}
-
-/// These hold positions, so no later snapshot inherits them.
-#[derive(Debug)]
-pub(super) struct BodyCaches {
-    added: OnceLock<Box<[HashSet<Arc<Path>>]>>,
-    /// For each build and [`Coverage`].
-    builds: Box<[[(OnceLock<BodyTypes>, OnceLock<Asserted>); 2]]>,
-}
-
-/// The types that have no declaration at the top of a file.
-#[derive(Debug)]
-pub(crate) struct BodyTypes {
-    /// Local types, and struct literals that embed. The literals inside type declarations are
-    /// among them, since values can have them.
-    pub(crate) index: Index,
-    /// Where each literal of a body first stands.
-    pub(crate) literals: HashMap<TypeId, Position>,
-    /// The syntax errors that may hide more.
-    pub(crate) problems: Vec<Cause>,
-}
-
-/// The interfaces with methods that sites ask for.
-#[derive(Debug)]
-pub(crate) struct Asserted {
-    /// The sites of each, the user's own first.
-    pub(crate) by_target: HashMap<TypeId, Vec<Site>>,
-    /// The keys of `by_target`, in order of their first sites.
-    pub(crate) targets: Vec<TypeId>,
-    /// Those of them that are literals.
-    pub(crate) literals: Index,
-}
-
-impl BodyCaches {
-    pub(super) fn new(builds: usize) -> BodyCaches {
-        BodyCaches { added: OnceLock::new(), builds: (0..builds).map(|_| <_>::default()).collect() }
-    }
-
-    pub(super) fn bytes(&self) -> usize {
-        let of_sites = |it: &Asserted| {
-            let sites = it.by_target.values().map(|sites| size_of_val(&**sites));
-            it.literals.bytes() + sites.sum::<usize>()
-        };
-        let each = self.builds.iter().flatten().map(|(types, asserted)| {
-            types.get().map_or(0, |it| it.index.bytes()) + asserted.get().map_or(0, of_sites)
-        });
-        each.sum()
-    }
-
-    fn of(&self, build: &Build, coverage: Coverage) -> &(OnceLock<BodyTypes>, OnceLock<Asserted>) {
-        &self.builds[build.number()][usize::from(coverage == Coverage::All || build.is_primary())]
-    }
-}
+use crate::source::{FileSites, GoFile};
+use crate::types::{Decl, Origin, Type, TypeId, Types};
 
 fn listing_order<'a>(file: &GoFile<'a>) -> (Origin, &'a std::ffi::OsStr) {
     (file.origin, file.path.as_os_str())

@@ -16,6 +16,7 @@
 //! ```
 
 mod binary_file;
+mod body_caches;
 mod build;
 pub(crate) mod build_kind;
 mod comparison;

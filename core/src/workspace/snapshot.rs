@@ -4,9 +4,9 @@ use std::sync::{Arc, OnceLock};
 
 use foldhash::HashMap;
 
+use super::body_caches::BodyCaches;
 use super::build::{Build, GrowthDue};
 use super::build_kind::{BuildKind, Content};
-use super::in_bodies::BodyCaches;
 use super::plan::Loaded;
 use crate::itab::Universe;
 use crate::source::{Program, SourceFile};

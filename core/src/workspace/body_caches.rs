@@ -1,0 +1,75 @@
+//! What a snapshot keeps of its function bodies.
+
+use std::path::Path;
+use std::sync::{Arc, OnceLock};
+
+use foldhash::{HashMap, HashSet};
+
+use super::build::Build;
+use super::index::Index;
+use crate::source::Site;
+use crate::types::{Cause, Position, TypeId};
+
+/// Which files of a build are meant. For the primary build the two are the same.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(crate) enum Coverage {
+    /// Those that no earlier build has.
+    Added,
+    All,
+}
+
+/// These hold positions, so no later snapshot inherits them.
+#[derive(Debug)]
+pub(super) struct BodyCaches {
+    pub(super) added: OnceLock<Box<[HashSet<Arc<Path>>]>>,
+    /// For each build and [`Coverage`].
+    builds: Box<[[(OnceLock<BodyTypes>, OnceLock<Asserted>); 2]]>,
+}
+
+/// The types that have no declaration at the top of a file.
+#[derive(Debug)]
+pub(crate) struct BodyTypes {
+    /// Local types, and struct literals that embed. The literals inside type declarations are
+    /// among them, since values can have them.
+    pub(crate) index: Index,
+    /// Where each literal of a body first stands.
+    pub(crate) literals: HashMap<TypeId, Position>,
+    /// The syntax errors that may hide more.
+    pub(crate) problems: Vec<Cause>,
+}
+
+/// The interfaces with methods that sites ask for.
+#[derive(Debug)]
+pub(crate) struct Asserted {
+    /// The sites of each, the user's own first.
+    pub(crate) by_target: HashMap<TypeId, Vec<Site>>,
+    /// The keys of `by_target`, in order of their first sites.
+    pub(crate) targets: Vec<TypeId>,
+    /// Those of them that are literals.
+    pub(crate) literals: Index,
+}
+
+impl BodyCaches {
+    pub(super) fn new(builds: usize) -> BodyCaches {
+        BodyCaches { added: OnceLock::new(), builds: (0..builds).map(|_| <_>::default()).collect() }
+    }
+
+    pub(super) fn bytes(&self) -> usize {
+        let of_sites = |it: &Asserted| {
+            let sites = it.by_target.values().map(|sites| size_of_val(&**sites));
+            it.literals.bytes() + sites.sum::<usize>()
+        };
+        let each = self.builds.iter().flatten().map(|(types, asserted)| {
+            types.get().map_or(0, |it| it.index.bytes()) + asserted.get().map_or(0, of_sites)
+        });
+        each.sum()
+    }
+
+    pub(super) fn of(
+        &self,
+        build: &Build,
+        coverage: Coverage,
+    ) -> &(OnceLock<BodyTypes>, OnceLock<Asserted>) {
+        &self.builds[build.number()][usize::from(coverage == Coverage::All || build.is_primary())]
+    }
+}
