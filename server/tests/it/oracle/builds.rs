@@ -20,6 +20,8 @@ type Pair = (String, String);
 #[derive(Default)]
 struct Union {
     pairs: BTreeSet<Pair>,
+    /// Those of them whose sides are in one program. A test does not import every interface.
+    required: BTreeSet<Pair>,
     /// For each build, the types that are part of it, and the interfaces that it could see.
     programs: Vec<[BTreeSet<String>; 2]>,
 }
@@ -46,7 +48,10 @@ impl Union {
         let all = names(&["./...".into()]);
         let types = if roots.is_empty() { all.clone() } else { names(roots) };
         let matrix = pairs(settings.oracle("matrix").arg("./...").current_dir(module));
-        self.pairs.extend(matrix.filter(|(_, ty)| types.contains(ty.trim_start_matches('*'))));
+        for pair in matrix.filter(|(_, ty)| types.contains(ty.trim_start_matches('*'))) {
+            self.required.extend(types.contains(&pair.0).then(|| pair.clone()));
+            self.pairs.insert(pair);
+        }
         self.programs.push([types, all]);
     }
 
@@ -83,11 +88,11 @@ impl Union {
             let ty = ty.trim_start_matches('*');
             self.programs.iter().any(|[types, all]| types.contains(ty) && all.contains(interface))
         };
-        let missing = Vec::from_iter(self.pairs.difference(ours).filter(counts));
+        let missing = Vec::from_iter(self.required.difference(ours).filter(counts));
         let extra =
             Vec::from_iter(ours.difference(&self.pairs).filter(counts).filter(were_together));
         assert!(missing.is_empty() && extra.is_empty(), "missing: {missing:?}\nextra: {extra:?}");
-        self.pairs.iter().filter(counts).count()
+        self.required.iter().filter(counts).count()
     }
 }
 
