@@ -23,7 +23,13 @@ pub(crate) enum Coverage {
 pub(super) struct BodyCaches {
     pub(super) added: OnceLock<Box<[HashSet<Arc<Path>>]>>,
     /// For each build and [`Coverage`].
-    builds: Box<[[(OnceLock<BodyTypes>, OnceLock<Asserted>); 2]]>,
+    builds: Box<[[BuildCaches; 2]]>,
+}
+
+#[derive(Debug, Default)]
+pub(super) struct BuildCaches {
+    pub(super) types: OnceLock<BodyTypes>,
+    pub(super) asserted: OnceLock<Asserted>,
 }
 
 /// The types that have no declaration at the top of a file.
@@ -59,17 +65,13 @@ impl BodyCaches {
             let sites = it.by_target.values().map(|sites| size_of_val(&**sites));
             it.literals.bytes() + sites.sum::<usize>()
         };
-        let each = self.builds.iter().flatten().map(|(types, asserted)| {
+        let each = self.builds.iter().flatten().map(|BuildCaches { types, asserted }| {
             types.get().map_or(0, |it| it.index.bytes()) + asserted.get().map_or(0, of_sites)
         });
         each.sum()
     }
 
-    pub(super) fn of(
-        &self,
-        build: &Build,
-        coverage: Coverage,
-    ) -> &(OnceLock<BodyTypes>, OnceLock<Asserted>) {
+    pub(super) fn of(&self, build: &Build, coverage: Coverage) -> &BuildCaches {
         &self.builds[build.number()][usize::from(coverage == Coverage::All || build.is_primary())]
     }
 }

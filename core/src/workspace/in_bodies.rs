@@ -59,7 +59,7 @@ impl Snapshot {
     }
 
     pub(crate) fn body_types(&self, build: &Build, coverage: Coverage) -> &BodyTypes {
-        self.in_bodies.of(build, coverage).0.get_or_init(|| {
+        self.in_bodies.of(build, coverage).types.get_or_init(|| {
             let (types, files) = (build.types(), self.files(build, coverage));
             let mut found = build.program().bodies(types).map_or(Vec::new(), |it| it.types(files));
             found.sort_unstable_by_key(|(file, _)| listing_order(file));
@@ -83,7 +83,7 @@ impl Snapshot {
     }
 
     pub(crate) fn asserted(&self, build: &Build, coverage: Coverage) -> &Asserted {
-        self.in_bodies.of(build, coverage).1.get_or_init(|| {
+        self.in_bodies.of(build, coverage).asserted.get_or_init(|| {
             let (types, mut by_target) = (build.types(), HashMap::<_, Vec<_>>::default());
             let (mut targets, mut literals) = (Vec::new(), Vec::new());
             let has_methods =

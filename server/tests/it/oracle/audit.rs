@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::{Corpus, variable};
 
-/// A file of gRPC, a text of it, and what replaces that.
+/// A file of gRPC, a text of it, and what replaces that. `funcs.go` also switches on `entry`.
 const EDITS: [[&str; 3]; 7] = [
     ["codes/codes.go", ") UnmarshalJSON(", ") UnmarshalJson("],
     ["health/server.go", "func (s *Server) Watch(", "func (s *Server) WATCH("],
@@ -57,6 +57,7 @@ fn faults_of_each_rule_are_found_in_grpc() {
     let expected = [
         "codes/codes.go wrong-case",
         "health/server.go wrong-case",
+        "internal/channelz/funcs.go missing-case",
         "internal/channelz/types.go missing-case",
         "rpc_util.go unreachable-case",
         "server.go impossible-assertion",
