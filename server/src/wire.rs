@@ -4,6 +4,7 @@ use std::fmt;
 use std::sync::{Arc, LazyLock};
 
 use itab_core::query::{Budget, Field, Parameter, Query, QueryError, Question, Viewpoint};
+use itab_core::source::BodyError;
 use itab_core::workspace::Snapshot;
 
 use crate::resp::ReplyWriter;
@@ -36,7 +37,13 @@ impl ErrorCode {
             QueryError::NoType { .. } | QueryError::Ambiguous(_) | QueryError::NoCommonBuild(_) => {
                 ErrorCode::NoType
             }
-            QueryError::Unknown(_) => ErrorCode::Unknown,
+            QueryError::NoFolder(_)
+            | QueryError::Position { error: BodyError::NoFile | BodyError::NoName, .. } => {
+                ErrorCode::NoType
+            }
+            QueryError::Unknown(_) | QueryError::Position { error: BodyError::Unknown(_), .. } => {
+                ErrorCode::Unknown
+            }
             _ => ErrorCode::Err,
         }
     }

@@ -161,15 +161,29 @@ pub struct Problem {
     pub fix: Option<Fix>,
 }
 
+/// What sets an implementer apart from a type that has the methods in its own right.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum ImplementerKind {
+    /// It is an interface itself.
+    Interface,
+    /// It is a struct that embeds the interface, and so would inherit a new method unseen.
+    Embedder,
+    /// It is a function that fits a function type.
+    Function,
+    /// It is a method that fits a function type.
+    Method,
+}
+
 /// A type that implements an interface.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Pair {
     /// The interface's full name.
     pub interface: Arc<str>,
     /// The type's full name, with a `*` if it takes the pointer.
     #[serde(rename = "type")]
     pub ty: Arc<str>,
-    /// Where the side that was not asked about is declared.
+    /// Where the side that was not asked about is declared, or its `method`.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub position: Option<Place>,
     /// If either side is generic, the arguments that its parameters need. One that may be
@@ -182,6 +196,18 @@ pub struct Pair {
     /// The builds in which the row holds, if the primary one is not among them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub builds: Vec<String>,
+    /// In a row of `implementers`, what sets the type apart.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kind: Option<ImplementerKind>,
+    /// The method that was asked about.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub method: Option<String>,
+    /// The type that declares that method, if it is not the listed one.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub promoted_from: Option<String>,
+    /// The selector that reaches that method through embedded fields.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub via: Option<String>,
 }
 
 /// A type that does not implement an interface, and why.

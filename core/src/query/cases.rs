@@ -1,6 +1,5 @@
 //! Where does each type go in one assertion or type switch?
 
-use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::HashMap;
@@ -10,7 +9,7 @@ use super::context::QueryContext;
 use super::labels::{Label, LabelWriter};
 use super::passing::{Passer, combined, methods_of, with_free_params};
 use super::{Field, Listing, Parameter, Place, QueryError, Question};
-use crate::source::{FileSites, SiteKind};
+use crate::source::{FileSites, SiteKind, split_position};
 use crate::types::{OpenType, Origin, Position, Translator, TypeId, Types};
 use crate::workspace::in_bodies::Coverage;
 
@@ -66,17 +65,6 @@ pub struct CaseRow {
     /// The builds in which the row holds, if the primary one is not among them.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub builds: Vec<String>,
-}
-
-fn split_position(text: &str) -> Option<(&Path, u32, Option<u32>)> {
-    fn last_number(text: &str) -> Option<(&str, u32)> {
-        text.rsplit_once(':').and_then(|(rest, number)| Some((rest, number.parse().ok()?)))
-    }
-    let (rest, last) = last_number(text)?;
-    Some(match last_number(rest) {
-        Some((path, line)) => (Path::new(path), line, Some(last)),
-        None => (Path::new(rest), last, None),
-    })
 }
 
 /// An assertion or a switch.

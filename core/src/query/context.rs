@@ -11,7 +11,7 @@ use serde::Serialize;
 use super::filter::CompiledFilter;
 use super::operands::Operands;
 use super::{Budget, Cause, Filter, Place, QueryError, Viewpoint};
-use crate::source::{Diagnostic, NameError};
+use crate::source::{Diagnostic, NameError, Pattern};
 use crate::types::{
     Doubt, Instantiation, Method, Name, OpenType, Position, Requirements, Type, TypeId, Types,
 };
@@ -80,13 +80,8 @@ impl<'a> QueryContext<'a> {
         }
     }
 
-    /// The context of the first build that has all that `expressions` name.
-    pub(super) fn about(
-        self,
-        expressions: &[impl AsRef<str>],
-        searches: bool,
-    ) -> Result<Self, QueryError> {
-        let operands = Operands::new(self.snapshot, expressions)?;
+    /// The context of the first build that has all of `operands`.
+    pub(super) fn about(&self, operands: Operands<'a>, searches: bool) -> Result<Self, QueryError> {
         let tested = if searches { None } else { operands.tested_build(self.snapshot) };
         let build = tested.map_or_else(|| operands.first_build(self.snapshot), Ok)?;
         Ok(QueryContext { is_first: true, operands: Rc::new(operands), ..self.in_build(build) })
@@ -228,6 +223,11 @@ impl<'a> QueryContext<'a> {
     pub(super) fn place(&self, position: Position) -> Option<Place> {
         let at = self.build.program().locate(position)?;
         Some(Place { path: self.path(at.path), line: at.line, column: at.column })
+    }
+
+    /// What matches the packages in a folder of the asker's.
+    pub(super) fn folder_pattern(&self, folder: &str) -> Pattern {
+        self.viewpoint.pattern(self.snapshot.program().project(), folder)
     }
 
     /// Where the named type behind `ty` or `*ty` is declared, or else can be edited.

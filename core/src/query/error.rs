@@ -1,7 +1,7 @@
 //! Why a question has no answer.
 
 use super::{BudgetError, Cause};
-use crate::source::NameError;
+use crate::source::{BodyError, NameError};
 
 /// Why a question has no answer. Its text may quote the asker's.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]
@@ -17,6 +17,17 @@ pub enum QueryError {
     /// Several types fit a short name.
     #[error(transparent)]
     Ambiguous(NameError),
+    /// The qualifier of this name is a folder that has no loaded package.
+    #[error("no type named {0}: no package that was loaded is in that folder")]
+    NoFolder(String),
+    /// A position stands for no type.
+    #[error("{position}: {error}")]
+    Position {
+        /// The position as it was written.
+        position: String,
+        /// Why not.
+        error: BodyError,
+    },
     /// Each of these types exists, but no build has them all.
     #[error("no build has both {}", .0.join(" and "))]
     NoCommonBuild(Vec<String>),

@@ -7,7 +7,7 @@ use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Field, Parameter, Viewpoint};
+use super::{Field, ImplementerKind, Parameter, Viewpoint};
 use crate::source::{GoFile, Pattern, is_test_file};
 use crate::types::{Decl, Origin, TypeId, Types};
 use crate::workspace::{Build, Snapshot};
@@ -21,22 +21,33 @@ pub struct Filter {
     pub exclude: Vec<String>,
     /// Leave out the types of generated files.
     pub no_generated: bool,
+    /// Leave out the implementers that are interfaces themselves.
+    pub no_interfaces: bool,
+    /// Leave out the implementers that embed the interface.
+    pub no_embedders: bool,
     /// Keep only the first so many rows.
     pub limit: Option<NonZeroUsize>,
 }
 
 impl Filter {
-    pub(super) fn parameters(&mut self) -> Vec<Parameter<'_>> {
+    pub(super) fn parameters(&mut self, by_kind: bool) -> Vec<Parameter<'_>> {
         let only =
             "Keep only types of packages that match, such as ./..., net/... or work (repeatable)";
         let exclude = "Leave out the types of packages that match (repeatable)";
         let no_generated = "Leave out the types of generated files, such as mocks";
-        vec![
+        let kinds = [
+            Field::Flag(&mut self.no_interfaces)
+                .named("no-interfaces", "Leave out those that are interfaces themselves"),
+            Field::Flag(&mut self.no_embedders)
+                .named("no-embedders", "Leave out those that embed the interface"),
+        ];
+        let common = [
             Field::Patterns(&mut self.only).named("only", only),
             Field::Patterns(&mut self.exclude).named("exclude", exclude),
             Field::Flag(&mut self.no_generated).named("no-generated", no_generated),
             Field::Count(&mut self.limit).named("limit", "Keep only the first N rows"),
-        ]
+        ];
+        common.into_iter().chain(kinds.into_iter().filter(|_| by_kind)).collect()
     }
 }
 
@@ -54,6 +65,8 @@ struct Rules {
     only: Vec<(String, Pattern)>,
     exclude: Vec<(String, Pattern)>,
     no_generated: bool,
+    no_interfaces: bool,
+    no_embedders: bool,
     /// What the patterns make of each import path that was tried, by whether it was in tests and
     /// whether it was the user's own.
     known: [[MatchesByPath; 2]; 2],
@@ -146,8 +159,15 @@ impl<'a> CompiledFilter<'a> {
         let read = |text: &String| (text.clone(), viewpoint.pattern(project, text));
         let [only, exclude] =
             [&filter.only, &filter.exclude].map(|it| it.iter().map(read).collect());
-        let rules =
-            Rules { only, exclude, no_generated: filter.no_generated, known: Default::default() };
+        let &Filter { no_generated, no_interfaces, no_embedders, .. } = filter;
+        let rules = Rules {
+            only,
+            exclude,
+            no_generated,
+            no_interfaces,
+            no_embedders,
+            known: Default::default(),
+        };
         CompiledFilter { snapshot, build: snapshot.primary(), rules: Rc::new(rules) }
     }
 
@@ -170,7 +190,7 @@ impl<'a> CompiledFilter<'a> {
     }
 
     pub(super) fn match_site(&self, site: DeclSite<'_>) -> FilterMatch {
-        let Rules { only, exclude, no_generated, known } = &*self.rules;
+        let Rules { only, exclude, no_generated, known, .. } = &*self.rules;
         let known = &known[usize::from(site.in_test)][usize::from(site.origin == Origin::Own)];
         let mut known = known.borrow_mut();
         let matched = known.get(site.import_path).copied().unwrap_or_else(|| {
@@ -190,6 +210,14 @@ impl<'a> CompiledFilter<'a> {
         }
         let site = |decl| DeclSite::of(self.snapshot, self.build, decl);
         self.match_site(types.decl(types.strip_pointer(ty).0).map_or(DeclSite::LANGUAGE, site))
+    }
+
+    pub(super) fn keeps_kind(&self, kind: Option<ImplementerKind>) -> bool {
+        match kind {
+            Some(ImplementerKind::Interface) => !self.rules.no_interfaces,
+            Some(ImplementerKind::Embedder) => !self.rules.no_embedders,
+            _ => true,
+        }
     }
 
     pub(super) fn has_patterns(&self) -> bool {

@@ -75,7 +75,7 @@ impl QueryContext<'_> {
                 position,
                 bindings: None,
                 asserted_at: positions.into_iter().filter_map(|it| self.place(it)).collect(),
-                builds: Vec::new(),
+                ..Pair::default()
             };
             Some(Found::new(listed, Mismatch { pair, problems: self.problems(&subject, target) }))
         });

@@ -8,13 +8,13 @@ use super::context::QueryContext;
 use super::merge::Found;
 use super::search::Sought;
 use super::{Field, Listing, Pair, Parameter, QueryError, Question};
-use crate::types::{Basic, Interface, TypeId, Types};
+use crate::types::{Basic, Interface, Name, TypeId, Types};
 use crate::workspace::index::{Index, Rank, Role, in_order};
 
 /// Which types implement the interface?
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Implementers {
-    /// The interface.
+    /// The interface, one of its methods, or a function type.
     pub interface: String,
 }
 
@@ -24,25 +24,38 @@ impl Question for Implementers {
     const EXAMPLES: &[&str] = &[
         "itab implementers io.Reader",
         "itab implementers store.Store --only ./... --no-generated",
+        "itab implementers store.Store.Get",
+        "itab implementers store/store.go:14",
     ];
     const SEARCHES: bool = true;
+    const TAKES_METHOD: bool = true;
+    const FILTERS_KINDS: bool = true;
     type Answer = Listing<Vec<Pair>>;
 
     fn parameters(&mut self) -> Vec<Parameter<'_>> {
-        vec![
-            Field::Type(&mut self.interface)
-                .named("interface", "The interface; a generic one may go without its arguments"),
-        ]
+        vec![Field::Type(&mut self.interface).named(
+            "interface",
+            "An interface, INTERFACE.METHOD, a function type, or FILE:LINE[:COLUMN]",
+        )]
     }
 
     fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
-        context.merged(|it| it.resolve_interface(&self.interface), QueryContext::implementers)
+        let ty = context.resolve_generic(&self.interface);
+        if context.operands.method.is_none() && ty.is_ok_and(|ty| context.as_function(ty).is_some())
+        {
+            return context.fitting_functions(&self.interface);
+        }
+        context.merged(|it| it.implemented_operand(&self.interface), QueryContext::implementers)
     }
 }
 
 impl QueryContext<'_> {
     fn implementers(&self, interface: TypeId) -> Result<Vec<Found<Pair>>, QueryError> {
         let Ok(Some(wanted)) = self.types.as_interface(interface) else { return Ok(Vec::new()) };
+        let method = self.asked_method(interface).map(|it| it.method.name);
+        if method.is_none() && self.operands.method.is_some() {
+            return Ok(Vec::new());
+        }
         let name: Arc<str> = self.spell(interface).into();
         let find =
             |types: &_, index: &_| self.possible_implementers(types, index, interface, wanted);
@@ -52,8 +65,9 @@ impl QueryContext<'_> {
         let listed = named
             .chain(unnamed.filter(|&ty| self.filter.keeps(self.types, ty)))
             .filter(|&ty| ty != interface);
-        let rows =
-            self.within_budget(listed).filter_map(|ty| self.implementer(ty, interface, &name));
+        let rows = self
+            .within_budget(listed)
+            .filter_map(|ty| self.implementer(ty, interface, &name, method));
         let mut rows = self.rows_about(&[interface], rows)?;
         if wanted.is_constraint() {
             // A term such as `*T` or `List[int]` is also found through its declaration.
@@ -98,8 +112,18 @@ impl QueryContext<'_> {
         members
     }
 
-    fn implementer(&self, ty: TypeId, interface: TypeId, name: &Arc<str>) -> Option<Found<Pair>> {
+    fn implementer(
+        &self,
+        ty: TypeId,
+        interface: TypeId,
+        name: &Arc<str>,
+        method: Option<Name>,
+    ) -> Option<Found<Pair>> {
         let found = self.implementation(ty, interface).filter(|it| it.ty != it.interface)?;
+        let kind = self.implementer_kind(found.ty, found.interface);
+        if !self.filter.keeps_kind(kind) {
+            return None;
+        }
         let row = Pair {
             interface: match found.interface == interface {
                 true => name.clone(),
@@ -108,8 +132,12 @@ impl QueryContext<'_> {
             ty: self.spell_listed(ty, found.ty, &found.bindings),
             position: self.listed_at(ty),
             bindings: self.types.name_bindings(&found),
-            asserted_at: Vec::new(),
-            builds: Vec::new(),
+            kind,
+            ..Pair::default()
+        };
+        let row = match method {
+            Some(method) => self.at_method(row, ty, found.ty, method),
+            None => row,
         };
         Some(Found::new(ty, row))
     }

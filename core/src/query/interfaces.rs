@@ -12,7 +12,7 @@ use crate::workspace::index::in_order;
 /// Which interfaces does the type implement?
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Interfaces {
-    /// The type.
+    /// The type, or one of its methods.
     pub ty: String,
 }
 
@@ -22,14 +22,22 @@ impl Question for Interfaces {
     const EXAMPLES: &[&str] =
         &["itab interfaces '*os.File'", "itab interfaces time.Time --only encoding/..."];
     const SEARCHES: bool = true;
+    const TAKES_METHOD: bool = true;
     type Answer = Listing<Vec<Pair>>;
 
     fn parameters(&mut self) -> Vec<Parameter<'_>> {
-        vec![Field::Type(&mut self.ty).named("type", "The type; T and *T differ")]
+        vec![
+            Field::Type(&mut self.ty)
+                .named("type", "A type (T and *T differ), TYPE.METHOD, or FILE:LINE[:COLUMN]"),
+        ]
     }
 
     fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
-        context.interfaces(&self.ty)
+        match context.operands.method {
+            Some(_) => context
+                .merged(|it| it.resolve_generic(&self.ty), QueryContext::interfaces_with_method),
+            None => context.interfaces(&self.ty),
+        }
     }
 }
 
@@ -86,6 +94,23 @@ impl QueryContext<'_> {
             listing.notes.push(Note::PointerImplements { ty, more });
         }
         Ok(listing)
+    }
+
+    /// A method runs for the pointer as for the type, so this lists the interfaces of both.
+    fn interfaces_with_method(&self, ty: TypeId) -> Result<Vec<Found<Pair>>, QueryError> {
+        let Some(name) = self.asked_method(ty).map(|it| it.method.name) else {
+            return Ok(Vec::new());
+        };
+        let asking = self.implemented(ty).filter(|(_, found)| {
+            found.interface != found.ty
+                && self.types.method_set(found.interface).get(name).is_some()
+        });
+        let rows = asking.map(|(declared, found)| {
+            let row =
+                self.interface_row(self.spell_as(ty, found.ty, &found.bindings), declared, &found);
+            Found::new(declared, self.at_method(row, declared, found.interface, name))
+        });
+        self.rows_about(&[ty], rows)
     }
 
     fn lost(&self, wrapper: &str, inner: &str) -> Result<Listing<Vec<Mismatch>>, QueryError> {
@@ -145,7 +170,7 @@ impl QueryContext<'_> {
             position: self.listed_at(declared),
             bindings: self.types.name_bindings(found),
             asserted_at: self.literal_sites(declared),
-            builds: Vec::new(),
+            ..Pair::default()
         }
     }
 

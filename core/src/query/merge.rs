@@ -8,7 +8,7 @@ use serde::Serialize;
 
 use super::context::QueryContext;
 use super::labels::{Label, LabelWriter};
-use super::{Listing, Mismatch, Pair, QueryError};
+use super::{Listing, Mismatch, Pair, Place, QueryError};
 use crate::types::TypeId;
 use crate::workspace::Build;
 
@@ -23,10 +23,14 @@ pub(super) trait MergedRow: Serialize {
 }
 
 impl MergedRow for Pair {
-    type Key = [std::sync::Arc<str>; 2];
+    /// Builds may each have their own code for a method.
+    type Key = ([std::sync::Arc<str>; 2], Option<Place>);
 
     fn key(&self) -> Self::Key {
-        [self.interface.clone(), self.ty.clone()]
+        (
+            [self.interface.clone(), self.ty.clone()],
+            self.method.as_ref().and_then(|_| self.position.clone()),
+        )
     }
 
     fn builds_mut(&mut self) -> &mut Vec<String> {

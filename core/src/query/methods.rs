@@ -78,7 +78,7 @@ impl QueryContext<'_> {
         Ok(Listing { items, incomplete: !causes.is_empty(), causes, notes })
     }
 
-    fn method_row(
+    pub(super) fn method_row(
         &self,
         ty: TypeId,
         name: &str,

@@ -1,8 +1,11 @@
 //! Which types almost implement an interface?
 
+use foldhash::HashSet;
+
 use super::context::QueryContext;
 use super::explain::{Fault, as_method};
 use super::merge::Found;
+use super::resemblance::{Rarity, are_alike, has_none_of_its_types};
 use super::search::Sought;
 use super::{Field, Listing, Mismatch, Pair, Parameter, QueryError, Question, Reason};
 use crate::types::{Interface, MemberKind, Method, Origin, Type, TypeId, Types};
@@ -53,13 +56,20 @@ fn same_letters(a: &str, b: &str) -> bool {
     a.chars().flat_map(char::to_lowercase).eq(b.chars().flat_map(char::to_lowercase))
 }
 
+/// Whether what the type has is exported just if the wanted method is, or else of the same package.
+fn is_as_visible(fault: &Fault) -> bool {
+    fault.have.is_some_and(|have| have.name.package() == fault.want.name.package())
+}
+
 impl QueryContext<'_> {
     fn near(&self, interface: TypeId) -> Result<Vec<Found<Mismatch, Distance>>, QueryError> {
         let Ok(Some(wanted)) = self.types.as_interface(interface) else { return Ok(Vec::new()) };
         self.meet_doubtful_types();
         let candidates =
             self.candidates(Sought::Types, |types, index| self.sharing_names(types, index, wanted));
-        let misses = self.within_budget(candidates).filter_map(|it| self.near_miss(it, interface));
+        let rarity = Rarity::new(self, wanted.methods());
+        let misses =
+            self.within_budget(candidates).filter_map(|it| self.near_miss(it, interface, &rarity));
         self.rows_about(&[interface], misses)
     }
 
@@ -86,9 +96,20 @@ impl QueryContext<'_> {
         (0..).zip(shared).filter(|&(_, shared)| shared >= enough).map(|(rank, _)| rank).collect()
     }
 
-    fn near_miss(&self, entry: &Entry, interface: TypeId) -> Option<Found<Mismatch, Distance>> {
+    fn near_miss(
+        &self,
+        entry: &Entry,
+        interface: TypeId,
+        rarity: &Rarity<'_, '_>,
+    ) -> Option<Found<Mismatch, Distance>> {
         let types = self.types;
-        if entry.ty == interface {
+        // Explaining a type copies its method set, which a verdict does not.
+        let is_large_implementer = || {
+            let (ty, interface) = (self.open(entry.ty), self.open(interface));
+            types.promotes_many(ty.ty)
+                && types.infer_implementation(&ty, &interface, |it| it == Ok(true)).is_some()
+        };
+        if entry.ty == interface || is_large_implementer() {
             return None;
         }
         let found = types.infer_closest(&self.open(entry.ty), &self.open(interface))?;
@@ -103,14 +124,24 @@ impl QueryContext<'_> {
         let subject = self.subject(ty);
         let faults = self.faults(&subject, wanted);
 
-        let absent = faults.iter().filter(|fault| self.is_absent(fault)).count();
-        let slips = faults.iter().filter(|fault| self.is_slip(fault)).count();
-        let has_a_claim = faults.len() - slips < wanted.len() || absent == 0;
+        let (lacking, present): (Vec<_>, Vec<_>) =
+            faults.iter().partition(|it| self.is_absent(it, rarity));
+        let (absent, slips) = (lacking.len(), present.iter().filter(|it| self.is_slip(it)).count());
+        let is_misspelt =
+            present.iter().any(|it| it.reason == Reason::WrongCase && is_as_visible(it));
+        let has_a_claim = absent == 0 || faults.len() < wanted.len() || is_misspelt;
         // A smaller interface is no attempt at a larger one.
         let is_smaller = entry.role != Role::Concrete && absent > 0;
         let implements = faults.is_empty() && !outside;
         if implements || 2 * absent > wanted.len() || !has_a_claim || is_smaller {
             return None;
+        }
+        if absent > 0 && !is_misspelt {
+            let lacking = HashSet::from_iter(lacking.iter().map(|fault| fault.want));
+            let shared = wanted.iter().copied().filter(|want| !lacking.contains(want));
+            if rarity.is_commonplace(shared.collect()) {
+                return None;
+            }
         }
         let distance = Distance {
             absent,
@@ -124,8 +155,7 @@ impl QueryContext<'_> {
             ty: self.spell_listed(entry.ty, subject.ty, &found.bindings),
             position: self.listed_at(entry.ty),
             bindings: types.name_bindings(&found),
-            asserted_at: Vec::new(),
-            builds: Vec::new(),
+            ..Pair::default()
         };
         let row = Mismatch { pair, problems: self.problems(&subject, found.interface) };
         Some(Found { listed: entry.ty, weight: distance, row })
@@ -143,11 +173,25 @@ impl QueryContext<'_> {
         types.pointer(ty).ok().filter(|_| needs_pointer).unwrap_or(ty)
     }
 
-    /// Whether nothing stands in for the method. A field does if it holds just such a function.
-    fn is_absent(&self, fault: &Fault) -> bool {
+    /// Whether nothing stands in for the method. A field does if it holds just such a function. The
+    /// further a method's name is from the wanted one, the closer its signature has to be.
+    fn is_absent(&self, fault: &Fault, rarity: &Rarity<'_, '_>) -> bool {
+        let Method { name, signature: wanted } = fault.want;
         match (fault.reason, fault.have.map(|have| have.kind)) {
             (Reason::Field, Some(MemberKind::Field { ty, .. })) => {
-                self.types.underlying(ty) != Ok(fault.want.signature)
+                self.types.underlying(ty) != Ok(wanted)
+            }
+            (
+                Reason::WrongCase | Reason::Unexported,
+                Some(MemberKind::Method { signature, .. }),
+            ) => match is_as_visible(fault) {
+                true => !are_alike(self.types, signature, wanted),
+                false => signature != wanted,
+            },
+            (Reason::WrongSignature, Some(MemberKind::Method { signature, .. })) => {
+                !are_alike(self.types, signature, wanted)
+                    && (rarity.is_overloaded(name)
+                        || has_none_of_its_types(self.types, signature, wanted))
             }
             (reason, _) => reason == Reason::Missing,
         }

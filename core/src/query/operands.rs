@@ -19,6 +19,10 @@ const MAX_UNMATCHED: usize = 16;
 /// The declared types that the operands name. It stays empty where there is only one build.
 #[derive(Debug, Default)]
 pub(super) struct Operands<'a> {
+    /// The method of the only operand, if the question is about one.
+    pub(super) method: Option<String>,
+    /// The number of the first build that may answer.
+    pub(super) earliest: usize,
     meanings: HashMap<WrittenName, Fit<'a>>,
     /// In the order of the operands.
     pub(super) types: Vec<TypeId>,
@@ -77,7 +81,8 @@ impl<'a> Operands<'a> {
 
     /// The first build that has them all.
     pub(super) fn first_build<'s>(&self, snapshot: &'s Snapshot) -> Result<&'s Build, QueryError> {
-        snapshot.builds().find(|build| self.are_in(snapshot, build)).ok_or_else(|| {
+        let mut builds = snapshot.builds().skip(self.earliest);
+        builds.find(|build| self.are_in(snapshot, build)).ok_or_else(|| {
             let mut names = Vec::from_iter(self.meanings.iter().map(|it| it.1.full_name(it.0)));
             names.extend(self.locals.iter().cloned());
             names.sort_unstable();
@@ -89,7 +94,8 @@ impl<'a> Operands<'a> {
     /// With patterns, the tests that were asked for are part of their package. This is the build in
     /// which they change a type that is named.
     pub(super) fn tested_build<'s>(&self, snapshot: &'s Snapshot) -> Option<&'s Build> {
-        let mut tests = snapshot.builds().skip(1).filter(|_| snapshot.is_by_patterns());
+        let mut tests =
+            snapshot.builds().skip(self.earliest.max(1)).filter(|_| snapshot.is_by_patterns());
         tests.find(|build| {
             let source = |ty| build.delta(snapshot).changed.get(&ty).copied();
             let is_tested = |ty| source(ty).is_some_and(|it| Some(it) == package_of(build, ty));
@@ -99,18 +105,26 @@ impl<'a> Operands<'a> {
 
     /// `expression` with an import path for each name, so that it means the same in any build.
     pub(super) fn in_full<'t>(&self, expression: &'t str) -> Cow<'t, str> {
-        let (mut full, mut copied) = (String::new(), 0);
-        for (name, range) in names_in(expression) {
-            if let (Some(fit), Some(range)) = (self.meanings.get(&name), range)
-                && let Some(before) = expression.get(copied..range.start)
-            {
-                let dot = if range.is_empty() { "." } else { "" };
-                full.extend([before, &quoted_path(&fit.package.path), dot]);
-                copied = range.end;
-            }
-        }
-        if full.is_empty() { expression.into() } else { (full + &expression[copied..]).into() }
+        with_paths(expression, |name| Some(self.meanings.get(name)?.package.path.as_str()))
     }
+}
+
+/// `expression` with the import path that `path_of` gives in place of each name's qualifier.
+pub(super) fn with_paths<'t, 'p>(
+    expression: &'t str,
+    path_of: impl Fn(&WrittenName) -> Option<&'p str>,
+) -> Cow<'t, str> {
+    let (mut full, mut copied) = (String::new(), 0);
+    for (name, range) in names_in(expression) {
+        if let (Some(path), Some(range)) = (path_of(&name), range)
+            && let Some(before) = expression.get(copied..range.start)
+        {
+            let dot = if range.is_empty() { "." } else { "" };
+            full.extend([before, &quoted_path(path), dot]);
+            copied = range.end;
+        }
+    }
+    if full.is_empty() { expression.into() } else { (full + &expression[copied..]).into() }
 }
 
 fn package_of(build: &Build, ty: TypeId) -> Option<PackageId> {

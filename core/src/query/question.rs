@@ -3,6 +3,7 @@
 use std::fmt::Debug;
 
 use super::context::QueryContext;
+use super::operand_forms::Reading;
 use super::operands::Operands;
 use super::{Answer, Budget, Cause, Field, Filter, Parameter, QueryError, Viewpoint};
 use crate::types::TypeId;
@@ -22,6 +23,10 @@ pub trait Question: Clone + Debug + Default + PartialEq {
     const SEARCHES: bool;
     /// Whether it looks into function bodies, even if no operand is in one.
     const READS_BODIES: bool = Self::SEARCHES;
+    /// Whether its only operand may also be a method.
+    const TAKES_METHOD: bool = false;
+    /// Whether its rows have an [`ImplementerKind`](super::ImplementerKind) to filter by.
+    const FILTERS_KINDS: bool = false;
 
     /// What comes back.
     type Answer: Answer;
@@ -64,20 +69,23 @@ impl<Q: Question> Query<Q> {
     /// The question's parameters, then the filter's if it takes one.
     pub fn parameters(&mut self) -> Vec<Parameter<'_>> {
         let mut parameters = self.question.parameters();
-        parameters.extend(self.filter.parameters().into_iter().filter(|_| Q::SEARCHES));
+        parameters
+            .extend(self.filter.parameters(Q::FILTERS_KINDS).into_iter().filter(|_| Q::SEARCHES));
         parameters
     }
 
     /// The type expressions among the operands, whose packages have to be loaded.
     pub fn type_operands(&self) -> Vec<String> {
-        let mut question = self.question.clone();
-        let types = question.parameters().into_iter().filter_map(|it| match it.field {
-            Field::Type(expression) => Some(std::mem::take(expression)),
-            Field::OptionalType(expression) => expression.take(),
-            _ => None,
-        });
-        types.collect()
+        type_fields(&mut self.question.clone()).map(std::mem::take).collect()
     }
+}
+
+fn type_fields(question: &mut impl Question) -> impl Iterator<Item = &mut String> {
+    question.parameters().into_iter().filter_map(|it| match it.field {
+        Field::Type(expression) => Some(expression),
+        Field::OptionalType(expression) => expression.as_mut(),
+        _ => None,
+    })
 }
 
 impl Snapshot {
@@ -98,8 +106,11 @@ impl Snapshot {
         budget: &Budget,
     ) -> Result<Q::Answer, QueryError> {
         let context = QueryContext::new(self, &query.viewpoint, &query.filter, budget);
-        let mut answer =
-            query.question.answer(&context.about(&query.type_operands(), Q::SEARCHES)?);
+        let reading =
+            Reading { searches: Q::SEARCHES, takes_method: Q::TAKES_METHOD, prefers_folder: true };
+        let mut question = query.question.clone();
+        let context = context.about_operands(type_fields(&mut question), reading)?;
+        let mut answer = question.answer(&context);
         if let (Ok(answer), Some(rows)) = (&mut answer, query.filter.limit) {
             answer.limit(rows);
         }
@@ -143,12 +154,14 @@ impl Snapshot {
         &self,
         expressions: &[&str],
     ) -> Result<(Snapshot, Vec<TypeId>), QueryError> {
-        let operands = Operands::new(self, expressions)?;
-        let build = operands.tested_build(self).map_or_else(|| operands.first_build(self), Ok)?;
-        let alone = Snapshot::from(build.program().clone());
-        let types = expressions.iter().map(|&text| match build.is_primary() {
+        let (viewpoint, budget) = (Viewpoint::default(), Budget::default());
+        let context = QueryContext::new(self, &viewpoint, &Filter::default(), &budget);
+        let mut texts = Vec::from_iter(expressions.iter().copied().map(String::from));
+        let context = context.about_operands(&mut texts, Reading::default())?;
+        let alone = Snapshot::from(context.build.program().clone());
+        let types = texts.iter().map(|text| match context.build.is_primary() {
             true => alone.resolve(text),
-            false => alone.resolve(&operands.in_full(text)),
+            false => alone.resolve(&context.operands.in_full(text)),
         });
         let types = types.collect::<Result<_, _>>()?;
         Ok((alone, types))
@@ -158,16 +171,20 @@ impl Snapshot {
     pub fn full_name(&self, expression: &str) -> Result<String, QueryError> {
         let (viewpoint, budget) = (Viewpoint::default(), Budget::default());
         let context = QueryContext::new(self, &viewpoint, &Filter::default(), &budget);
-        let context = context.about(&[expression], true)?;
-        Ok(context.types.spell(context.resolve_generic(expression)?))
+        let reading = Reading { searches: true, takes_method: true, prefers_folder: true };
+        let mut expression = expression.to_owned();
+        let context = context.about_operands([&mut expression], reading)?;
+        Ok(context.types.spell(context.resolve_generic(&expression)?))
     }
 
-    /// Whether `ty` implements `interface`, in the first build that has both.
+    /// Whether `ty` implements `interface`, in the first build that has both. As in every lookup,
+    /// a short name does not prefer the working folder's package.
     pub fn implements(&self, ty: &str, interface: &str) -> Result<bool, QueryError> {
         let (viewpoint, budget) = (Viewpoint::default(), Budget::default());
         let context = QueryContext::new(self, &viewpoint, &Filter::default(), &budget);
-        let context = context.about(&[ty, interface], false)?;
-        let (ty, interface) = (context.resolve(ty)?, context.resolve(interface)?);
+        let mut texts = [ty, interface].map(String::from);
+        let context = context.about_operands(&mut texts, Reading::default())?;
+        let (ty, interface) = (context.resolve(&texts[0])?, context.resolve(&texts[1])?);
         let truth = context.types.satisfies(ty, interface);
         truth
             .map_err(|_| context.not_interface(ty, interface))?

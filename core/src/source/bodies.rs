@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::input::{MovedFiles, SourcePackage};
 use super::load::{Project, with_workers};
-use super::resolve::{BodyTyper, Scopes};
+use super::resolve::{BodyTyper, Function, FunctionTyper, Scopes};
 use super::sites::{Denotation, FileSites, FileTypes};
 use super::syntax::{Directive, FileBodies, Holds, Keep, ParsedFile, parse_file};
 use crate::types::{FileId, Origin, PackageId, Position, TypeId, Types};
@@ -98,7 +98,7 @@ pub enum BodyError {
     #[error("this needs function bodies, which a compiled program lacks; ask about its source")]
     Compiled,
     /// The program has no file of this path.
-    #[error("the file is no part of this build")]
+    #[error("no build that was loaded has this file")]
     NoFile,
     /// The text had to be read again, and is no longer what was loaded.
     #[error("the file has changed since it was loaded; ask again")]
@@ -202,6 +202,19 @@ impl<'a> Bodies<'a> {
         let files = files.into_iter().filter(|file| file.may_hold(|holds| holds.types));
         let is_known = |findings: &Findings| findings.types.get().is_some();
         self.each(files, is_known, |typer, file, findings| findings.types(typer, file).clone())
+    }
+
+    /// The functions and methods of `files` that have as many parameters and results as `like`.
+    pub(crate) fn functions(
+        &self,
+        files: impl Iterator<Item = GoFile<'a>>,
+        like: &crate::types::Signature,
+    ) -> Vec<(GoFile<'a>, Function<'a>)> {
+        let mut typer = FunctionTyper::new(self.types, self.scopes);
+        let of_file = |file: GoFile<'a>| {
+            typer.functions(file.id, file.parsed, like).into_iter().map(move |it| (file, it))
+        };
+        files.flat_map(of_file).collect()
     }
 
     fn each<T: Send>(

@@ -19,6 +19,7 @@ mod sites;
 mod syntax;
 mod undefined;
 mod written_names;
+mod written_places;
 
 pub use bodies::{Bodies, BodyError, GoFile};
 pub use diagnostic::Diagnostic;
@@ -37,8 +38,11 @@ pub(crate) use load::{
 pub use load::{FileChange, RevisionError};
 pub use name_error::NameError;
 pub use program::{FilePosition, Program};
+pub(crate) use resolve::Function;
 pub use sites::{Clause, Denotation, FileSites, FileTypes, Site, SiteKind, TypeSwitch};
 pub use syntax::{Directive, DirectiveKind, Idiom};
 pub(crate) use syntax::{has_bare_names, packages_named};
 pub use syntax::{has_computed_length, qualified_names};
 pub(crate) use written_names::{WrittenName, names_in};
+pub use written_places::names_a_place;
+pub(crate) use written_places::{relative_name, split_method, split_position};

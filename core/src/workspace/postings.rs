@@ -44,6 +44,13 @@ impl<'a> PostingList<'a> {
         self.direct.len() + self.groups().map(Vec::len).sum::<usize>()
     }
 
+    /// Each signature, once or twice.
+    pub(crate) fn signatures(self) -> impl Iterator<Item = TypeId> {
+        let runs =
+            [self.direct, self.shared].into_iter().flat_map(|it| it.chunk_by(|a, b| a.0 == b.0));
+        runs.map(|run| run[0].0.signature)
+    }
+
     /// In no order, and perhaps more than once.
     pub(crate) fn ranks(self) -> impl Iterator<Item = Rank> {
         self.direct.iter().map(|posting| posting.1).chain(self.groups().flatten().copied())

@@ -24,7 +24,8 @@ Examples:
   itab diff itab.tsv                       fail if one is lost
 
 A type is a Go type expression. Qualify names by import path (net/http.Handler), or where only
-one type fits, by package name (http.Handler) or not at all (Handler).
+one type fits, by package name (http.Handler) or not at all (Handler). FILE:LINE[:COLUMN] stands
+for the type that is declared or used there.
 
 Exit status: 0 yes or done, 1 no or lost pairs, 2 an error or an answer that cannot be known."
 )]

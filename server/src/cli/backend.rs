@@ -5,6 +5,7 @@ use std::collections::HashMap;
 use itab_core::itab::Verdict;
 use itab_core::query::{Budget, Check, CheckResult, Env, Query, QueryError, Question, Viewpoint};
 use itab_core::source::fs::Disk;
+use itab_core::source::names_a_place;
 use itab_core::types::TypeId;
 use itab_core::workspace::Snapshot;
 use serde::de::DeserializeOwned;
@@ -43,7 +44,7 @@ pub struct Refusal {
 
 impl From<QueryError> for Refusal {
     fn from(error: QueryError) -> Refusal {
-        Refusal { unknown: matches!(error, QueryError::Unknown(_)), message: error.to_string() }
+        Refusal { unknown: ErrorCode::of(&error) == ErrorCode::Unknown, message: error.to_string() }
     }
 }
 
@@ -95,6 +96,32 @@ impl Backend {
         &mut self,
         pairs: &[(&str, &str)],
     ) -> Result<Vec<Result<bool, Refusal>>, Error> {
+        let mut verdicts = self.look_up(pairs)?;
+        // A lookup does not know the asker's folder, which places and ambiguous names depend on.
+        let is_placed =
+            |(ty, interface): (&str, &str)| names_a_place(ty) || names_a_place(interface);
+        let mut places: HashMap<(&str, &str), Vec<usize>> = HashMap::new();
+        for (at, &pair) in pairs.iter().enumerate() {
+            if verdicts[at].as_ref().is_err_and(|it| !it.unknown) || is_placed(pair) {
+                places.entry(pair).or_default().push(at);
+            }
+        }
+        let again = Vec::from_iter(places.keys().copied());
+        for (checked, &pair) in self.checks(&again).zip(&again) {
+            let verdict = match checked? {
+                Ok(CheckResult { implements, cause, .. }) => implements.ok_or_else(|| Refusal {
+                    unknown: true,
+                    message: cause.map(|it| it.to_string()).unwrap_or_default(),
+                }),
+                Err(refusal) if is_placed(pair) => Err(refusal),
+                Err(_) => continue,
+            };
+            places[&pair].iter().for_each(|&at| verdicts[at] = verdict.clone());
+        }
+        Ok(verdicts)
+    }
+
+    fn look_up(&mut self, pairs: &[(&str, &str)]) -> Result<Vec<Result<bool, Refusal>>, Error> {
         match self {
             Backend::Local(snapshot) => Ok(local_verdicts(snapshot, pairs)),
             Backend::Remote(client, _) => {

@@ -14,7 +14,7 @@ Answers questions about Go interfaces as the compiler would, for the whole repos
 module, test and platform, with dependencies and the standard library. Prefer it to searching \
 text, since Go types do not name the interfaces that they implement. Each call sees every file \
 saved before it. Name a type as `store.Store`, `*net/http.Server`, `List[int]` or \
-`interface{ Close() error }`; any name in a reply can be passed back.";
+`interface{ Close() error }`, or give `FILE:LINE`; any name in a reply can be passed back.";
 
 /// Every tool takes room in a model's context, and makes its choice harder.
 const MAX_TOOLS: usize = 8;
@@ -24,7 +24,7 @@ pub(super) const TOOLS: &[Tool] = &[
     tool::<Implementers>(
         "List the types that implement a Go interface, with their places, the project's own \
          first. Use it before you change an interface, or to find the code that a call through \
-         one can run.",
+         one can run: `Interface.Method`, or the call's position, lists the methods.",
     ),
     tool::<Check>(
         "Say whether one Go type implements one interface, and if not, every reason with its \

@@ -9,8 +9,8 @@ use std::sync::Arc;
 use anstyle::{AnsiColor, Style};
 use itab_core::query::{
     AllTypes, Assertions, Audit, Cases, Changes, Check, CheckResult, Describe, Descriptor, Diff,
-    Env, Implementers, Interfaces, ItabRow, Itabs, Lost, Matrix, MethodRow, Methods, Mismatch,
-    Near, Pair, Place, Problem, Question, Reason, Rule,
+    Env, ImplementerKind, Implementers, Interfaces, ItabRow, Itabs, Lost, Matrix, MethodRow,
+    Methods, Mismatch, Near, Pair, Place, Problem, Question, Reason, Rule,
 };
 
 use super::table::{self, Row};
@@ -219,6 +219,18 @@ fn bindings(pair: &Pair) -> String {
     each.collect::<Vec<_>>().join(", ")
 }
 
+/// What sets a row apart, and where its method comes from.
+fn remarks(pair: &Pair) -> String {
+    let kind = match pair.kind {
+        Some(ImplementerKind::Interface) => Some("interface".to_owned()),
+        Some(ImplementerKind::Embedder) => Some("embeds the interface".to_owned()),
+        Some(ImplementerKind::Function | ImplementerKind::Method) | None => None,
+    };
+    let from = pair.promoted_from.as_ref().map(|from| format!("promoted from {from}"));
+    let via = pair.via.as_ref().map(|via| format!("via {via}"));
+    Vec::from_iter([kind, from, via].into_iter().flatten()).join(", ")
+}
+
 /// `[windows; darwin,test]`, or nothing for a row of the primary build.
 fn builds(labels: &[String]) -> String {
     if labels.is_empty() { String::new() } else { format!("[{}]", labels.join("; ")) }
@@ -350,9 +362,10 @@ impl<W: Write> Text<W> {
                 or_empty(&it.position),
                 bindings(it).into(),
                 builds(&it.builds).into(),
+                remarks(it).into(),
             ]
         });
-        self.table(rows, [self.palette.name, self.palette.place, PLAIN, PLAIN])
+        self.table(rows, [self.palette.name, self.palette.place, PLAIN, PLAIN, PLAIN])
     }
 
     fn mismatches(&mut self, mismatches: &[Mismatch], side: Side) -> io::Result<()> {

@@ -75,7 +75,7 @@ fn each_call_sees_the_save_before_it() {
         let file = format!("p{}/new.go", round / 3);
         module.write(&file, &format!("package p\ntype T{round} struct{{ error }}\n"));
         let text = session.implementers("error").unwrap();
-        assert!(text.contains(&format!("p.T{round}\t{file}:2:6\n")), "{text}");
+        assert!(text.contains(&format!("p.T{round}\t{file}:2:6\t")), "{text}");
     }
     drop(session.child.stdin.take());
     eventually(|| session.child.try_wait().unwrap().is_some_and(|status| status.success()));

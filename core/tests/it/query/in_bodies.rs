@@ -47,14 +47,15 @@ fn local_and_literal_types_are_listed_as_operands() {
     );
     expect_answer(
         &m,
-        near("interface{ Read(); Write() }"),
+        near("interface{ Read() int }"),
         expect![[r#"
-        interface{Read(); Write()} <- m.Counter [Write missing]
-        interface{Read(); Write()} <- m.File [Write missing]
-        interface{Read(); Write()} <- m.Pipe[T] {} [Write missing]
-        interface{Read(); Write()} <- m.both@F [Write missing]
-        interface{Read(); Write()} <- struct{m.closer; m.Reader} [Write missing]
-    "#]],
+            interface{Read() int} <- m.Counter [Read wrong-signature]
+            interface{Read() int} <- m.File [Read wrong-signature]
+            interface{Read() int} <- m.Pipe[T] {} [Read wrong-signature]
+            interface{Read() int} <- m.Reader [Read wrong-signature]
+            interface{Read() int} <- m.both@F [Read wrong-signature]
+            interface{Read() int} <- struct{m.closer; m.Reader} [Read wrong-signature]
+        "#]],
     );
     expect_answer(
         &m,

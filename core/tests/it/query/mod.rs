@@ -13,6 +13,7 @@ mod generics;
 mod in_bodies;
 mod listings;
 mod near;
+mod operands;
 
 use expect_test::Expect;
 use itab_core::query::*;

@@ -102,3 +102,77 @@ fn outside_a_type_set_only_a_missing_tilde_is_near() {
     "#]],
     );
 }
+
+/// `count` types, each declared by `template` with its own name for `@`.
+fn many(count: usize, template: &str) -> String {
+    (0..count).map(|n| format!("\n{}", template.replace('@', &format!("T{n}")))).collect()
+}
+
+#[test]
+fn a_common_method_alone_is_no_attempt() {
+    let declarations = "
+        type Cache interface { Get(int, string); Close() error }
+        type Half struct{}; func (Half) Get(int, string) {}
+        type Slip struct{ T0 }; func (Slip) Get(string) {}
+        type Hidden struct{ T0 }; func (Hidden) get(int, string) {}
+        type Helper int; func (Helper) close() error
+        type Private struct{ T0 }; func (Private) get() int";
+    let closers = many(20, "type @ int; func (@) Close() error");
+    expect_answer(
+        &program(&(declarations.to_owned() + &closers)),
+        near("Cache"),
+        expect![[r#"
+        m.Cache <- m.Hidden [Get wrong-case]
+        m.Cache <- m.Slip [Get wrong-signature]
+        m.Cache <- m.Half [Close missing]
+    "#]],
+    );
+}
+
+#[test]
+fn former_implementers_are_near_unless_a_smaller_interface_explains_them() {
+    let grown = many(20, "type @ int; func (@) Put(string) error")
+        + "\ntype Sink interface { Put(string) error; Flush() }";
+    let count = |source: &str| program(source).ask(near("Sink")).unwrap().items.len();
+    assert_eq!(count(&grown), 20);
+    assert_eq!(count(&(grown + "\ntype Putter interface{ Put(string) error }")), 0);
+}
+
+#[test]
+fn the_implementers_of_an_embedded_interface_are_no_attempts() {
+    let sorted =
+        "type @ int; func (@) Swap(int, int); func (@) Len() int; func (@) Less(int, int) bool";
+    let declarations = "
+        type Sorter interface { Swap(int, int); Len() int; Less(int, int) bool }
+        type Heap interface { Sorter; Push(any); Pop() any }
+        type Stack struct{ T0 }; func (Stack) Push(any)";
+    let m = program(&(declarations.to_owned() + &many(20, sorted)));
+    assert_eq!(render(&m, near("Heap")), "m.Heap <- m.Stack [Pop missing]\n");
+}
+
+#[test]
+fn a_rare_name_needs_one_of_the_wanted_types() {
+    let m = program(
+        "
+        type Ref int; type Sink int
+        type Opener interface{ Open(Ref, bool) (Sink, error) }
+        type Old int; func (Old) Open() Sink
+        type Door int; func (Door) Open() bool",
+    );
+    assert_eq!(render(&m, near("Opener")), "m.Opener <- m.Old [Open wrong-signature]\n");
+}
+
+#[test]
+fn a_name_with_many_meanings_needs_a_like_signature() {
+    let declarations = "
+        type Reader interface{ Read([]byte) (int, error) }
+        type Slip int; func (Slip) Read([]byte) int";
+    let others = many(8, "type @ int; func (@) Read() (@, error)");
+    expect_answer(
+        &program(&(declarations.to_owned() + &others)),
+        near("Reader"),
+        expect![[r#"
+        m.Reader <- m.Slip [Read wrong-signature]
+    "#]],
+    );
+}

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::gopls::LanguageServer;
+use super::language_server::LanguageServer;
 use super::saves::write_app;
 use super::{Running, median};
 use crate::Result;

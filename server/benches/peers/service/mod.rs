@@ -1,42 +1,25 @@
 //! The service beside Valkey and gopls. It needs Linux, two cores, `taskset`, and both peers.
 
 mod gopls;
+mod language_server;
 mod mcp;
+mod running;
 mod saves;
 mod valkey;
 
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::TcpStream;
 use std::path::Path;
-use std::process::{Child, ChildStdin, ChildStdout, Command, Stdio};
+use std::process::{Command, Stdio};
 
 pub use gopls::implementers;
 use itab::resp::{encode_request, parse_token};
 pub use mcp::agent;
+use running::Running;
 pub use saves::saves;
 pub use valkey::throughput;
 
 use crate::Result;
-
-/// A process that is killed when this is dropped.
-struct Running(Child);
-
-impl Running {
-    /// Starts a program that is spoken to on its standard input and output.
-    fn piped(command: &mut Command) -> Result<(Running, ChildStdin, BufReader<ChildStdout>)> {
-        let mut process = Running(command.stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?);
-        let (input, output) =
-            process.0.stdin.take().zip(process.0.stdout.take()).ok_or("no pipes")?;
-        Ok((process, input, BufReader::new(output)))
-    }
-}
-
-impl Drop for Running {
-    fn drop(&mut self) {
-        let _ = self.0.kill();
-        let _ = self.0.wait();
-    }
-}
 
 /// A server on loopback.
 struct Server {

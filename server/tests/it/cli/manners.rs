@@ -51,8 +51,9 @@ fn full_names_load_only_their_packages() {
 fn a_short_name_is_ambiguous_even_beside_a_full_one() {
     let module = Module::new();
     module.write("other/m.go", "package m\ntype File int");
+    module.write("third/third.go", "package third");
     for line in ["check m.File example.com/m.Closer", "check File example.com/m.Closer"] {
-        let error = run(&module, line).err;
+        let error = run(&module, &format!("{line} -C third")).err;
         assert!(error.contains("example.com/m.File, example.com/m/other.File"), "{error}");
     }
 }

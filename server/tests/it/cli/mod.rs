@@ -5,6 +5,7 @@ mod binary;
 mod guard;
 mod manners;
 mod manual;
+mod operands;
 mod remote;
 mod scope;
 mod stubs;

@@ -5,6 +5,7 @@ mod audit;
 mod bodies;
 mod builds;
 mod corpus;
+mod gopls;
 mod listings;
 
 use std::collections::BTreeSet;
