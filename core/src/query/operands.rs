@@ -23,7 +23,7 @@ pub(super) struct Operands<'a> {
     pub(super) method: Option<String>,
     /// The number of the first build that may answer.
     pub(super) earliest: usize,
-    meanings: HashMap<WrittenName, Fit<'a>>,
+    meanings: HashMap<WrittenName, NamedDecl<'a>>,
     /// In the order of the operands.
     pub(super) types: Vec<TypeId>,
     /// The full names of those that functions declare, whose ids differ from build to build.
@@ -31,12 +31,12 @@ pub(super) struct Operands<'a> {
 }
 
 #[derive(Clone, Copy, Debug)]
-struct Fit<'a> {
+struct NamedDecl<'a> {
     package: &'a Package,
     decl: &'a Decl,
 }
 
-impl Fit<'_> {
+impl NamedDecl<'_> {
     fn full_name(&self, name: &WrittenName) -> String {
         format!("{}.{}", self.package.path, name.identifier)
     }
@@ -144,8 +144,11 @@ fn local_meaning(snapshot: &Snapshot, name: &WrittenName) -> Option<String> {
 }
 
 /// `None` leaves the name to the resolver, which says what is wrong with it.
-fn meaning<'a>(snapshot: &'a Snapshot, name: &WrittenName) -> Result<Option<Fit<'a>>, QueryError> {
-    let agree = |fits: &[Fit<'_>]| fits.iter().all(|fit| fit.denoted() == fits[0].denoted());
+fn meaning<'a>(
+    snapshot: &'a Snapshot,
+    name: &WrittenName,
+) -> Result<Option<NamedDecl<'a>>, QueryError> {
+    let agree = |fits: &[NamedDecl<'_>]| fits.iter().all(|fit| fit.denoted() == fits[0].denoted());
     let primary = fits(snapshot.builds().take(1), name);
     if !primary.is_empty() {
         return Ok(agree(&primary).then_some(primary[0]));
@@ -162,12 +165,13 @@ fn meaning<'a>(snapshot: &'a Snapshot, name: &WrittenName) -> Result<Option<Fit<
 }
 
 /// One declaration of each package that was read for `builds` and fits. An import path wins.
-fn fits<'a>(builds: impl Iterator<Item = &'a Build>, name: &WrittenName) -> Vec<Fit<'a>> {
+fn fits<'a>(builds: impl Iterator<Item = &'a Build>, name: &WrittenName) -> Vec<NamedDecl<'a>> {
     let (mut short, qualifier) = (Vec::new(), name.qualifier.as_deref());
     for build in builds {
         let types = build.types();
         let Some(symbol) = types.declared_symbol(&name.identifier) else { continue };
-        let fit = |id| Some(Fit { decl: types.lookup(id, symbol)?, package: types.package(id) });
+        let fit =
+            |id| Some(NamedDecl { decl: types.lookup(id, symbol)?, package: types.package(id) });
         if let Some(exact) = qualifier.and_then(|path| fit(types.find_package(path)?)) {
             return vec![exact];
         }
