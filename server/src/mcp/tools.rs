@@ -1,7 +1,7 @@
 //! Which questions are tools, and how a model is told to choose among them.
 
 use itab_core::query::{
-    Assertions, Check, Implementers, Interfaces, Lost, Methods, Near, QueryError, Stubs,
+    Assertions, Audit, Check, Implementers, Interfaces, Lost, Near, QueryError, Stubs,
 };
 use rmcp::model::{self, CallToolResult, JsonObject, ToolAnnotations};
 
@@ -50,9 +50,10 @@ pub(super) const TOOLS: &[Tool] = &[
          that ask for it, in dependencies too. Use it to learn whether a method is looked for \
          at run time, where the compiler would not notice its loss.",
     ),
-    tool::<Methods>(
-        "List a Go type's methods, the promoted ones included, and where each is declared. Use \
-         it to see what embedding gives a type, and which methods only its pointer has.",
+    tool::<Audit>(
+        "Find faults that the Go compiler cannot see: assertions that no type passes, methods \
+         in the wrong letter case, and unreachable or missing cases. Use it after you rename or \
+         remove a method, and before you finish a change.",
     ),
     tool::<Lost>(
         "List the interfaces that a wrapper type hides of the type that it wraps, as a \

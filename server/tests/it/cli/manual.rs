@@ -2,6 +2,7 @@
 
 use std::fs;
 use std::path::{Path, PathBuf};
+use std::process::Command;
 
 use super::{finish, in_folder};
 
@@ -31,12 +32,17 @@ fn the_manual_shows_what_the_program_prints() {
     let program = PathBuf::from(env!("CARGO_BIN_EXE_itab"));
     let path =
         format!("{}:{}", program.parent().unwrap().display(), std::env::var("PATH").unwrap());
+    // In its place, the sample would be one module of this repository among many.
+    let copy = tempfile::tempdir().unwrap();
+    let copied = Command::new("cp").arg("-R").arg(docs().join("sample")).arg(copy.path()).status();
+    assert!(copied.unwrap().success());
+    let sample = copy.path().canonicalize().unwrap().join("sample");
     for page in ["cli.md", "../README.md"] {
         let text = fs::read_to_string(docs().join(page)).unwrap();
         let sessions = sessions(&text);
         assert!(!sessions.is_empty(), "{page} shows no session");
         for (line, shown) in sessions {
-            let mut shell = in_folder("sh", &docs().join("sample"));
+            let mut shell = in_folder("sh", &sample);
             shell.env("PATH", &path);
             let printed = finish(shell.args(["-c", &format!("exec 2>&1; {line}")]), b"").out;
             assert_eq!(comparable(&printed), comparable(shown), "{page}: {line}\n{printed}");
