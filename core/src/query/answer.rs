@@ -201,13 +201,13 @@ pub struct Pair {
     pub kind: Option<ImplementerKind>,
     /// The method that was asked about.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub method: Option<String>,
+    pub method: Option<Box<str>>,
     /// The type that declares that method, if it is not the listed one.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub promoted_from: Option<String>,
+    pub promoted_from: Option<Box<str>>,
     /// The selector that reaches that method through embedded fields.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub via: Option<String>,
+    pub via: Option<Box<str>>,
 }
 
 /// A type that does not implement an interface, and why.

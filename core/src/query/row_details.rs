@@ -40,9 +40,9 @@ impl QueryContext<'_> {
         let in_alias = || self.locate(declared, name).map(|it| it.1);
         Pair {
             position: method.position.or_else(in_alias).or(row.position),
-            method: Some(method.method),
-            promoted_from: method.promoted_from,
-            via: method.via,
+            method: Some(method.method.into()),
+            promoted_from: method.promoted_from.map(Into::into),
+            via: method.via.map(Into::into),
             ..row
         }
     }

@@ -60,7 +60,8 @@ fn rows<Q: Question<Answer = Listing<Vec<Pair>>>>(
     let row = |it: &Pair| {
         let kind = it.kind.map(|kind| format!("{kind:?}"));
         let position = it.position.as_ref().map(Place::to_string);
-        let details = [position, kind, it.promoted_from.clone(), it.via.clone()];
+        let [from, via] = [&it.promoted_from, &it.via].map(|it| it.as_deref().map(String::from));
+        let details = [position, kind, from, via];
         let details = Vec::from_iter(details.into_iter().flatten().chain(it.builds.clone()));
         format!("{} <- {} {}\n", it.interface, it.ty, details.join(" "))
     };
