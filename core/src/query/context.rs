@@ -107,6 +107,14 @@ impl<'a> QueryContext<'a> {
         }
     }
 
+    /// The same question, if it names nothing, in the primary build of another snapshot.
+    pub(super) fn in_snapshot(&self, snapshot: &'a Snapshot) -> Self {
+        QueryContext {
+            filter: self.filter.in_snapshot(snapshot),
+            ..QueryContext::new(snapshot, self.viewpoint, &Filter::default(), self.budget)
+        }
+    }
+
     /// The type that `expression` denotes, which may be a generic one or a pointer to one.
     pub(super) fn resolve_generic(&self, expression: &str) -> Result<TypeId, QueryError> {
         self.look_up(expression).or_else(|error| {

@@ -1,10 +1,10 @@
-//! Compares today's matrix with a baseline.
+//! Compares today's matrix with a baseline. `guard` compares with an earlier snapshot.
 
 use std::collections::BTreeSet;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::baseline::FullName;
 use super::changes::Row;
@@ -14,43 +14,84 @@ use super::filter::{DeclSite, FilterMatch};
 use super::loss::Existing;
 use super::pair_table::NameId;
 use super::{
-    Cause, Changes, Field, Listing, Loss, LossReason, Note, PairTable, Parameter, QueryError,
-    Question,
+    Cause, Changes, Field, Listing, Loss, LossReason, PairTable, Parameter, QueryError, Question,
 };
 use crate::source::{NameError, Project};
 use crate::types::{Decl, Origin, TypeId, is_exported, is_internal};
-use crate::workspace::Build;
 use crate::workspace::index::Entry;
+use crate::workspace::{Build, Snapshot};
 
-/// How does the matrix differ from an earlier one?
+/// What has broken since an earlier version of the source, or since a saved matrix?
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Diff {
     baseline: Arc<PairTable>,
+    /// It takes the place of the baseline.
+    base: Option<Base>,
+    all: bool,
     /// Whether the baseline's packages were looked for, so that one that is not loaded is gone.
     searched: bool,
 }
 
+#[derive(Clone, Debug)]
+struct Base(Arc<Snapshot>);
+
+impl PartialEq for Base {
+    fn eq(&self, other: &Base) -> bool {
+        Arc::ptr_eq(&self.0, &other.0)
+    }
+}
+
+impl Eq for Base {}
+
 impl Diff {
     /// Compares with `baseline`, which [`str::parse`] reads from what `matrix` printed.
     pub fn new(baseline: PairTable) -> Diff {
-        Diff { baseline: baseline.into(), searched: false }
+        Diff { baseline: baseline.into(), ..Diff::default() }
+    }
+
+    /// Compares with `base` instead: a revision, or another snapshot of the same workspace.
+    #[must_use]
+    pub fn since(self, base: Snapshot) -> Diff {
+        Diff { base: Some(Base(base.into())), ..self }
+    }
+
+    /// Lists every lost and gained pair, also those that break nothing.
+    #[must_use]
+    pub fn all(self) -> Diff {
+        Diff { all: true, ..self }
     }
 }
 
 impl Question for Diff {
     const NAME: &str = "diff";
-    const SUMMARY: &str = "Compare the matrix with a saved one, and fail if a pair is lost";
-    const EXAMPLES: &[&str] = &["itab diff itab.tsv --only ./..."];
+    const SUMMARY: &str = "Fail if a change breaks what the compiler will not catch";
+    const EXAMPLES: &[&str] =
+        &["itab diff --base HEAD", "itab diff --base origin/main --sarif", "itab diff itab.tsv"];
     const SEARCHES: bool = true;
     type Answer = Listing<Changes>;
 
     fn parameters(&mut self) -> Vec<Parameter<'_>> {
         let help = "A file that `itab matrix` wrote, or - for standard input";
-        vec![Field::Baseline(&mut self.baseline).named("baseline", help)]
+        let all = "List every lost and gained pair, and fail on any that is lost";
+        vec![
+            Field::Baseline(&mut self.baseline).named("baseline", help),
+            Field::Flag(&mut self.all).named("all", all),
+        ]
     }
 
     fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
-        context.diff(self)
+        let Some(Base(base)) = &self.base else { return context.diff(self) };
+        let mut listing = context.losses_since(base)?;
+        if self.all {
+            let baseline = context.in_snapshot(base).pair_table(|_, _| true)?;
+            let every = context.diff(&Diff { searched: true, ..Diff::new(baseline).all() })?.items;
+            let pair = |it: &Loss| (it.interface.clone(), it.ty.clone());
+            let listed = HashSet::from_iter(listing.items.lost.iter().map(pair));
+            let others = every.lost.into_iter().filter(|it| !listed.contains(&pair(it)));
+            listing.items.lost.extend(others.map(|it| Loss::new(it.interface, it.ty, it.reason)));
+            listing.items.gained = every.gained;
+        }
+        Ok(listing)
     }
 
     /// A package that the patterns and imports no longer reach is not thereby lost. The gains
@@ -79,6 +120,13 @@ struct Side<'a> {
     /// What the filter made of it.
     matched: FilterMatch,
     status: NameStatus,
+}
+
+impl Side<'_> {
+    fn existing(&self) -> Option<Existing<'_>> {
+        let NameStatus::Exists(declared) = self.status else { return None };
+        Some(Existing { name: FullName(&self.name), declared, pointer: self.pointer })
+    }
 }
 
 /// A package that a baseline names.
@@ -127,8 +175,10 @@ fn without_star(name: &str) -> FullName<'_> {
 impl<'a> QueryContext<'a> {
     fn diff(
         &self,
-        &Diff { ref baseline, searched }: &Diff,
+        &Diff { ref baseline, all, searched, .. }: &Diff,
     ) -> Result<Listing<Changes>, QueryError> {
+        let moved = self.in_todays_major_versions(baseline);
+        let baseline = moved.as_ref().unwrap_or(baseline);
         let (gained, holds) = self.gains(baseline)?;
         let packages = self.packages_of(baseline, searched);
         let is_whole = self.problems_of_source().is_empty();
@@ -138,11 +188,13 @@ impl<'a> QueryContext<'a> {
         self.budget.check()?;
 
         let (mut missing, mut has_own, mut has_kept) = (Vec::new(), false, false);
+        let mut is_implemented = vec![false; sides.len()];
         for (&pair, holds) in baseline.pairs.iter().zip(holds) {
             let (interface, ty) = (&sides[pair.0 as usize], &sides[pair.1 as usize]);
             let own = interface.package.own || ty.package.own;
             let kept = own && interface.matched.keeps_pair(ty.matched);
             (has_own, has_kept) = (has_own || own, has_kept || kept);
+            is_implemented[pair.0 as usize] |= holds && ty.package.own;
             missing.extend((kept && !holds).then_some(pair));
         }
         let order = |id: NameId| (&sides[id as usize].name, sides[id as usize].pointer);
@@ -162,10 +214,18 @@ impl<'a> QueryContext<'a> {
                     unloaded.extend(absent.map(|side| side.package.path));
                 }
                 Some(reason) => {
-                    let [interface, ty] = [interface, ty].map(|id| baseline.name(id).clone());
-                    let loss = Loss { interface, ty, reason };
-                    self.spend_on(&Row::lost(&loss))?;
-                    lost.push(loss);
+                    let names = [interface, ty].map(|id| baseline.name(id).clone());
+                    let mut loss = Loss::new(names[0].clone(), names[1].clone(), reason);
+                    if let [Some(left), Some(right)] = both.map(Side::existing)
+                        && let Some((build, _)) = self.declaration(left.name, both[0].package.own)
+                    {
+                        let is_implemented = is_implemented[interface as usize];
+                        self.in_build(build).judge_saved(&mut loss, [left, right], is_implemented);
+                    }
+                    if all || loss.rule.is_some() {
+                        self.spend_on(&Row::lost(&loss))?;
+                        lost.push(loss);
+                    }
                 }
             }
         }
@@ -176,11 +236,12 @@ impl<'a> QueryContext<'a> {
                 && self.has_nothing_to_lose()?;
         let unloaded: Vec<String> = unloaded.into_iter().map(String::from).collect();
         let not_loaded = abridge(unloaded.iter().cloned(), Cause::NotLoaded);
+        let gained = if all { gained } else { PairTable::default() };
         let mut listing = self.listing(Changes { lost, gained, unloaded });
         listing.add_causes(not_loaded);
         listing.add_causes(abridge(not_linked.into_iter(), Cause::NotLinked));
         listing.add_causes(needs_go.then_some(Cause::NeedsGo));
-        self.point_out_unguarded(&mut listing, &packages);
+        self.point_out_idle(&mut listing, packages.values().map(Package::site));
         let why = if has_own { Cause::FilteredBaseline } else { Cause::ForeignBaseline };
         listing.add_causes((!guards).then_some(why));
         Ok(listing)
@@ -194,22 +255,19 @@ impl<'a> QueryContext<'a> {
             && self.unfiltered().gains(&PairTable::default())?.0.pairs.is_empty())
     }
 
-    /// Adds a cause for each pattern and each module for which nothing was compared.
-    fn point_out_unguarded(
-        &self,
-        listing: &mut Listing<Changes>,
-        packages: &HashMap<&str, Package<'_>>,
-    ) {
-        let sites = DeclSite::all(self.snapshot).chain(DeclSite::of_packages(self.snapshot));
-        let sites = sites.chain(packages.values().map(Package::site));
-        for pattern in self.filter.idle_patterns(sites) {
-            listing.notes.retain(|note| *note != Note::IdlePattern(pattern.clone()));
-            listing.add_causes([Cause::IdlePattern(pattern)]);
-        }
-        let absent = packages.values().filter(|package| !package.loaded && !package.own);
-        let moved_from = |path| self.projects().find_map(|it| it.other_major_version(path));
-        let moved: BTreeSet<&str> = absent.filter_map(|it| moved_from(it.path)).collect();
-        listing.add_causes(moved.into_iter().map(|module| Cause::MovedModule(module.into())));
+    /// The baseline with the paths of today, if an own module has moved to another major version.
+    fn in_todays_major_versions(&self, baseline: &PairTable) -> Option<PairTable> {
+        let mut paths = HashMap::default();
+        let moved = baseline.names.iter().map(|name| {
+            let path = without_star(name).import_path();
+            let today = || self.projects().find_map(|it| it.in_own_major_version(path));
+            Some(name.replacen(path, paths.entry(path).or_insert_with(today).as_ref()?, 1))
+        });
+        let moved = Vec::from_iter(moved);
+        let name = |id: NameId| moved[id as usize].as_deref().unwrap_or(baseline.name(id));
+        let pairs =
+            baseline.pairs.iter().map(|&(interface, ty)| (name(interface), name(ty), &[][..]));
+        moved.iter().any(Option::is_some).then(|| pairs.collect())
     }
 
     /// The pairs of the user's own that the baseline lacks, and which of its pairs today's matrix
@@ -325,11 +383,8 @@ impl<'a> QueryContext<'a> {
     /// the matrix: `T` may have joined `*T`, or a side may have become an alias.
     fn loss(&self, left: &Side<'_>, right: &Side<'_>) -> Option<LossReason> {
         match (left.status, right.status) {
-            (NameStatus::Exists(ty), NameStatus::Exists(interface)) => {
-                let [ty, interface] = [(left, ty), (right, interface)].map(|(side, declared)| {
-                    Existing { name: FullName(&side.name), declared, pointer: side.pointer }
-                });
-                self.loss_in_all_builds(ty, interface)
+            (NameStatus::Exists(_), NameStatus::Exists(_)) => {
+                self.loss_in_all_builds(left.existing()?, right.existing()?)
             }
             (NameStatus::Withdrawn, _) | (_, NameStatus::Withdrawn) => None,
             (NameStatus::Gone, _) => Some(LossReason::Gone(left.name.clone())),

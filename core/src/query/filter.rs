@@ -175,6 +175,10 @@ impl<'a> CompiledFilter<'a> {
         CompiledFilter { snapshot: self.snapshot, build, rules: self.rules.clone() }
     }
 
+    pub(super) fn in_snapshot(&self, snapshot: &'a Snapshot) -> Self {
+        CompiledFilter { snapshot, build: snapshot.primary(), rules: self.rules.clone() }
+    }
+
     /// The patterns of `--only` that match none of `sites`, and so are likely to be mistyped.
     pub(super) fn idle_patterns<'h>(
         &self,

@@ -57,8 +57,12 @@ pub enum Cause {
     NotLinked(String),
     /// A baseline has no pair of the user's own.
     ForeignBaseline,
-    /// A baseline names another major version of this own module.
-    MovedModule(String),
+    /// This is so in the base that the source is compared with.
+    InBase(Box<Cause>),
+    /// Packages that only the base imports are missing.
+    BaseNotDownloaded,
+    /// No package of the user's own is loaded, so none is compared with the base.
+    NothingOwn,
     /// The filter keeps none of a baseline's pairs of the user's own.
     FilteredBaseline,
     /// This pattern matches neither a loaded package nor one of a baseline.
@@ -89,10 +93,15 @@ impl Display for Cause {
             Cause::ForeignBaseline => {
                 write!(f, "the baseline has no pair of your own modules, so it guards nothing")
             }
-            Cause::MovedModule(module) => write!(
+            Cause::InBase(cause) => write!(f, "in the base: {cause}"),
+            Cause::BaseNotDownloaded => write!(
                 f,
-                "the baseline names another major version of {module}, so it guards nothing of it"
+                "the base needs packages that are not downloaded; run `go mod download` in a \
+                 checkout of it, which `git worktree add FOLDER REF` makes"
             ),
+            Cause::NothingOwn => {
+                write!(f, "no package of your own is loaded, so the comparison guards nothing")
+            }
             Cause::FilteredBaseline => write!(
                 f,
                 "the options leave the baseline no pair of your own modules, so it guards nothing"

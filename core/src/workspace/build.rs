@@ -8,8 +8,8 @@ use super::delta::{Delta, Holding};
 use super::index::Index;
 use super::plan::Loaded;
 use crate::itab::Universe;
-use crate::source::Program;
-use crate::types::{Decl, Origin, TypeId, Types};
+use crate::source::{Program, is_test_file};
+use crate::types::{Decl, Origin, TypeId, Types, is_exported, is_internal};
 
 /// Called when a table should grow. See [`Universe::with_deferred_growth`].
 pub(super) type GrowthDue = Arc<dyn Fn() + Send + Sync>;
@@ -116,6 +116,17 @@ impl Build {
     pub(crate) fn owns(&self, ty: TypeId) -> bool {
         let package = self.named(ty).and_then(|decl| decl.package);
         package.is_some_and(|id| self.types().package(id).origin == Origin::Own)
+    }
+
+    /// Whether other modules can name a declaration.
+    pub(crate) fn is_importable(&self, decl: &Decl) -> bool {
+        let Some(package) = decl.package.map(|id| self.types().package(id)) else { return true };
+        let file = || decl.position.and_then(|position| self.program().locate(position));
+        is_exported(self.types().text(decl.name))
+            && decl.local_name.is_none()
+            && package.name != "main"
+            && !is_internal(&package.path)
+            && !file().is_some_and(|file| is_test_file(file.path))
     }
 
     pub(super) fn bytes(&self) -> usize {

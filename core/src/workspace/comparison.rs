@@ -99,7 +99,20 @@ impl Delta {
     }
 }
 
-fn means_the_same(a: &Decl, b: &Decl) -> bool {
+impl Snapshot {
+    /// Adds the types that get methods from one of `types`, in any build.
+    pub(crate) fn add_embedders(&self, types: &mut HashSet<TypeId>) {
+        let mut pending = Vec::from_iter(types.iter().copied());
+        while let Some(held) = pending.pop() {
+            let holdings = self.builds().flat_map(|it| run(it.holdings(self), held, |it| it.held));
+            let embedders = holdings.filter(|it| it.promotes).map(|it| it.holder);
+            pending.extend(embedders.filter(|&it| types.insert(it)));
+        }
+    }
+}
+
+/// Whether two versions of a declaration differ at most in where they stand.
+pub(crate) fn means_the_same(a: &Decl, b: &Decl) -> bool {
     let meaning = |it: &MethodDecl| (it.method, it.receiver);
     (a.underlying, a.target, &a.params) == (b.underlying, b.target, &b.params)
         && a.methods.iter().map(meaning).eq(b.methods.iter().map(meaning))

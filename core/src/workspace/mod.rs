@@ -34,6 +34,7 @@ mod test_builds;
 mod variations;
 
 pub use build::Build;
+pub(crate) use comparison::means_the_same;
 pub use host::Workspace;
 pub use needs::Needs;
 pub use revision::Revision;

@@ -71,7 +71,7 @@ impl Snapshot {
         number.checked_sub(1).map_or(Some(&self.primary), |at| self.secondary.get(at))
     }
 
-    pub(super) fn parent(&self, build: &Build) -> Option<&Build> {
+    pub(crate) fn parent(&self, build: &Build) -> Option<&Build> {
         self.build(build.loaded().parent?)
     }
 

@@ -5,6 +5,7 @@
 mod binary;
 #[path = "../../tests/it/oracle/corpus.rs"]
 mod corpus;
+mod guard;
 mod modules;
 #[path = "../../../core/benches/peers/row.rs"]
 mod row;
@@ -19,6 +20,7 @@ const SECTIONS: &[Section] = &[
     ("repository", source::repository),
     ("check", source::check),
     ("assertions", source::assertions),
+    ("guard", guard::small_change),
     ("itabs", binary::itabs),
     ("audit", source::audit),
     ("modules", modules::many_modules),

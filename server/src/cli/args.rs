@@ -20,8 +20,7 @@ Examples:
   itab check '*bytes.Buffer' io.Writer     yes, or every reason why not
   itab implementers io.Reader --only ./... which of my types are readers?
   itab near json.Marshaler                 which types almost are marshalers?
-  itab matrix > itab.tsv                   save every pair, then in CI:
-  itab diff itab.tsv                       fail if one is lost
+  itab diff --base HEAD                    what do my edits break that still compiles?
 
 A type is a Go type expression. Qualify names by import path (net/http.Handler), or where only
 one type fits, by package name (http.Handler) or not at all (Handler). FILE:LINE[:COLUMN] stands

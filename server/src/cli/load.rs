@@ -8,6 +8,8 @@ use indicatif::ProgressBar;
 use itab_core::source::{Config, LoadError, Progress};
 use itab_core::workspace::{Needs, Snapshot, Workspace};
 
+use super::outcome::Error;
+
 /// Work that ends sooner than this shows no progress.
 const PATIENCE: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(80);
@@ -17,6 +19,16 @@ pub fn load(config: Config, needs: &Needs<'_>) -> Result<Snapshot, LoadError> {
     // Freeing the parses one by one takes longer than most questions.
     let workspace = Box::leak(Box::new(Workspace::new(config)));
     with_spinner(workspace.progress(), || workspace.load_for(needs))
+}
+
+/// The working tree, and the git revision `name`.
+pub fn load_with_revision(config: Config, name: &str) -> Result<(Snapshot, Snapshot), Error> {
+    let workspace = Box::leak(Box::new(Workspace::new(config)));
+    with_spinner(workspace.progress(), || {
+        let working = workspace.load()?;
+        let revision = workspace.load_revision(&working, name)?;
+        Ok((working, revision.snapshot))
+    })
 }
 
 fn with_spinner<T>(progress: Progress, work: impl FnOnce() -> T) -> T {

@@ -4,7 +4,7 @@ use std::io;
 use std::path::PathBuf;
 
 use itab_core::query::QueryError;
-use itab_core::source::{LoadError, SettingConflict};
+use itab_core::source::{LoadError, RevisionError, SettingConflict};
 
 use crate::client::ClientError;
 use crate::service::ServeError;
@@ -28,6 +28,8 @@ impl From<Option<bool>> for Status {
 pub enum Error {
     #[error(transparent)]
     Load(#[from] LoadError),
+    #[error(transparent)]
+    Revision(#[from] RevisionError),
     #[error(transparent)]
     Query(#[from] QueryError),
     #[error(transparent)]

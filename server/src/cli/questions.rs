@@ -5,16 +5,17 @@ use std::path::{Path, PathBuf};
 
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint, value_parser};
-use itab_core::query::{Answer, Check, Field, Itabs, Parameter, Query, Question, Stubs};
+use itab_core::query::{Answer, Check, Diff, Field, Itabs, Parameter, Query, Question, Stubs};
 
 use super::args::Common;
 use super::backend::Backend;
 use super::outcome::{Error, Status};
 use super::output::Output;
-use super::{batch, input, scope_hint, stubs};
+use super::{batch, input, load, scope_hint, stubs};
 use crate::render::Render;
 use itab_core::workspace::Needs;
 
+const BASE: &str = "base";
 const SARIF: &str = "sarif";
 
 pub struct QuestionSubcommand {
@@ -26,6 +27,7 @@ pub struct QuestionSubcommand {
 pub fn subcommand<Q: Render>() -> QuestionSubcommand {
     match Q::NAME {
         name @ Check::NAME => QuestionSubcommand { name, grammar: check_grammar, run: run_check },
+        name @ Diff::NAME => QuestionSubcommand { name, grammar: diff_grammar, run: run_diff },
         name @ Itabs::NAME => QuestionSubcommand { name, grammar: itabs_grammar, run: run::<Q> },
         name @ Stubs::NAME => QuestionSubcommand {
             name,
@@ -70,7 +72,15 @@ fn common(matches: &ArgMatches) -> Common {
 }
 
 fn run<Q: Render>(matches: &ArgMatches) -> Result<Status, Error> {
-    let (answer, mut output) = ask::<Q>(matches)?;
+    let (answer, output) = ask::<Q>(matches)?;
+    conclude::<Q>(matches, answer, output)
+}
+
+fn conclude<Q: Render>(
+    matches: &ArgMatches,
+    answer: Q::Answer,
+    mut output: Output,
+) -> Result<Status, Error> {
     match Q::SARIF.filter(|_| matches.get_flag(SARIF)) {
         Some(log) => output.show_sarif::<Q>(&log(&answer), &answer)?,
         None => output.show::<Q>(&answer)?,
@@ -78,8 +88,8 @@ fn run<Q: Render>(matches: &ArgMatches) -> Result<Status, Error> {
     Ok(std::mem::ManuallyDrop::new(answer).verdict().into())
 }
 
-fn ask<Q: Question>(matches: &ArgMatches) -> Result<(Q::Answer, Output), Error> {
-    let (common, mut query) = (common(matches), Query::<Q>::default());
+fn read_query<Q: Question>(matches: &ArgMatches, common: &Common) -> Result<Query<Q>, Error> {
+    let mut query = Query::<Q>::default();
     for Parameter { name, field, .. } in query.parameters() {
         let texts = || matches.get_many::<String>(name).into_iter().flatten().cloned();
         match field {
@@ -88,7 +98,7 @@ fn ask<Q: Question>(matches: &ArgMatches) -> Result<(Q::Answer, Output), Error> 
             }
             Field::OptionalType(expression) => *expression = texts().next(),
             Field::Baseline(pairs) => {
-                let file = matches.get_one::<PathBuf>(name).cloned().unwrap_or_default();
+                let Some(file) = matches.get_one::<PathBuf>(name) else { continue };
                 // As with `go -C`, files are named from the folder that the command works in.
                 let dir = common.source.dir.as_deref().filter(|_| file != Path::new("-"));
                 *pairs = input::read_baseline(&dir.unwrap_or(Path::new("")).join(file))?.into();
@@ -98,7 +108,12 @@ fn ask<Q: Question>(matches: &ArgMatches) -> Result<(Q::Answer, Output), Error> 
             Field::Patterns(patterns) => patterns.extend(texts()),
         }
     }
-    let mut output = Output::new(common.json);
+    Ok(query)
+}
+
+fn ask<Q: Question>(matches: &ArgMatches) -> Result<(Q::Answer, Output), Error> {
+    let common = common(matches);
+    let (query, mut output) = (read_query::<Q>(matches, &common)?, Output::new(common.json));
     let mut ask = |query: &Query<Q>, packages| {
         let operands = query.type_operands();
         let expressions = operands.iter().map(String::as_str).collect();
@@ -114,6 +129,29 @@ fn ask<Q: Question>(matches: &ArgMatches) -> Result<(Q::Answer, Output), Error> 
         ask(&Query { question, ..query.clone() }, packages)
     })?;
     Ok((answer, output))
+}
+
+/// `diff` also takes a git revision in place of its operand.
+fn diff_grammar() -> Command {
+    let base = Arg::new(BASE).long(BASE).value_name("REF");
+    let base = base.help("Compare with this git revision instead of a baseline");
+    grammar::<Diff>()
+        .mut_arg("baseline", |argument| argument.required(false).required_unless_present(BASE))
+        .arg(base.conflicts_with_all(["baseline", "server", "binary"]).help_heading(None))
+}
+
+fn run_diff(matches: &ArgMatches) -> Result<Status, Error> {
+    let Some(revision) = matches.get_one::<String>(BASE) else { return run::<Diff>(matches) };
+    let common = common(matches);
+    let (mut query, mut output) = (read_query::<Diff>(matches, &common)?, Output::new(common.json));
+    let (working, base) = load::load_with_revision(common.source.into(), revision)?;
+    output.warn(&working.warnings());
+    output.shorten_names_of(&working);
+    query.question = query.question.since(base);
+    let answer = working.answer(&query)?;
+    // The process is about to end, which frees everything at once.
+    std::mem::forget((working, query));
+    conclude::<Diff>(matches, answer, output)
 }
 
 fn itabs_grammar() -> Command {

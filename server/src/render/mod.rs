@@ -1,5 +1,6 @@
 //! Answers as text and as JSON lines, for any front end.
 
+mod changes;
 mod printable;
 mod sarif;
 mod short_names;

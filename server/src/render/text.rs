@@ -8,15 +8,15 @@ use std::sync::Arc;
 
 use anstyle::{AnsiColor, Style};
 use itab_core::query::{
-    AllTypes, Assertions, Audit, Cases, Changes, Check, CheckResult, Describe, Descriptor, Diff,
-    Env, ImplementerKind, Implementers, Interfaces, ItabRow, Itabs, Lost, Matrix, MethodRow,
-    Methods, Mismatch, Near, Pair, Place, Problem, Question, Reason, Rule,
+    AllTypes, Assertions, Audit, Cases, Check, CheckResult, Describe, Descriptor, Env,
+    ImplementerKind, Implementers, Interfaces, ItabRow, Itabs, Lost, Matrix, MethodRow, Methods,
+    Mismatch, Near, Pair, Place, Problem, Question, Reason, Rule,
 };
 
 use super::table::{self, Row};
 use super::{Printable, Sarif, SarifResult, ShortNames};
 
-const PLAIN: Style = Style::new();
+pub(super) const PLAIN: Style = Style::new();
 
 /// How a question's answer reads as text. The command line does not compile without it.
 pub trait Render: Question {
@@ -134,17 +134,6 @@ impl Render for Matrix {
     }
 }
 
-impl Render for Diff {
-    fn render(answer: &Self::Answer, text: &mut Text<impl Write>) -> io::Result<()> {
-        text.changes(&answer.items)
-    }
-
-    fn summary(answer: &Self::Answer) -> Option<String> {
-        let (lost, gained) = (answer.items.lost.len(), answer.items.gained.iter().len());
-        (lost + gained > 0).then(|| format!("{lost} lost, {gained} gained"))
-    }
-}
-
 impl Render for Itabs {
     fn render(answer: &Self::Answer, text: &mut Text<impl Write>) -> io::Result<()> {
         text.itabs(&answer.items)
@@ -171,12 +160,12 @@ impl Render for Env {
 }
 
 #[derive(Clone, Copy, Default)]
-struct Palette {
-    good: Style,
-    bad: Style,
+pub(super) struct Palette {
+    pub(super) good: Style,
+    pub(super) bad: Style,
     doubtful: Style,
     name: Style,
-    place: Style,
+    pub(super) place: Style,
 }
 
 impl Palette {
@@ -192,7 +181,7 @@ impl Palette {
 /// Writes answers for people.
 pub struct Text<W> {
     pub(super) out: W,
-    palette: Palette,
+    pub(super) palette: Palette,
     aligned: bool,
     names: Arc<ShortNames>,
     /// The remarks so far, if each is to be made once.
@@ -236,7 +225,7 @@ fn builds(labels: &[String]) -> String {
     if labels.is_empty() { String::new() } else { format!("[{}]", labels.join("; ")) }
 }
 
-fn complaint(problem: &Problem) -> String {
+pub(super) fn complaint(problem: &Problem) -> String {
     let method = problem.method.as_deref().unwrap_or_default();
     match problem.reason {
         Reason::Missing => format!("missing method {method}"),
@@ -270,7 +259,7 @@ impl<W: Write> Text<W> {
     }
 
     /// Writes one line of styled pieces.
-    fn line(&mut self, pieces: &[(Style, &str)]) -> io::Result<()> {
+    pub(super) fn line(&mut self, pieces: &[(Style, &str)]) -> io::Result<()> {
         for (style, text) in pieces {
             write!(self.out, "{style}{}{style:#}", Printable(&self.names.shorten(*text)))?;
         }
@@ -294,7 +283,7 @@ impl<W: Write> Text<W> {
         }
     }
 
-    fn verdict(
+    pub(super) fn verdict(
         &mut self,
         label: (Style, &str),
         ty: &str,
@@ -376,7 +365,7 @@ impl<W: Write> Text<W> {
         })
     }
 
-    fn asserted_at(&mut self, places: &[Place]) -> io::Result<()> {
+    pub(super) fn asserted_at(&mut self, places: &[Place]) -> io::Result<()> {
         const SHOWN: usize = 3;
         for place in places.iter().take(SHOWN).map(|it| format!("{it}: ")) {
             self.line(&[(PLAIN, "  "), (self.palette.place, &place), (PLAIN, "asserted here")])?;
@@ -385,18 +374,6 @@ impl<W: Write> Text<W> {
             0 => Ok(()),
             more => self.line(&[(PLAIN, &format!("      and in {more} more"))]),
         }
-    }
-
-    fn changes(&mut self, changes: &Changes) -> io::Result<()> {
-        let Palette { good, bad, .. } = self.palette;
-        for loss in &changes.lost {
-            self.verdict((bad, "lost"), &loss.ty, " no longer implements ", &loss.interface, &[])?;
-            self.reasons(loss.reason.problems(), loss.reason.cause())?;
-        }
-        let mut gained = changes.gained.with_builds();
-        gained.try_for_each(|(interface, ty, labels)| {
-            self.verdict((good, "gained"), ty, " implements ", interface, labels)
-        })
     }
 
     fn methods(&mut self, methods: &[MethodRow]) -> io::Result<()> {

@@ -7,7 +7,7 @@ use crate::query::Cause;
 use crate::query::context::QueryContext;
 use crate::query::passing::{conflict, methods_of};
 use crate::source::{GoFile, Idiom, Site, SiteKind, is_test_file};
-use crate::types::{PackageId, TypeId, Types, is_exported, is_internal};
+use crate::types::{PackageId, TypeId, Types, is_exported};
 
 /// Remembers what became of each target and operand, since many sites share them.
 #[derive(Default)]
@@ -89,13 +89,7 @@ impl QueryContext<'_> {
 
     /// Whether other modules can name a type, unless it is a literal.
     fn is_public(&self, ty: TypeId) -> Option<bool> {
-        let (types, decl) = (self.types, self.types.decl(ty)?);
-        let is_importable = |id: PackageId| {
-            let package = types.package(id);
-            package.name != "main" && !is_internal(&package.path)
-        };
-        let is_named = is_exported(types.text(decl.name)) && decl.local_name.is_none();
-        Some(decl.package.is_none_or(|package| is_named && is_importable(package)))
+        Some(self.build.is_importable(self.types.decl(ty)?))
     }
 
     /// A secondary build reads only those dependencies that its declarations mention.

@@ -128,17 +128,23 @@ impl Project {
         &self.environment
     }
 
-    /// The own module whose path holds `import_path` but for a major version, as after a move to
-    /// `/v2`, if no known module holds it as it is.
-    pub fn other_major_version(&self, import_path: &str) -> Option<&str> {
-        let holds = |module: &str| strip_path(import_path, module).is_some();
-        let mut own = self.modules.iter().filter(|(_, origin)| *origin == Origin::Own);
-        let moved = own.find(|(module, _)| {
-            let unversioned = module.trim_end_matches(|c: char| c.is_ascii_digit());
-            unversioned.strip_suffix("/v").is_some_and(holds)
-                || unversioned.ends_with(".v") && import_path.starts_with(unversioned)
-        })?;
-        (!self.modules.iter().any(|(module, _)| holds(module))).then_some(&moved.0)
+    /// What `import_path` has become, if an own module holds it but for a major version, as after a
+    /// move to `/v2`, and no known module holds it as it is.
+    pub fn in_own_major_version(&self, import_path: &str) -> Option<String> {
+        let is_digit = |c: char| c.is_ascii_digit();
+        let own = self.modules.iter().filter(|(_, origin)| *origin == Origin::Own);
+        let moved = own.filter_map(|(module, _)| {
+            let stem = module.trim_end_matches(is_digit);
+            let unversioned = stem.strip_suffix("/v");
+            unversioned.or(stem.strip_suffix(".v"))?;
+            let versioned = import_path.strip_prefix(stem).filter(|it| it.starts_with(is_digit));
+            let rest = versioned.map(|it| it.trim_start_matches(is_digit));
+            let rest = rest.or_else(|| import_path.strip_prefix(unversioned?))?;
+            (rest.is_empty() || rest.starts_with('/')).then_some((module, rest))
+        });
+        let (module, rest) = moved.min_by_key(|(_, rest)| rest.len())?;
+        let is_held = self.modules.iter().any(|it| strip_path(import_path, &it.0).is_some());
+        (!is_held).then(|| format!("{module}{rest}"))
     }
 
     /// The pattern `text` as it was meant in the folder `dir`. It matches a folder also by the

@@ -29,6 +29,7 @@ mod elsewhere;
 mod faults;
 mod file_system;
 mod files;
+mod guard;
 mod installed;
 #[cfg(unix)]
 mod links;

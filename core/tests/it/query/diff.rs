@@ -176,3 +176,28 @@ fn an_empty_baseline_passes_only_for_own_source_without_pairs() {
     }
     assert!(render(&files(&[]), diff("")).ends_with("so it guards nothing\n"));
 }
+
+#[test]
+fn only_what_the_compiler_misses_counts_by_default() {
+    let m = program(
+        "
+        type Closer interface{ Close() }
+        type stopper interface{ stop() }
+        type asked interface{ ask() }
+        type Public struct{}
+        type hidden struct{}
+        type Gained struct{}; func (Gained) Close() {}
+        func f(x any, c Closer) { _ = x.(asked); _ = c.(stopper) }
+        ",
+    );
+    let baseline = "m.Closer\tm.Public\nm.Closer\tm.hidden\nm.Closer\tm.Deleted\nm.Gone\tm.Public\n\
+        m.asked\tm.hidden\nm.stopper\tm.hidden";
+    expect_answer(
+        &m,
+        Diff::new(baseline.parse().unwrap()),
+        expect![[r#"
+            Lost m.Closer <- m.Public [Close missing]
+            Lost m.asked <- m.hidden [ask missing]
+        "#]],
+    );
+}

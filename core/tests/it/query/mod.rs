@@ -129,7 +129,7 @@ fn lost(wrapper: impl Into<String>, inner: impl Into<String>) -> Lost {
 }
 
 fn diff(baseline: impl AsRef<str>) -> Diff {
-    Diff::new(baseline.as_ref().parse().unwrap())
+    Diff::new(baseline.as_ref().parse().unwrap()).all()
 }
 
 fn implementers(interface: impl Into<String>) -> Implementers {

@@ -114,10 +114,10 @@ fn a_baseline_guards_in_any_encoding_that_a_shell_writes() {
 fn a_deleted_package_is_a_loss_under_a_relative_pattern() {
     let module = Module::new();
     let baseline = b"error\texample.com/m/gone.T\n";
-    assert_eq!(feed(&module, "diff - --only ./...", baseline).status, 1);
+    assert_eq!(feed(&module, "diff - --all --only ./...", baseline).status, 1);
     module.write("other/other.go", "package other\ntype T int\nfunc (T) Error() string");
     let both = [baseline, &b"error\texample.com/m/other.T\n"[..]].concat();
-    assert_eq!(feed(&module, "diff - --only ./other/...", &both).status, 0);
+    assert_eq!(feed(&module, "diff - --all --only ./other/...", &both).status, 0);
 }
 
 #[test]
@@ -176,7 +176,7 @@ fn a_package_that_the_patterns_miss_is_no_loss() {
     assert!(changed.status == 1 && changed.out.contains("missing method Close"), "{changed:?}");
 
     module.write("sub/sub.go", "//go:build ignore\n\npackage sub\ntype T int");
-    let excluded = feed(&module, "diff -", baseline.as_bytes());
+    let excluded = feed(&module, "diff - --all", baseline.as_bytes());
     assert!(excluded.status == 1 && excluded.out.contains("sub.T is gone"), "{excluded:?}");
 }
 

@@ -20,7 +20,7 @@ fn every_question_prints_the_same_through_a_service() {
     );
     let served = module.serve(|_| {});
     let address = served.address().to_string();
-    let questions: [(&str, &[u8]); 16] = [
+    let questions: [(&str, &[u8]); 17] = [
         ("check File ReadCloser", b""),
         ("check Fyle Closer", b""),
         ("check Closer File", b""),
@@ -36,7 +36,8 @@ fn every_question_prints_the_same_through_a_service() {
         ("types --generic", b""),
         ("matrix", b""),
         ("env", b""),
-        ("diff -", b"example.com/m.Closer\texample.com/m.File\n"),
+        ("diff - --all", b"example.com/m.Closer\texample.com/m.File\n"),
+        ("diff -", b"example.com/m.Reader\texample.com/m.Pipe\n"),
     ];
     for (line, input) in questions {
         for format in [&[][..], &["--json"]] {

@@ -25,6 +25,7 @@ pub fn variable(name: &str) -> String {
 pub struct Corpus {
     patterns: &'static [&'static str],
     env: Vec<(&'static str, String)>,
+    folder: Option<PathBuf>,
     /// An oracle to use in place of the usual one.
     pub oracle: Option<PathBuf>,
 }
@@ -32,7 +33,7 @@ pub struct Corpus {
 impl Corpus {
     /// For linux/amd64 without cgo.
     pub fn new(patterns: &'static [&'static str]) -> Corpus {
-        let corpus = Corpus { patterns, env: Vec::new(), oracle: None };
+        let corpus = Corpus { patterns, env: Vec::new(), folder: None, oracle: None };
         corpus.with("GOOS", "linux").with("GOARCH", "amd64").with("CGO_ENABLED", "0")
     }
 
@@ -53,6 +54,24 @@ impl Corpus {
         Corpus::new(patterns).with("GO111MODULE", "off").with("GOPATH", variable("CORPUS_GOPATH"))
     }
 
+    /// Copies the Go files of the installed tree `import_path` that pass the `find` tests `keep` into a new git
+    /// repository in `gopath`, and commits them. Gives that folder, and its packages as a corpus.
+    pub fn committed(import_path: &str, gopath: &Path, keep: &str) -> (Corpus, PathBuf) {
+        let (installed, folder) = (variable("CORPUS_GOPATH"), gopath.join("src").join(import_path));
+        std::fs::create_dir_all(&folder).unwrap();
+        let script = format!(
+            "find . -name '*.go' {keep} -exec cp --parents -t \"$0\" {{}} +; cd \"$0\"; git init -q
+            git add -A; git -c user.name=t -c user.email=t@example.com commit -qm base"
+        );
+        let mut shell = Command::new("sh");
+        shell.args(["-ec", &script]).arg(&folder).env("GIT_CONFIG_GLOBAL", "/dev/null");
+        assert!(
+            shell.current_dir(format!("{installed}/src/{import_path}")).status().unwrap().success()
+        );
+        let corpus = Corpus { folder: Some(folder.clone()), ..Corpus::in_gopath(&["./..."]) };
+        (corpus.with("GOPATH", format!("{}:{installed}", gopath.display())), folder)
+    }
+
     pub fn with(mut self, name: &'static str, value: impl Into<String>) -> Corpus {
         self.env.push((name, value.into()));
         self
@@ -70,9 +89,10 @@ impl Corpus {
         command
     }
 
-    fn command(&self, program: &Path) -> Command {
+    pub fn command(&self, program: &Path) -> Command {
         let mut command = Command::new(program);
-        command.current_dir(env!("CARGO_TARGET_TMPDIR")).envs(self.env.iter().cloned());
+        let folder = self.folder.as_deref().unwrap_or(Path::new(env!("CARGO_TARGET_TMPDIR")));
+        command.current_dir(folder).envs(self.env.iter().cloned());
         command
     }
 }

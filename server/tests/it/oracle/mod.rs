@@ -6,6 +6,7 @@ mod bodies;
 mod builds;
 mod corpus;
 mod gopls;
+mod guard;
 mod listings;
 
 use std::collections::BTreeSet;
