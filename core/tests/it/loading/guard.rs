@@ -83,6 +83,8 @@ fn renames_moves_and_deletions_are_no_losses() {
         (&["*: Port => Number", "*: service => registrar", "*: flusher => syncer"], ""),
         (&["*: Register => Enroll", "*: Env => Environment"], ""),
         (&MOVE, ""),
+        (&["cache.go: Cache => lru", "cache.go: type lru => type Cache = lru; type lru"], ""),
+        (&["rm api/disk.go", "rm internal/p/shop.go", "set.go: Encode => Write"], ""),
         (&["*: x.io/m => x.io/m/v2"], ""),
         (&["rm internal/p/set.go", "rm internal/p/shop.go", "rm web/web_test.go"], ""),
         (&["rm host/host.go", "p.go: Register => Unused"], ""),
