@@ -81,8 +81,10 @@ impl Loader {
     /// import, as they are on disk now.
     pub fn load(&mut self) -> Result<Program, LoadError> {
         self.refresh(&Changes::Everything);
-        let sources = self.read(Extent::Patterns, true)?.unwrap_or_default();
-        let program = self.link(sources, &[], None);
+        let program = with_workers(|| {
+            let sources = self.read(Extent::Patterns, true)?.unwrap_or_default();
+            Ok::<_, LoadError>(self.link(sources, &[], None))
+        })?;
         self.forget_unused();
         Ok(program)
     }

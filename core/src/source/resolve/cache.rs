@@ -12,12 +12,12 @@ use foldhash::{HashMap, HashSet};
 use super::component::{LinkedComponent, PartialBuild};
 use super::import_graph::{self, Component};
 use super::imports::MissingImports;
+use super::parallel::ParallelLinker;
 use super::scopes::{Imported, Missing, Scopes};
 use super::session::Reliance;
 use crate::source::input::{SourceImport, SourcePackage, Sources};
 use crate::types::{
-    Builder, Decl, Declarations, IdSpace, PackageDeclarations, PackageId, Target, Types,
-    is_exported,
+    Decl, Declarations, IdSpace, PackageDeclarations, PackageId, Target, Types, is_exported,
 };
 
 /// What linking a build gives.
@@ -99,19 +99,10 @@ impl LinkCache {
     /// A package that `sources` neither has nor rules out is taken, as it is, from the first of
     /// `inherited` that has it.
     pub(in crate::source) fn link(&mut self, sources: &Sources, inherited: &[&Linked]) -> Linked {
-        let builder = Builder::in_space(self.ids.clone(), sources.target);
-        let (scopes, session, searched) = Default::default();
-        let mut build = PartialBuild { sources, builder, scopes, session, searched };
-        let (mut fingerprints, mut faulty) = (vec![0; sources.id_bound()], Vec::new());
-        let mut changes = ChangedExports::default();
-        for component in import_graph::components(sources) {
-            let environment = self.environment(&build, &component, &fingerprints);
-            component
-                .members
-                .iter()
-                .for_each(|it| fingerprints[it.id.index()] = environment.fingerprint);
-            let linked = self.find_or_link(&mut build, &component, environment, &mut changes);
-            build.adopt(&linked);
+        let mut build = PartialBuild::new(sources, self.ids.clone());
+        let finished = self.link_levels(&mut build);
+        let mut faulty = Vec::new();
+        for linked in finished {
             for (missing, _) in &linked.failed_imports {
                 let path = build.builder.text(missing.path);
                 let first = build.scopes.missing.entry(path.into()).or_insert(*missing);
@@ -129,8 +120,45 @@ impl LinkCache {
         Linked { declarations, scopes: build.scopes, faulty }
     }
 
+    /// Gives `build` all of its components, each after those that it imports.
+    fn link_levels(&mut self, build: &mut PartialBuild<'_>) -> Vec<Arc<LinkedComponent>> {
+        let (mut fingerprints, mut finished) = (vec![0; build.sources.id_bound()], Vec::new());
+        let (mut changes, mut linker) = (ChangedExports::default(), ParallelLinker::default());
+        for level in import_graph::levels(build.sources) {
+            let (first, mut unlinked, mut environments) = (finished.len(), Vec::new(), Vec::new());
+            for component in &level {
+                let now = self.environment(build, component, &fingerprints);
+                component
+                    .members
+                    .iter()
+                    .for_each(|it| fingerprints[it.id.index()] = now.fingerprint);
+                match self.find(&build.builder, component, now, &mut changes) {
+                    Ok(linked) => {
+                        build.session.inherited_methods += linked.inherited_methods;
+                        finished.push(linked);
+                    }
+                    Err(now) => {
+                        unlinked.push(component);
+                        environments.push(now);
+                    }
+                }
+            }
+            let fresh = linker.link(build, &self.ids, &finished, &unlinked, &self.missing);
+            for ((mut linked, component), now) in fresh.into_iter().zip(unlinked).zip(environments)
+            {
+                let known = self.known.entry(component.members[0].id).or_default();
+                share_equal_declarations(&mut linked, known);
+                let linked = Arc::new(linked);
+                known.push(Known { linked: linked.clone(), environment: now, used: true });
+                finished.push(linked);
+            }
+            finished[first..].iter().for_each(|it| build.adopt(it));
+        }
+        finished
+    }
+
     fn environment(
-        &mut self,
+        &self,
         build: &PartialBuild<'_>,
         component: &Component<'_>,
         fingerprints: &[u64],
@@ -156,13 +184,14 @@ impl LinkCache {
         Environment { inputs: inputs.collect(), target: build.sources.target, fingerprint }
     }
 
-    fn find_or_link(
+    /// An earlier link that holds in `now`, or else `now` again.
+    fn find(
         &mut self,
-        build: &mut PartialBuild<'_>,
+        types: &Types,
         component: &Component<'_>,
         now: Environment,
         changes: &mut ChangedExports,
-    ) -> Arc<LinkedComponent> {
+    ) -> Result<Arc<LinkedComponent>, Environment> {
         let known = self.known.entry(component.members[0].id).or_default();
         let same_inputs =
             |it: &Known| it.environment.inputs.iter().zip(&now.inputs).all(|(a, b)| a.is(b));
@@ -170,26 +199,15 @@ impl LinkCache {
             known.iter_mut().find(|it| it.may_hold(component, &now) && same_inputs(it))
         {
             same.used = true;
-            build.session.inherited_methods += same.linked.inherited_methods;
-            return same.linked.clone();
+            return Ok(same.linked.clone());
         }
         let still_valid = known.iter().rev().find(|it| it.may_hold(component, &now)).filter(|it| {
             let mut inputs = imports(component).zip(it.environment.inputs.iter().zip(&now.inputs));
-            !inputs.any(|(import, (old, new))| changes.affect(&build.builder, import, old, new))
+            !inputs.any(|(import, (old, new))| changes.affect(types, import, old, new))
         });
-        let linked = match still_valid {
-            Some(valid) => {
-                build.session.inherited_methods += valid.linked.inherited_methods;
-                valid.linked.clone()
-            }
-            None => {
-                let mut linked = build.link(component, &mut self.missing);
-                share_equal_declarations(&mut linked, known);
-                Arc::new(linked)
-            }
-        };
+        let Some(linked) = still_valid.map(|it| it.linked.clone()) else { return Err(now) };
         known.push(Known { linked: linked.clone(), environment: now, used: true });
-        linked
+        Ok(linked)
     }
 }
 

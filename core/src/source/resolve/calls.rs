@@ -3,7 +3,7 @@
 //! The code is taken to be valid, so inference only has to find what Go would. Where it might find
 //! something else, it fails.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::evaluator::Evaluator;
 use super::fault::Outcome;
@@ -27,7 +27,7 @@ impl Evaluator<'_> {
                 it.types.placeholder(index).map_err(|e| it.invalid(decl.signature, e))?;
             Ok((placeholder, it.constraint(param.constraint)?))
         })?;
-        Ok(Operand::Generic(Rc::new(GenericFunc { signature, params, given: Vec::new() })))
+        Ok(Operand::Generic(Arc::new(GenericFunc { signature, params, given: Vec::new() })))
     }
 
     /// `function[args]`
@@ -41,7 +41,9 @@ impl Evaluator<'_> {
         let signature = self.types.bind_params(function.signature, TypeId::ANY, &given);
         let signature = signature.map_err(|error| self.invalid(at, error))?;
         Ok(match given.len() < function.params.len() {
-            true => Operand::Generic(Rc::new(GenericFunc { signature, given, ..function.clone() })),
+            true => {
+                Operand::Generic(Arc::new(GenericFunc { signature, given, ..function.clone() }))
+            }
             false => Operand::Value(signature),
         })
     }

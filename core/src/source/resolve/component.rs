@@ -11,7 +11,9 @@ use super::report::Problem;
 use super::scopes::{Missing, PackageScope, Scopes};
 use super::session::{Mode, Reliance, Session};
 use crate::source::input::{SourcePackage, Sources};
-use crate::types::{Builder, CauseId, Declarations, FileId, PackageDeclarations, Position};
+use crate::types::{
+    Builder, CauseId, Declarations, FileId, IdSpace, PackageDeclarations, Position,
+};
 
 /// All that linking a component gave. It holds no line or column.
 #[derive(Debug)]
@@ -35,12 +37,14 @@ pub(super) struct PartialBuild<'a> {
     pub searched: Searched,
 }
 
-impl PartialBuild<'_> {
-    pub fn link(
-        &mut self,
-        component: &Component<'_>,
-        missing: &mut MissingImports,
-    ) -> LinkedComponent {
+impl<'a> PartialBuild<'a> {
+    pub fn new(sources: &'a Sources, ids: Arc<IdSpace>) -> PartialBuild<'a> {
+        let builder = Builder::in_space(ids, sources.target);
+        let (scopes, session, searched) = Default::default();
+        PartialBuild { sources, builder, scopes, session, searched }
+    }
+
+    pub fn link(&mut self, component: &Component<'_>, missing: &MissingImports) -> LinkedComponent {
         let PartialBuild { sources, builder, scopes, session, searched } = self;
         let (mut declared, mut failed_imports) = (Declared::default(), Vec::new());
         let add = |source: &&Arc<_>| declared.add_package(builder, source);
@@ -109,7 +113,7 @@ impl PartialBuild<'_> {
         }
     }
 
-    /// Takes a component that was linked for another build.
+    /// Takes a component that was linked for another build, or by another thread.
     pub fn adopt(&mut self, linked: &LinkedComponent) {
         for (scope, declarations) in &linked.members {
             self.builder.share_package(scope.source.id, declarations.clone());

@@ -27,14 +27,37 @@ impl Component<'_> {
         self.cycle(id).is_some()
     }
 
+    /// How many types and methods it declares, which is about what linking it costs.
+    pub fn size(&self) -> usize {
+        let files = self.members.iter().flat_map(|member| &member.files);
+        files.map(|file| file.parsed.types.len() + file.parsed.methods.len()).sum()
+    }
+
     /// Whether a file of the member `importer` that is no test closes a cycle with `imported`.
     pub fn is_cyclic(&self, importer: PackageId, imported: PackageId) -> bool {
         self.cycle(importer) == self.cycle(imported)
     }
 }
 
+/// The components of a build, in levels that import only from earlier ones.
+pub(super) fn levels(sources: &Sources) -> Vec<Vec<Component<'_>>> {
+    let mut levels: Vec<Vec<Component<'_>>> = Vec::new();
+    // For each package, the first level that may import it.
+    let mut first_importers = vec![0; sources.id_bound()];
+    for component in components(sources) {
+        let imports = component.members.iter().flat_map(|member| &member.imports);
+        let imported = imports.filter_map(|it| it.target.as_ref().ok());
+        let level = imported.filter_map(|id| first_importers.get(id.index()).copied()).max();
+        let level = level.unwrap_or(0);
+        component.members.iter().for_each(|it| first_importers[it.id.index()] = level + 1);
+        levels.resize_with(levels.len().max(level + 1), Vec::new);
+        levels[level].push(component);
+    }
+    levels
+}
+
 /// The components of a build, each after those that it imports.
-pub(super) fn components(sources: &Sources) -> impl Iterator<Item = Component<'_>> {
+fn components(sources: &Sources) -> impl Iterator<Item = Component<'_>> {
     let all: Vec<_> = sources.packages().collect();
     let mut indexes = vec![None; sources.id_bound()];
     all.iter().zip(0..).for_each(|(package, index)| indexes[package.id.index()] = Some(index));

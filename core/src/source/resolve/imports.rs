@@ -1,6 +1,6 @@
 //! Binds the import declarations of each file to packages.
 
-use std::sync::Arc;
+use std::sync::{Arc, Mutex, PoisonError};
 
 use foldhash::HashMap;
 
@@ -14,11 +14,14 @@ use crate::types::{Cause, FileId, Position, Types};
 /// Every import that could not be followed, by path and message. Each is reported once, and its
 /// types are the same in every file.
 #[derive(Debug, Default)]
-pub(super) struct MissingImports(HashMap<(Box<str>, Arc<str>), Missing>);
+pub(super) struct MissingImports(Mutex<HashMap<PathAndMessage, Missing>>);
+
+type PathAndMessage = (Box<str>, Arc<str>);
 
 impl MissingImports {
-    fn get(&mut self, types: &Types, path: &str, message: Arc<str>) -> Missing {
-        *self.0.entry((path.into(), message)).or_insert_with_key(|(_, message)| Missing {
+    fn get(&self, types: &Types, path: &str, message: Arc<str>) -> Missing {
+        let mut known = self.0.lock().unwrap_or_else(PoisonError::into_inner);
+        *known.entry((path.into(), message)).or_insert_with_key(|(_, message)| Missing {
             path: types.symbol(path),
             cause: types.add_cause(Cause { message: message.to_string(), position: None }),
         })
@@ -26,7 +29,7 @@ impl MissingImports {
 
     /// Where an import leads in this build, cycles apart. `None` if that was left unread.
     pub fn follow(
-        &mut self,
+        &self,
         types: &Types,
         sources: &Sources,
         import: &SourceImport,
@@ -74,7 +77,7 @@ pub(super) struct Binder<'a> {
     pub types: &'a Types,
     pub sources: &'a Sources,
     pub component: &'a Component<'a>,
-    pub missing: &'a mut MissingImports,
+    pub missing: &'a MissingImports,
     /// Each import declaration that leads nowhere.
     pub failed: &'a mut Vec<(Missing, Position)>,
 }

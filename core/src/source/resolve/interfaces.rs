@@ -9,7 +9,7 @@ use crate::types::{InterfaceElement, Method, Term, TypeId};
 /// memory. Those with more methods than this count towards [`MAX_INHERITED`].
 const LARGE_INTERFACE: usize = 256;
 /// How many methods large interfaces may hand on, in a whole program or in one request.
-const MAX_INHERITED: usize = 1 << 22;
+pub(super) const MAX_INHERITED: usize = 1 << 22;
 
 impl Evaluator<'_> {
     pub fn interface(&mut self, items: List<InterfaceItem>, at: ExprId) -> Outcome<TypeId> {

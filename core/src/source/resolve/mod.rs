@@ -1,9 +1,9 @@
 //! Turns parsed files into declarations, and clients' expressions into types.
 //!
-//! Packages are linked in the order of their imports, and `cache` skips those that an earlier
-//! build has linked alike. `declare` first gives each type of a package its name. `link` then
-//! works out what each means, through the `Evaluator`, which later serves clients, and
-//! function bodies (`body_typer`), too.
+//! Packages are linked in the order of their imports, in `parallel` where that pays, and `cache`
+//! skips those that an earlier build has linked alike. `declare` first gives each type of a
+//! package its name. `link` then works out what each means, through the `Evaluator`, which later
+//! serves clients, and function bodies (`body_typer`), too.
 //!
 //! Invariant: evaluation recurses only within one expression. When it needs another declaration
 //! it stops, and is run again once that is known (see `session`), so chains of declarations may
@@ -30,6 +30,7 @@ mod lookup;
 mod memo;
 mod methods;
 mod operand;
+mod parallel;
 mod predeclared;
 mod recursion;
 mod report;

@@ -1,6 +1,6 @@
 //! What expressions evaluate to, and what calls take.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::predeclared::Builtin;
 use crate::source::constant::Constant;
@@ -17,7 +17,7 @@ pub(super) enum Operand {
     Untyped(TypeId),
     Type(TypeId),
     Builtin(Builtin),
-    Generic(Rc<GenericFunc>),
+    Generic(Arc<GenericFunc>),
     Nil,
 }
 

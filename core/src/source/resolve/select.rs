@@ -1,6 +1,6 @@
 //! Evaluates `x.name`, the selection of a field or method.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use super::evaluator::{Evaluator, Text};
 use super::fault::{Fault, Outcome};
@@ -90,7 +90,7 @@ impl Evaluator<'_> {
         ty: TypeId,
         ident: Ident,
         expr: ExprId,
-    ) -> Outcome<(Rc<Selectors>, Member, TypeId)> {
+    ) -> Outcome<(Arc<Selectors>, Member, TypeId)> {
         // A type parameter has the methods of its constraint, whatever its arguments are.
         let ty = match self.types.get(ty) {
             Type::Param { .. } => ty,
@@ -117,12 +117,12 @@ impl Evaluator<'_> {
         }
     }
 
-    fn selectors(&mut self, ty: TypeId) -> Outcome<Rc<Selectors>> {
+    fn selectors(&mut self, ty: TypeId) -> Outcome<Arc<Selectors>> {
         self.session.rely_on(Reliance::Everything);
         if let Some(known) = self.session.selectors.get(&ty) {
             return Ok(known.clone());
         }
-        let selectors = Rc::new(self.types.selectors(ty));
+        let selectors = Arc::new(self.types.selectors(ty));
         self.spend(selectors.members().len() as u64)?;
         if selectors.doubt().is_none() {
             self.session.selectors.insert(ty, selectors.clone());

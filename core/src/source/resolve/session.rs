@@ -3,7 +3,7 @@
 //! An evaluation that needs other declarations asks for all that it can see and gives up.
 //! [`catch_up`] does those on a stack of its own, and the evaluation is then run again.
 
-use std::rc::Rc;
+use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
@@ -79,7 +79,7 @@ pub(super) struct Session {
     /// The package being linked, and a memo for each of its files.
     pub memos: Option<(PackageId, Vec<Memo>)>,
     /// The members of the types that lengths have selected from, until a method is added.
-    pub selectors: HashMap<TypeId, Rc<Selectors>>,
+    pub selectors: HashMap<TypeId, Arc<Selectors>>,
     /// The field offsets of the structs that `Offsetof` has looked into.
     pub offsets: HashMap<TypeId, Vec<u64>>,
     /// A stack of the parts of the types being built.
