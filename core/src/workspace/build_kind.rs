@@ -45,6 +45,13 @@ impl BuildKind {
         BuildKind { platform, tags: tags.clone(), ..self.clone() }
     }
 
+    /// The reverse of [`BuildKind::varied`].
+    pub fn variation(&self, first: &Variation) -> Variation {
+        let platform = self.platform.as_deref().unwrap_or(&first.os);
+        let (os, arch) = platform.split_once('/').unwrap_or((platform, &first.arch));
+        Variation { os: os.into(), arch: arch.into(), tags: self.tags.clone() }
+    }
+
     /// The primary build of a load with patterns.
     pub fn of_patterns() -> BuildKind {
         BuildKind { by_patterns: true, ..BuildKind::default() }

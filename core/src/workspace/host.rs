@@ -3,6 +3,7 @@
 use std::sync::Arc;
 
 use super::binary_file::BinaryFile;
+use super::build_kind::BuildKind;
 use super::plan::{self, Loaded};
 use super::variations::Platform;
 use super::{Needs, Snapshot};
@@ -18,6 +19,8 @@ pub struct Workspace {
     loader: Loader,
     /// What the last load gave; nothing if it failed.
     builds: Vec<Loaded>,
+    /// The builds of the snapshot that a load is to be compared with, which it tries too.
+    compared: Vec<BuildKind>,
     /// What is read in place of source.
     binary: Option<BinaryFile>,
 }
@@ -38,7 +41,8 @@ impl Workspace {
         // The repository's tests are read by default, and by their own rules.
         config.tests &= !config.patterns.is_empty();
         let binary = config.binary.as_ref().map(|path| BinaryFile::new(config.dir.join(path)));
-        Workspace { loader: Loader::with_file_system(config, fs), binary, builds: Vec::new() }
+        let loader = Loader::with_file_system(config, fs);
+        Workspace { loader, binary, builds: Vec::new(), compared: Vec::new() }
     }
 
     /// A counter that another thread can read during a load.
@@ -117,7 +121,9 @@ impl Workspace {
         earlier: &Snapshot,
     ) -> Result<Snapshot, LoadError> {
         let own = self.loader.switch_to(fs);
+        self.compared = earlier.builds().map(|it| it.kind().clone()).collect();
         let loaded = self.update(earlier, &Changes::Editable);
+        self.compared.clear();
         self.loader.switch_to(own);
         Ok(loaded?.unwrap_or_else(|| earlier.clone()))
     }
@@ -129,7 +135,8 @@ impl Workspace {
     fn relink(&mut self, extent: Extent) -> Result<(), LoadError> {
         let earlier = std::mem::take(&mut self.builds);
         self.builds =
-            with_workers(|| plan::load(&mut self.loader, extent, &earlier))?.unwrap_or_default();
+            with_workers(|| plan::load(&mut self.loader, extent, &earlier, &self.compared))?
+                .unwrap_or_default();
         if self.loader.regroup() {
             self.builds = earlier;
             return self.relink(extent);

@@ -27,16 +27,18 @@ impl Loaded {
 }
 
 /// The builds of one load, the primary one first. `None` if a named package does not exist.
+/// The platforms and tags of `also` are tried whatever the files are.
 pub(super) fn load(
     loader: &mut Loader,
     extent: Extent,
     earlier: &[Loaded],
+    also: &[BuildKind],
 ) -> Result<Option<Vec<Loaded>>, LoadError> {
     let Some(sources) = loader.read(extent, false)? else { return Ok(None) };
     let earlier = earlier.iter().map(|it| (&*it.kind, &*it.program)).collect();
     let mut builds = Builds { loader, earlier, loaded: Vec::new() };
     match builds.loader.config().patterns.is_empty() {
-        true => builds.add_repository(sources)?,
+        true => builds.add_repository(sources, also)?,
         false => builds.add_patterns(sources, extent)?,
     }
     Ok(Some(builds.loaded))
@@ -83,7 +85,7 @@ impl Builds<'_> {
         Ok(())
     }
 
-    fn add_repository(&mut self, primary: Sources) -> Result<(), LoadError> {
+    fn add_repository(&mut self, primary: Sources, also: &[BuildKind]) -> Result<(), LoadError> {
         let mut planner = Planner::new(self.loader.config(), self.loader.tags());
         planner.asked().iter().try_for_each(|it| self.loader.check_platform(&it.os, &it.arch))?;
         let mut firsts = vec![self.add(0, BuildKind::default(), primary, None, &[])];
@@ -100,6 +102,10 @@ impl Builds<'_> {
         for first in firsts {
             let program = self.loaded[first.index].program.clone();
             let mut plan = planner.plan(self.loader.survey(first.set, program.sources(), tests));
+            for kind in also.iter().filter(|it| it.modules == self.loaded[first.index].kind.modules)
+            {
+                plan.entry(kind.variation(self.loader.tags().variation())).or_default();
+            }
             self.loader.set_aside(plan.values().flatten().flat_map(|script| &script.1));
             let unvaried = plan.remove_entry(self.loader.tags().variation());
             let mut first_tests = None;

@@ -1,6 +1,5 @@
 //! Which build of today continues which of the base, and which types differ between them?
 
-use std::mem::discriminant;
 use std::sync::Arc;
 
 use foldhash::HashSet;
@@ -17,9 +16,12 @@ pub(super) type BuildPair<'a> = Both<&'a Build>;
 /// Whether the two have the same platform, tags and sort of files. Modules move, and the groups of
 /// tests are numbered anew.
 pub(super) fn are_alike(Both { old, new }: BuildPair<'_>) -> bool {
+    let sort = |content| match content {
+        Content::IsolatedTests(_) => Content::SharedTests,
+        other => other,
+    };
     let (a, b) = (old.kind(), new.kind());
-    (&a.platform, &a.tags, discriminant(&a.content))
-        == (&b.platform, &b.tags, discriminant(&b.content))
+    (&a.platform, &a.tags, sort(a.content)) == (&b.platform, &b.tags, sort(b.content))
 }
 
 /// The own packages that a build is there for.
@@ -30,11 +32,11 @@ fn subjects(build: &Build, side: Side, renames: &Renames) -> HashSet<PackageId> 
     packages.map(|it| renames.package(side, it.id)).collect()
 }
 
-/// The pairs to compare, in the order of the base. A build that only today has is in none, since
-/// nothing is known to have held there.
+/// The pairs to compare, parents before their builds.
 pub(super) fn pair_up<'a>(snapshots: Both<&'a Snapshot>, renames: &Renames) -> Vec<BuildPair<'a>> {
     let todays = snapshots.new.builds().map(|it| (it, subjects(it, Side::New, renames)));
     let (todays, mut pairs) = (Vec::from_iter(todays), Vec::<BuildPair<'a>>::new());
+    let mut gone = Vec::new();
     for old in snapshots.old.builds() {
         let packages = subjects(old, Side::Old, renames);
         let alike = todays.iter().filter(|&&(new, ref theirs)| {
@@ -44,11 +46,30 @@ pub(super) fn pair_up<'a>(snapshots: Both<&'a Snapshot>, renames: &Renames) -> V
         let mut found = Vec::from_iter(alike.map(|it| it.0));
         // With its last file of its own deleted, a platform has what its parent has.
         if found.is_empty() && old.kind().content == Content::Packages {
+            gone.push(old);
             let parent = snapshots.old.parent(old).map(Build::number);
             found
                 .extend(pairs.iter().filter(|it| Some(it.old.number()) == parent).map(|it| it.new));
         }
         pairs.extend(found.into_iter().map(|new| Both { old, new }));
+    }
+    let paired = HashSet::from_iter(pairs.iter().map(|it| it.new.number()));
+    for new in snapshots.new.builds().filter(|it| !paired.contains(&it.number())) {
+        let kind = new.kind();
+        if kind.content != Content::Packages || kind.is_first() {
+            continue;
+        }
+        // The base was loaded for this platform and these tags too, and had what its parent has.
+        let parent = snapshots.new.parent(new).map(Build::number);
+        let parents =
+            pairs.iter().filter(|it| Some(it.new.number()) == parent && it.old.kind().is_first());
+        // One tag may have taken the place of another.
+        let retagged = gone.iter().copied().filter(|old| {
+            let was = old.kind();
+            was.platform == kind.platform && !was.tags.is_empty() && !kind.tags.is_empty()
+        });
+        let earlier = Vec::from_iter(parents.map(|it| it.old).chain(retagged));
+        pairs.extend(earlier.into_iter().map(|old| Both { old, new }));
     }
     pairs
 }

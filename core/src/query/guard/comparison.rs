@@ -90,8 +90,11 @@ impl<'a> Comparison<'a> {
         }
         // The files that gave the type its methods may be in another build today.
         let varies = |it: &Build| it.delta(self.new.snapshot).changed.contains_key(&ty.new);
+        let parent = self.old.snapshot.parent(builds.old);
+        let had_no_namesake = parent.is_some_and(|it| declared(it, ty.old).is_none());
         old.is_some()
-            && old == new
+            && new.is_some()
+            && (old == new || had_no_namesake)
             && (varies(builds.new) || !self.new.snapshot.builds().any(varies))
     }
 

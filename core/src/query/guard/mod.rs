@@ -32,10 +32,10 @@ use super::context::QueryContext;
 use super::filter::DeclSite;
 use super::{Cause, Changes, Listing, Note, QueryError};
 use crate::source::{Diagnostic, FaultKind};
-use crate::types::Origin;
+use crate::types::{Origin, PackageId};
+use crate::workspace::Snapshot;
 use crate::workspace::build_kind::Content;
 use crate::workspace::in_bodies::Coverage;
-use crate::workspace::{Build, Snapshot};
 
 impl<'a> QueryContext<'a> {
     /// The losses since `base`, which has the same ids.
@@ -111,10 +111,16 @@ impl<'a> QueryContext<'a> {
     fn unread_base(&self, old: &Self) -> Vec<Cause> {
         let (ours, missing) = (self.problems_of_source(), missing_dependencies(self.snapshot));
         let mut only_missing = missing_dependencies(old.snapshot);
-        only_missing.retain(|it| missing.iter().all(|ours| ours.message != it.message));
+        // A module of tools is never downloaded, and its messages name the version.
+        only_missing.retain(|(importer, it)| {
+            let is_same = |(package, ours): &(_, Diagnostic)| {
+                ours.message == it.message || importer.is_some() && importer == package
+            };
+            !missing.iter().any(is_same)
+        });
         let remedy = (!only_missing.is_empty()).then_some(Cause::BaseNotDownloaded);
         let mut theirs = old.problems_of_source();
-        theirs.extend(only_missing);
+        theirs.extend(only_missing.into_iter().map(|it| it.1));
         let in_base = |it| Cause::InBase(old.diagnostic(it).into());
         let mut causes = abridge(theirs.difference(&ours), in_base);
         causes.extend(remedy);
@@ -122,11 +128,14 @@ impl<'a> QueryContext<'a> {
     }
 }
 
-fn missing_dependencies(snapshot: &Snapshot) -> BTreeSet<Diagnostic> {
+/// Each with the package that imports it, unless that is in the primary build.
+fn missing_dependencies(snapshot: &Snapshot) -> BTreeSet<(Option<PackageId>, Diagnostic)> {
     let builds = snapshot.builds().filter(|it| it.kind().content != Content::Scripts);
-    let each = builds.map(Build::program).flat_map(|program| {
-        let missing = program.faults().filter(|it| it.kind == FaultKind::MissingDependency);
-        missing.map(|fault| program.cause(fault.cause))
+    let each = builds.flat_map(|build| {
+        let missing = build.program().faults().filter(|it| it.kind == FaultKind::MissingDependency);
+        missing.map(move |fault| {
+            ((!build.is_primary()).then_some(fault.package.id), build.program().cause(fault.cause))
+        })
     });
     each.collect()
 }

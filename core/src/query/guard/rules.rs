@@ -13,7 +13,7 @@ use crate::query::context::QueryContext;
 use crate::query::filter::DeclSite;
 use crate::query::passing::methods_of;
 use crate::query::{Fix, Loss, LossReason, LossRule, Problem, Reason};
-use crate::types::{Method, OpenType, Origin, Selection, TypeId, Types};
+use crate::types::{Decl, Method, OpenType, Origin, Selection, TypeId, Types};
 use crate::workspace::build_kind::Content;
 use crate::workspace::{Build, Snapshot};
 
@@ -60,13 +60,20 @@ fn declarer(types: &Types, holder: TypeId, method: Method) -> Option<TypeId> {
     listed.or(types.decl(holder).map(|decl| decl.ty))
 }
 
-impl QueryContext<'_> {
+impl<'a> QueryContext<'a> {
     fn is_importable(&self, ty: TypeId) -> bool {
         self.types.decl(ty).is_some_and(|decl| self.build.is_importable(decl))
     }
 
-    fn is_held_by(&self, selection: &Selection, ty: TypeId) -> bool {
-        self.types.decl(selection.holder).is_some_and(|holder| holder.ty == ty)
+    /// The methods that `ty` gets from embedded stubs, each with its stub and what that serves.
+    fn stubbed(&self, ty: TypeId) -> HashMap<&'a str, (Method, &'a Decl, &'a str)> {
+        let types = self.types;
+        let stubbed = self.selections(ty).iter().filter_map(|it| {
+            let stub = types.decl(it.holder).filter(|holder| holder.ty != ty)?;
+            let name = types.text(stub.name).strip_prefix(STUB_PREFIX)?;
+            Some((types.name_text(it.method.name), (it.method, stub, name)))
+        });
+        stubbed.collect()
     }
 }
 
@@ -213,19 +220,14 @@ impl Comparison<'_> {
         problems.is_empty() || problems.iter().any(|it| it.method.as_deref().is_none_or(is_own))
     }
 
-    /// Reports each method that a type declared, and now gets from an embedded stub.
+    /// Reports each method that a type had from the user's code, and now gets from an embedded stub.
     pub(super) fn judge_overrides(&self, report: &mut Report) {
         let (old, new, types) = (&self.old, &self.new, self.new.types);
         let own =
             self.types.iter().filter(|it| old.build.owns(it.old) && is_concrete(types, it.new));
         for &ty in own.filter(|it| new.filter.keeps(types, it.new)) {
-            let stubbed = new.selections(ty.new).iter().filter_map(|it| {
-                let stub = types.decl(it.holder).filter(|_| !new.is_held_by(it, ty.new))?;
-                let name = types.text(stub.name).strip_prefix(STUB_PREFIX)?;
-                Some((types.name_text(it.method.name), (it.method, stub, name)))
-            });
-            let stubbed = HashMap::from_iter(stubbed);
-            for had in old.selections(ty.old).iter().filter(|it| old.is_held_by(it, ty.old)) {
+            let stubbed = new.stubbed(ty.new);
+            for had in old.selections(ty.old).iter().filter(|it| self.was_overridden(it, ty.old)) {
                 let name = old.types.name_text(had.method.name);
                 let Some(&(method, stub, interface)) = stubbed.get(name) else { continue };
                 let served = || types.lookup(stub.package?, types.declared_symbol(interface)?);
@@ -241,6 +243,21 @@ impl Comparison<'_> {
                 self.report(LossRule::UnimplementedStub, (ty.new, form), interface, reason, report);
             }
         }
+    }
+
+    /// Whether `ty` had the method from the user's own code, and is the first type to lose it.
+    fn was_overridden(&self, had: &Selection, ty: TypeId) -> bool {
+        let (old, new) = (&self.old, &self.new);
+        let Some(holder) = old.types.decl(had.holder) else { return false };
+        let is_stubbed_too = || {
+            let today = self.types.iter().find(|it| it.old == holder.ty);
+            let name = old.types.name_text(had.method.name);
+            today.is_some_and(|it| new.stubbed(it.new).contains_key(name))
+        };
+        holder.ty == ty
+            || old.build.owns(holder.ty)
+                && !old.types.text(holder.name).starts_with(STUB_PREFIX)
+                && !is_stubbed_too()
     }
 
     /// A new method of a type that has the signature of `want`.
@@ -299,6 +316,7 @@ impl Comparison<'_> {
             position: self.new.declared_at(ty),
             ..Loss::new(interface.into(), format!("{star}{}", self.new.spell(ty)).into(), reason)
         };
-        report.add(loss, self.old.build.kind())
+        let (old, new) = (self.old.build.kind(), self.new.build.kind());
+        report.add(loss, if old.is_first() { new } else { old })
     }
 }

@@ -17,6 +17,7 @@ const PROJECT: &str = r#"m/go.mod: module x.io/m | go 1.22 | require x.io/d v1.0
     m/internal/p/cache.go: package p | type Cache struct{ n int } | func (*Cache) Size() int | type buf struct{ b []byte } | func (buf) Size() (n int) | func (buf) Flush( ) | func (buf) Dirty() (b bool)
     m/internal/p/set.go: package p | type set[T any] struct{} | func (set[T]) Encode() T | type failure struct{} | func (failure) Error() string | func (failure) Label() string
     m/internal/p/shop.go: package p | import "x.io/d" | type shop struct{ d.UnimplementedShop } | func (*shop) Buy() error
+    m/internal/p/stall.go: package p | import "x.io/d" | type till struct{} | func (till) Buy() (err error) | type stub struct{ d.UnimplementedShop } | type stall struct{ till; stub }
     m/internal/p/win_windows.go: package p | func (Port) Handle() (h uintptr)
     m/web/web.go: package web | type envs interface{ Env() []string } | func Wrap() any { type wrapper struct{ envs; n int }; return wrapper{} }
     m/web/web_test.go: package web | type fake struct{} | func (fake) Env() (all []string)"#;
@@ -25,7 +26,8 @@ const DEPENDENCY: &str = "d.go: package d | type Base struct{} | func (Base) Siz
     | type Shop interface{ Buy() error } | type UnimplementedShop struct{} | func (UnimplementedShop) Buy() error \
     | func Marshal(v any) { _ = v.(interface{ Encode() string }) }";
 
-/// The losses after `edits`, each `FILE: OLD => NEW`, `PATH -> PATH` or `rm PATH`. `*` is every file.
+/// The losses after `edits`, each `FILE: OLD => NEW`, `PATH = TEXT`, `PATH -> PATH` or `rm PATH`.
+/// `*` is every file.
 fn losses(edits: &[&str]) -> String {
     let tree = Tree::new(World::WithoutGo, PROJECT);
     tree.publish("x.io/d@v1.0.0", "go 1.22", DEPENDENCY);
@@ -47,6 +49,8 @@ fn losses(edits: &[&str]) -> String {
                     text.contains(old) && std::fs::write(path(name), text.replace(old, new)).is_ok()
                 });
             assert_ne!(edited.count(), 0, "{edit}");
+        } else if let Some((name, text)) = edit.split_once(" = ") {
+            std::fs::write(path(name), text).unwrap();
         } else if let Some((from, to)) = edit.split_once(" -> ") {
             std::fs::rename(path(from), path(to)).unwrap();
         } else {
@@ -84,7 +88,15 @@ fn renames_moves_and_deletions_are_no_losses() {
         (&["*: Register => Enroll", "*: Env => Environment"], ""),
         (&MOVE, ""),
         (&["cache.go: Cache => lru", "cache.go: type lru => type Cache = lru; type lru"], ""),
-        (&["rm api/disk.go", "rm internal/p/shop.go", "set.go: Encode => Write"], ""),
+        (
+            &[
+                "rm api/disk.go",
+                "rm internal/p/shop.go",
+                "rm internal/p/stall.go",
+                "set.go: Encode => Write",
+            ],
+            "",
+        ),
         (&["*: x.io/m => x.io/m/v2"], ""),
         (&["rm internal/p/set.go", "rm internal/p/shop.go", "rm web/web_test.go"], ""),
         (&["rm host/host.go", "p.go: Register => Unused"], ""),
@@ -173,6 +185,35 @@ fn every_build_is_compared() {
 }
 
 #[test]
+fn a_type_is_followed_from_one_build_to_another() {
+    let handle = "internal/p/win_windows.go -> internal/p/win_plan9.go";
+    check(&[
+        (
+            &[
+                "web_test.go: Env => Vars",
+                "web/x_test.go = package web; func (plain) X()",
+                "web/p.go = package web; type plain int",
+            ],
+            "lost-assertion web.fake Env host.go test",
+        ),
+        (
+            &["set.go: Encode => Write", "set.go: package => //go:build pro\n\npackage"],
+            "lost-assertion internal/p.set[T] Encode d.go tags=pro",
+        ),
+        (
+            &[
+                "p.go: func (plugin) Register(Port) => ",
+                "internal/p/r.go = //go:build !plan9\n\npackage p; func (plugin) Register(Port)",
+                "internal/p/r_plan9.go = package p",
+            ],
+            "lost-assertion internal/p.plugin Register host.go plan9",
+        ),
+        (&["host/new_plan9.go = package host; type fresh int"], ""),
+        (&["rm host/host_windows.go", handle], ""),
+    ]);
+}
+
+#[test]
 fn exported_pairs_are_lost_only_by_the_users_own_changes() {
     check(&[
         (&["disk.go: Open => Start"], "lost-implementation api.Disk Open"),
@@ -189,6 +230,7 @@ fn exported_pairs_are_lost_only_by_the_users_own_changes() {
 #[test]
 fn a_method_that_falls_through_to_a_stub_is_lost() {
     check(&[
+        (&["stall.go: Buy => Purchase"], "unimplemented-stub internal/p.stall"),
         (&["shop.go: Buy => Purchase"], "unimplemented-stub *internal/p.shop"),
         (
             &["shop.go: shop => store", "shop.go: func (*store) Buy() error => "],
