@@ -154,6 +154,11 @@ impl Folders {
         self.listings.contains_key(dir.as_os_str())
     }
 
+    /// Whether a message says why `dir` is no package.
+    pub fn is_blamed(&self, dir: &Path) -> bool {
+        self.listings.get(dir.as_os_str()).is_some_and(|it| it.is_blamed)
+    }
+
     /// Lists `dir` again, if it is known and may have changed.
     pub fn refresh(&self, dir: &Path) -> Staleness {
         let Some(mut known) = self.listings.get_mut(dir.as_os_str()) else {

@@ -137,6 +137,9 @@ impl Scope {
         let shows_as_new_folder = |dir: &Path| {
             dir.parent().is_some_and(|parent| watch.folders.contains(parent))
                 && dir.file_name().is_some_and(|name| !is_skipped(name))
+                // A link raises no event when its target comes, and may itself come unnoticed.
+                && !fs.is_symlink(dir)
+                && !self.listed.as_ref().is_some_and(|it| it.is_blamed(dir))
         };
         watch.unwatched.extend(missing.into_iter().filter(|dir| !shows_as_new_folder(dir)));
         let roots = BTreeSet::from_iter(self.roots.iter().map(|(root, _)| root.clone()));
