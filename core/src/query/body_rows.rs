@@ -120,18 +120,24 @@ impl<'a> QueryContext<'a> {
         !self.filter.has_patterns() && read.any(|package| package.origin == Origin::Own)
     }
 
+    /// Refuses a question whose answer would otherwise be wrongly empty.
+    pub(super) fn require_bodies(&self) -> Result<(), QueryError> {
+        let bodies = self.build.program().bodies(self.types);
+        bodies.map(drop).map_err(|it| QueryError::Invalid(it.to_string()))
+    }
+
+    /// The text of a file as it is now, if it can be read.
+    pub(super) fn text_of(&self, path: &Path) -> Option<String> {
+        let bytes = self.build.program().project().file_system()?.read(path).ok()?;
+        Some(String::from_utf8_lossy(&bytes).into_owned())
+    }
+
     /// The sites of the files that this build answers for and the filter keeps.
     pub(super) fn kept_sites(
         &self,
         only_own: bool,
     ) -> Result<Vec<(GoFile<'a>, Arc<FileSites>)>, QueryError> {
-        let program = self.build.program();
-        if program.binary().is_some() {
-            return Err(QueryError::Invalid(
-                "a compiled program has no function bodies to read".into(),
-            ));
-        }
-        program.bodies(self.types).map_err(|it| QueryError::Invalid(it.to_string()))?;
+        self.require_bodies()?;
         Ok(self.snapshot.sites(self.build, self.coverage(), |&file| {
             (!only_own || file.origin == Origin::Own)
                 && self.filter.keeps_site(DeclSite::of_file(self.types, file))

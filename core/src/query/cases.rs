@@ -10,7 +10,7 @@ use super::labels::{Label, LabelWriter};
 use super::passing::{Passer, combined, methods_of, with_free_params};
 use super::{Field, Listing, Parameter, Place, QueryError, Question};
 use crate::source::{FileSites, SiteKind, split_position};
-use crate::types::{OpenType, Origin, Position, Translator, TypeId, Types};
+use crate::types::{OpenType, Origin, Position, Translator, Type, TypeId, Types};
 use crate::workspace::in_bodies::Coverage;
 
 /// Which case of the assertion or the type switch does each possible type take?
@@ -83,6 +83,7 @@ impl Target {
     fn new(from: &Types, target: TypeId, to: &Types) -> Option<Target> {
         match from.as_interface(target) {
             Ok(Some(_)) => combined(from, &[target], to).map(Target::Interface),
+            _ if std::ptr::eq(from, to) => Some(Target::Concrete(target)),
             _ => Translator::new(from, to).translate(target).map(Target::Concrete),
         }
     }
@@ -110,16 +111,46 @@ impl<'a> QueryContext<'a> {
         Some(Choice { operand: operand.unwrap_or(TypeId::ANY), targets })
     }
 
-    /// The index of the first of `targets` that `ty`, or some instance of it, passes.
-    fn first_passed(&self, ty: TypeId, targets: &[Option<Target>]) -> Option<usize> {
-        let (types, open) = (self.types, with_free_params(self.types, ty));
-        targets.iter().position(|target| match target {
-            Some(Target::Concrete(target)) => *target == ty,
-            Some(Target::Interface(wanted)) => types
-                .infer_implementation(&open, wanted, |truth| self.certainly(truth))
-                .is_some_and(|found| !found.needs_pointer),
-            None => false,
-        })
+    /// Each spelling of `ty` with the index of the first of `targets` that it passes. A generic
+    /// type has one for each instance that a target singles out, and then one for the rest.
+    fn passed(
+        &self,
+        listed: TypeId,
+        ty: TypeId,
+        targets: &[Option<Target>],
+    ) -> Vec<(Option<usize>, Arc<str>)> {
+        let (types, general) = (self.types, self.spell_listed(listed, ty, &[]));
+        let origin = |ty| {
+            let (base, is_pointer) = types.strip_pointer(ty);
+            let mut args = Vec::new();
+            types.get(base).for_each_part(|arg| args.push(arg));
+            let is_general = args.iter().all(|&it| matches!(types.get(it), Type::Param { .. }));
+            types.decl(base).filter(|_| is_general).map(|decl| (decl.ty, is_pointer))
+        };
+        let instance = |ty, target: &Option<Target>| match target.as_ref()? {
+            &Target::Concrete(target) => {
+                let is_same = target == ty || origin(ty).is_some() && origin(ty) == origin(target);
+                is_same.then(|| (ty, Vec::new()))
+            }
+            Target::Interface(wanted) => types
+                .infer_implementation(&with_free_params(types, ty), wanted, |it| self.certainly(it))
+                .filter(|found| !found.needs_pointer)
+                .map(|found| (found.ty, found.bindings)),
+        };
+        let mut rows = Vec::new();
+        for (index, target) in targets.iter().enumerate() {
+            let Some((found, bindings)) = instance(ty, target) else { continue };
+            let name = self.spell_listed(listed, found, &bindings);
+            if found == ty || name == general {
+                rows.push((Some(index), general));
+                return rows;
+            }
+            let is_taken = !types.has_params(found)
+                && targets[..index].iter().any(|it| instance(found, it).is_some());
+            rows.extend((!is_taken).then_some((Some(index), name)));
+        }
+        rows.push((None, general));
+        rows
     }
 
     /// Rows in the order of the cases, and then as in other listings.
@@ -133,22 +164,22 @@ impl<'a> QueryContext<'a> {
                 let each = choice.targets.iter();
                 each.map(|target| Target::new(self.types, target.1, context.types)).collect()
             });
-            let passed = context.first_passed(ty, targets);
-            if !(lists_all || is_own || passed.is_some()) || !context.keeps_listed(listed) {
-                return Ok(());
+            for (passed, name) in context.passed(listed, ty, targets) {
+                if !(lists_all || is_own || passed.is_some()) || !context.keeps_listed(listed) {
+                    continue;
+                }
+                let label = context.label(&[listed]);
+                let key = (passed.unwrap_or(usize::MAX), name.clone());
+                if let Some((_, _, labels)) = rows.get_mut(&key) {
+                    labels.extend(label.filter(|_| !labels.is_empty()));
+                    continue;
+                }
+                let case = passed.and_then(|index| self.place(choice.targets[index].0));
+                let position = context.listed_at(listed);
+                let row = CaseRow { ty: name, case, position, builds: Vec::new() };
+                self.spend_on(&row)?;
+                rows.insert(key, (context.origin_of(listed), row, Vec::from_iter(label)));
             }
-            let name = context.spell_listed(listed, ty, &[]);
-            let label = context.label(&[listed]);
-            let key = (passed.unwrap_or(usize::MAX), name.clone());
-            if let Some((_, _, labels)) = rows.get_mut(&key) {
-                labels.extend(label.filter(|_| !labels.is_empty()));
-                return Ok(());
-            }
-            let case = passed.and_then(|index| self.place(choice.targets[index].0));
-            let row =
-                CaseRow { ty: name, case, position: context.listed_at(listed), builds: Vec::new() };
-            self.spend_on(&row)?;
-            rows.insert(key, (context.origin_of(listed), row, Vec::from_iter(label)));
             Ok::<_, QueryError>(())
         };
         for Passer { build, entry, found } in self.passers([choice.operand]) {

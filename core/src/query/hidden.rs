@@ -1,5 +1,7 @@
 //! Which asserted interfaces does a wrapper hide, whatever it wraps?
 
+use foldhash::HashSet;
+
 use super::context::QueryContext;
 use super::merge::Found;
 use super::passing::methods_of;
@@ -9,6 +11,7 @@ use crate::types::{MemberKind, TypeId};
 
 impl QueryContext<'_> {
     pub(super) fn hidden_by(&self, wrapper: &str) -> Result<Listing<Vec<Mismatch>>, QueryError> {
+        self.require_bodies()?;
         let resolve = |context: &Self| {
             let wrapper = context.resolve(wrapper)?;
             match context.wrapped_interfaces(wrapper) {
@@ -41,13 +44,21 @@ impl QueryContext<'_> {
         wrapped: &[TypeId],
     ) -> Result<Vec<Found<Mismatch>>, QueryError> {
         let (types, asserted, subject) = (self.types, self.asserted(), self.subject(wrapper));
-        let unwraps =
-            types.method_set(wrapper).iter().any(|it| types.name_text(it.method.name) == "Unwrap");
+        let has_unwrap =
+            |ty| types.method_set(ty).iter().any(|it| types.name_text(it.method.name) == "Unwrap");
+        let unwrapping =
+            asserted.targets.iter().filter(|&&it| has_unwrap(it) && self.satisfies(wrapper, it));
+        let unwrapping = unwrapping.flat_map(|target| &asserted.by_target[target]);
+        let unwrapping = HashSet::from_iter(unwrapping.map(|it| (it.position.file, it.kind)));
         let reaches = |inner, site: &Site| {
-            let sees_through =
-                matches!(site.kind, SiteKind::Idiom(Idiom::ErrorsAs | Idiom::ErrorsAsType));
+            let sees_through = match site.kind {
+                SiteKind::Idiom(Idiom::ErrorsAs | Idiom::ErrorsAsType) => has_unwrap(wrapper),
+                // Another case of the switch unwraps it, as in `http.ResponseController`.
+                SiteKind::Case { .. } => unwrapping.contains(&(site.position.file, site.kind)),
+                _ => false,
+            };
             let operand = site.operand.filter(|&it| !methods_of(types, &[it]).is_empty());
-            operand.is_some_and(|it| self.satisfies(inner, it)) && !(unwraps && sees_through)
+            operand.is_some_and(|it| self.satisfies(inner, it)) && !sees_through
         };
         let rows = self.within_budget(&asserted.targets).filter_map(|&target| {
             let listed = types.decl(target).map_or(target, |decl| decl.ty);

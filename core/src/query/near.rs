@@ -125,7 +125,7 @@ impl QueryContext<'_> {
         let faults = self.faults(&subject, wanted);
 
         let (lacking, present): (Vec<_>, Vec<_>) =
-            faults.iter().partition(|it| self.is_absent(it, rarity));
+            faults.iter().partition(|it| self.is_absent(it, entry.origin, rarity));
         let (absent, slips) = (lacking.len(), present.iter().filter(|it| self.is_slip(it)).count());
         let is_misspelt =
             present.iter().any(|it| it.reason == Reason::WrongCase && is_as_visible(it));
@@ -175,7 +175,7 @@ impl QueryContext<'_> {
 
     /// Whether nothing stands in for the method. A field does if it holds just such a function. The
     /// further a method's name is from the wanted one, the closer its signature has to be.
-    fn is_absent(&self, fault: &Fault, rarity: &Rarity<'_, '_>) -> bool {
+    fn is_absent(&self, fault: &Fault, origin: Origin, rarity: &Rarity<'_, '_>) -> bool {
         let Method { name, signature: wanted } = fault.want;
         match (fault.reason, fault.have.map(|have| have.kind)) {
             (Reason::Field, Some(MemberKind::Field { ty, .. })) => {
@@ -186,7 +186,8 @@ impl QueryContext<'_> {
                 Some(MemberKind::Method { signature, .. }),
             ) => match is_as_visible(fault) {
                 true => !are_alike(self.types, signature, wanted),
-                false => signature != wanted,
+                // Other people's unexported methods are no slips of the user's.
+                false => signature != wanted || origin != Origin::Own,
             },
             (Reason::WrongSignature, Some(MemberKind::Method { signature, .. })) => {
                 !are_alike(self.types, signature, wanted)

@@ -264,6 +264,9 @@ impl<'a> QueryContext<'a> {
         result: &mut StubsResult,
     ) -> Result<(), QueryError> {
         let (program, types) = (self.build.program(), self.types);
+        if program.binary().is_some() {
+            return Err(QueryError::Invalid("a compiled program has no source to add to".into()));
+        }
         let destination = Destination::of(program, types, decl).ok_or_else(|| {
             let ty = self.spell(decl.ty);
             QueryError::Invalid(format!(

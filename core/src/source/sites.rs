@@ -21,7 +21,7 @@ pub struct Site {
 }
 
 /// How a [`Site`] asks.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum SiteKind {
     /// `x.(T)`
     Assert,

@@ -23,7 +23,7 @@ impl Render for Stubs {
             Text::new(&mut problems, false, true).reasons(&answer.problems, None)?;
             let problems = String::from_utf8_lossy(&problems);
             let lines = String::from_iter(problems.lines().map(|line| format!("// {line}\n")));
-            paragraphs.push(format!("// No new method can mend these:\n{lines}"));
+            paragraphs.push(format!("// These are left for you to mend:\n{lines}"));
         }
         paragraphs.join("\n").lines().try_for_each(|line| {
             let code = line.trim_start_matches('\t');

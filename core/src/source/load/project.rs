@@ -101,7 +101,7 @@ impl Project {
         &self.dir
     }
 
-    pub(in crate::source) fn file_system(&self) -> Option<&dyn FileSystem> {
+    pub(crate) fn file_system(&self) -> Option<&dyn FileSystem> {
         self.fs.as_deref()
     }
 

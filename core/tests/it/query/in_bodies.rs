@@ -132,3 +132,45 @@ fn a_wrapper_hides_what_is_asked_of_the_interface_that_it_wraps() {
     "#]],
     );
 }
+
+#[test]
+fn each_instance_of_a_generic_type_takes_its_own_case() {
+    let m = program(
+        "
+        type G[X any] struct{}; func (G[X]) Get() X
+
+        func H[X any](x any) { switch x.(type) {
+        case G[int]:
+        case interface{ Get() int }:
+        case interface{ Get() string }:
+        case []X:
+        } }",
+    );
+    expect_answer(
+        &m,
+        Cases { position: "m/m.go:4".into() },
+        expect![[r#"
+        m.G[int] Some(5)
+        *m.G[int] Some(6)
+        m.G[string] Some(7)
+        *m.G[string] Some(7)
+        []X Some(8)
+        m.G[X] None
+        *m.G[X] None
+    "#]],
+    );
+}
+
+#[test]
+fn a_switch_that_unwraps_sees_through_the_wrapper() {
+    let source = "
+        type Writer interface{ Write() }; type File int; func (File) Write(); func (File) Flush()
+        type Wrapper struct{ Writer }; func (Wrapper) Unwrap() Writer
+        func F(w Writer) { switch w.(type) { case interface{ Flush() }: case interface{ Unwrap() Writer }: } }";
+    let lost =
+        |source: &str| render(&program(source), Lost { wrapper: "Wrapper".into(), inner: None });
+    assert_eq!(lost(source), "");
+    assert!(
+        lost(&source.replace("(Wrapper) Unwrap", "(Wrapper) Inner")).contains("[Flush missing]")
+    );
+}
