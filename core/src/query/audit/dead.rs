@@ -8,6 +8,10 @@ use crate::query::context::QueryContext;
 use crate::query::passing::{conflict, methods_of};
 use crate::source::{GoFile, Idiom, Site, SiteKind, is_test_file};
 use crate::types::{PackageId, TypeId, Types, is_exported};
+use crate::workspace::in_bodies::Coverage;
+
+/// The calls by which `reflect` asks whether one type implements another.
+const TYPE_COMPARISONS: [&str; 3] = [".Implements(", ".AssignableTo(", ".ConvertibleTo("];
 
 /// Remembers what became of each target and operand, since many sites share them.
 #[derive(Default)]
@@ -40,7 +44,8 @@ impl DeadAssertions {
         }
         let violation = self.known[&key].as_ref()?;
         let may_be_imported = context.has_unread_imports(file) && !context.needs_own_code(&sides);
-        (!may_be_imported).then(|| Violation { position: site.position, ..violation.clone() })
+        let is_excused = may_be_imported || !context.asks_for_implementer(file, site);
+        (!is_excused).then(|| Violation { position: site.position, ..violation.clone() })
     }
 
     fn is_dead(&mut self, context: &QueryContext<'_>, sides: [TypeId; 2]) -> bool {
@@ -70,6 +75,26 @@ impl QueryContext<'_> {
         wanted.methods().iter().any(|want| given.get(want.name).is_none())
             && types.underlying(target).is_ok_and(|shape| !types.has_opaque(shape))
             && conflict(types, target, operand).is_none()
+    }
+
+    /// Whether an idiom can only succeed through a type that implements its target.
+    fn asks_for_implementer(&self, file: GoFile<'_>, site: &Site) -> bool {
+        match site.kind {
+            // An `As` method that asserts a pointer to the target fills it in by itself.
+            SiteKind::Idiom(Idiom::ErrorsAs | Idiom::ErrorsAsType) => {
+                let pointer = self.types.pointer(site.target).ok();
+                let all = self.snapshot.sites(self.build, Coverage::All, |_| true);
+                !all.iter().flat_map(|it| &it.1.sites).any(|it| Some(it.target) == pointer)
+            }
+            // A `reflect.Type` may be no more than a name, or the key of a map.
+            SiteKind::Idiom(Idiom::ReflectTypeOf | Idiom::ReflectTypeFor) => {
+                let package = self.build.program().sources().get(file.package);
+                let compares = |text: String| TYPE_COMPARISONS.iter().any(|it| text.contains(it));
+                let mut files = package.into_iter().flat_map(|it| &it.files);
+                files.any(|file| self.text_of(&file.path).is_none_or(compares))
+            }
+            _ => true,
+        }
     }
 
     /// Whether the types that pass may well be in modules that import this one.

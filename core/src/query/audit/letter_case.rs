@@ -6,7 +6,7 @@ use super::{Rule, Violation};
 use crate::query::context::QueryContext;
 use crate::query::passing::{combined, methods_of};
 use crate::source::Site;
-use crate::types::{Decl, Method, MethodDecl, Origin, TypeId, Types};
+use crate::types::{Decl, Method, MethodDecl, Origin, Position, Type, TypeId, Types};
 use crate::workspace::Build;
 use crate::workspace::in_bodies::Coverage;
 use crate::workspace::index::Role;
@@ -79,6 +79,7 @@ impl<'a> QueryContext<'a> {
                     self.keeps_position(it.position)
                         && self.file_at(it.position).is_some_and(|file| !file.generated)
                         && !self.serves_an_interface(decl, declared.method, askers)
+                        && self.is_deprecated(it.position) != Some(true)
                 }));
             }
         }
@@ -148,6 +149,12 @@ impl<'a> QueryContext<'a> {
         want: Method,
         effect: &str,
     ) -> Option<Violation> {
+        // A getter such as `Id` cannot take the name of its field.
+        if let Type::Struct(fields) = self.types.get(decl.underlying?)
+            && fields.iter().any(|field| field.name == want.name)
+        {
+            return None;
+        }
         let [have, want] = [declared.method, want].map(|it| self.types.name_text(it.name));
         let ty = self.spell(decl.ty);
         let message = format!("{ty} does not {effect}: rename {have} to {want}");
@@ -155,6 +162,15 @@ impl<'a> QueryContext<'a> {
             ty: Some(ty),
             ..Violation::new(Rule::WrongCase, declared.position?, message)
         })
+    }
+
+    /// Whether the comment above a method says that its spelling is kept only for old callers.
+    fn is_deprecated(&self, position: Position) -> Option<bool> {
+        let at = self.build.program().locate(position)?;
+        let text = self.text_of(at.path)?;
+        let above = Vec::from_iter(text.lines().take(at.line.saturating_sub(1) as usize));
+        let mut comment = above.iter().rev().map_while(|line| line.strip_prefix("//"));
+        Some(comment.any(|line| line.trim_start().starts_with("Deprecated:")))
     }
 
     /// Whether the method is spelt as some interface wants it, which the type implements.
