@@ -96,6 +96,10 @@ impl QueryContext<'_> {
                 false => problems.extend(program.damage()),
             }
         }
+        problems.retain(|it| {
+            let manifest = it.path.as_ref().filter(|path| path.ends_with("go.mod"));
+            !manifest.and_then(|it| it.parent()).is_some_and(|it| self.filter.excludes_folder(it))
+        });
         problems
     }
 

@@ -224,6 +224,12 @@ impl<'a> CompiledFilter<'a> {
         }
     }
 
+    /// Whether a pattern of folders leaves out `folder`, whatever its import path.
+    pub(super) fn excludes_folder(&self, folder: &Path) -> bool {
+        let site = DeclSite { origin: Origin::Own, folder: Some(folder), ..DeclSite::LANGUAGE };
+        self.rules.exclude.iter().any(|it| site.matches(&it.1))
+    }
+
     pub(super) fn has_patterns(&self) -> bool {
         !self.rules.only.is_empty()
     }

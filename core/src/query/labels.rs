@@ -3,7 +3,7 @@
 use foldhash::HashMap;
 
 use super::context::QueryContext;
-use crate::types::TypeId;
+use crate::types::{Origin, TypeId};
 use crate::workspace::build_kind::BuildKind;
 
 /// A secondary build, as one row sees it.
@@ -59,7 +59,14 @@ impl<'a> QueryContext<'a> {
         }
         let mut named = sides.iter().chain(&self.operands.types);
         let of_build = || build.program().project().module_at(build.kind().modules.as_ref()?);
-        let module = named.find_map(|&ty| snapshot.other_module(build, ty)).or_else(of_build);
+        // The working folder's module may depend on the one that the row is of.
+        let of_side = |&ty: &TypeId| {
+            let package = build.program().sources().get(build.named(ty)?.package?)?;
+            let is_others = package.origin == Origin::Own && build.kind().modules.is_some();
+            build.program().project().module_of(&package.path).filter(|_| is_others)
+        };
+        let module = named.find_map(|&ty| snapshot.other_module(build, ty));
+        let module = module.or_else(|| sides.iter().find_map(of_side)).or_else(of_build);
         Some(Label { kind: build.kind(), module })
     }
 }

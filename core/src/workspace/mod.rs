@@ -19,6 +19,7 @@ mod binary_file;
 mod body_caches;
 mod build;
 pub(crate) mod build_kind;
+mod combinations;
 mod comparison;
 mod delta;
 mod host;

@@ -4,6 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use foldhash::HashMap;
 
+use super::combinations::combinations;
 use crate::source::{Config, Constraint, FileFacts, SourceFile, Tags, Variation};
 use crate::types::PackageId;
 
@@ -105,27 +106,33 @@ impl Planner {
         let given = self.asked.iter().chain([self.first.variation()]);
         let mut plan: Plan = given.map(|variation| (variation.clone(), Vec::new())).collect();
         for (folder, files) in folders {
-            let solve = |facts: FileFacts| Some((self.solve(facts.constraint)?, facts.file));
+            let solve = |facts: FileFacts| Some((self.solve(&facts.constraint)?, facts));
             let mut files: Vec<_> = files.into_iter().filter_map(solve).collect();
-            files.retain(|(_, file)| file.parsed.package_name() != Some("documentation"));
+            files.retain(|(_, it)| it.file.parsed.package_name() != Some("documentation"));
             // The files that need the fewest tags say which package the folder holds.
             let plainest =
-                files.iter().filter(|it| !is_ignored(&it.0) && it.1.parsed.package.is_some());
+                files.iter().filter(|it| !is_ignored(&it.0) && it.1.file.parsed.package.is_some());
             let name = plainest
-                .min_by_key(|it| (it.0.tags.len(), it.1.is_test()))
-                .map(|it| tested_package(&it.1).to_owned());
+                .min_by_key(|it| (it.0.tags.len(), it.1.file.is_test()))
+                .map(|it| tested_package(&it.1.file).to_owned());
             let mut scripts = BTreeMap::<_, Vec<SourceFile>>::new();
-            for (mut variation, file) in files {
+            let mut members = Vec::new();
+            for (mut variation, facts) in files {
+                let file = &facts.file;
                 let is_stray =
-                    file.parsed.package.is_some() && Some(tested_package(&file)) != name.as_deref();
+                    file.parsed.package.is_some() && Some(tested_package(file)) != name.as_deref();
                 if is_ignored(&variation) {
                     variation.tags.retain(|(tag, _)| tag != IGNORE);
-                    scripts.insert((variation, Some(file.path.clone())), vec![file]);
+                    scripts.insert((variation, Some(file.path.clone())), vec![facts.file]);
                 } else if is_stray && !variation.tags.is_empty() {
-                    scripts.entry((variation, None)).or_default().push(file);
+                    scripts.entry((variation, None)).or_default().push(facts.file);
                 } else {
-                    plan.entry(variation).or_default();
+                    members.push((variation, facts));
                 }
+            }
+            let combined = combinations(&self.first, &self.asked, &members);
+            for variation in members.into_iter().map(|it| it.0).chain(combined) {
+                plan.entry(variation).or_default();
             }
             for ((variation, _), files) in scripts {
                 plan.entry(variation).or_default().push((folder, files));
@@ -135,14 +142,14 @@ impl Planner {
     }
 
     /// The build with the fewest tags, and then on the likeliest platform, in which it holds.
-    fn solve(&mut self, constraint: Constraint) -> Option<Variation> {
+    fn solve(&mut self, constraint: &Constraint) -> Option<Variation> {
         if constraint.holds(&|tag| self.first.has(tag)) {
             return Some(self.first.variation().clone());
         }
-        if let Some(known) = self.solved.get(&constraint) {
+        if let Some(known) = self.solved.get(constraint) {
             return known.clone();
         }
-        let found = self.settings(&constraint).into_iter().find_map(|tags| {
+        let found = self.settings(constraint).into_iter().find_map(|tags| {
             self.platforms.iter().find_map(|platform| {
                 let changed = tags.iter().filter(|(tag, holds)| platform.has(tag) != *holds);
                 let tags = changed.map(|&(tag, holds)| (tag.to_owned(), holds)).collect();
@@ -150,7 +157,7 @@ impl Planner {
                 constraint.holds(&|tag| varied.has(tag)).then(|| varied.variation().clone())
             })
         });
-        self.solved.entry(constraint).or_insert(found).clone()
+        self.solved.entry(constraint.clone()).or_insert(found).clone()
     }
 
     /// The ways to set the tags that `constraint` mentions, the smallest first.

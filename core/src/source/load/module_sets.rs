@@ -57,8 +57,15 @@ impl ModuleSets {
             modules.own_folders = module_folders.clone();
             modules
         });
-        let (groups, alone) =
-            module_group::group(others.collect(), |dir| apart.contains(dir), &setup.folders);
+        // A module hides the working folder's from all later sets if the two have the same path.
+        let hides_primary = |modules: &Modules| {
+            let is_taken = |path| primary.mode.main_modules().any(|it| it.file.module == path);
+            modules.mains.modules.iter().any(|it| is_taken(&*it.file.module))
+        };
+        let (namesakes, others): (Vec<_>, Vec<_>) = others.partition(hides_primary);
+        let (groups, mut alone) =
+            module_group::group(others, |dir| apart.contains(dir), &setup.folders);
+        alone.extend(namesakes);
         let modes = groups.into_iter().map(Mode::Group);
         let modes = modes.chain(alone.into_iter().map(|it| Mode::Modules(Box::new(it))));
         let others: Vec<_> = modes.map(|mode| primary.for_other(mode)).collect();

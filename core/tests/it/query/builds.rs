@@ -320,3 +320,78 @@ fn options_narrow_the_builds_and_the_rows() {
     "#]],
     );
 }
+
+#[test]
+fn a_file_with_tags_is_built_with_the_files_that_bear_on_its_types() {
+    let tree = repository(
+        "a/a.go: package a | type I interface{ Post() }
+        a/conn.go: //go:build !plan9 |  | package a | type conn struct{}
+        a/conn_plan9.go: package a | type conn struct{} | func (conn) Post() {}
+        a/fake.go: //go:build integration |  | package a | type Fake struct{ conn }
+        a/helper.go: //go:build slow |  | package a | type helper struct{ I }
+        a/e2e.go: //go:build e2e |  | package a | type E struct{ helper }",
+    );
+    expect_answer(
+        &load(&tree, "", ""),
+        implementers("a.I"),
+        expect![[r#"
+        m/a.I <- m/a.E in tags=e2e,tags=slow
+        m/a.I <- m/a.Fake in plan9,tags=integration
+        m/a.I <- m/a.conn in plan9
+        m/a.I <- m/a.helper in tags=slow
+    "#]],
+    );
+}
+
+#[test]
+fn modules_of_one_path_do_not_hide_each_other() {
+    let tree = repository(
+        "i.go: package m | type I interface{ Post() }
+        one/go.mod: module example | go 1.26
+        one/m.go: package main | type One int | func (One) Post() {}
+        two/go.mod: module example | go 1.26
+        two/m.go: package main | type Two int | func (Two) Post() {}",
+    );
+    for dir in ["", "one", "two"] {
+        let rows = render(&load(&tree, dir, ""), implementers("m.I"));
+        assert!(rows.contains("example.One") && rows.contains("example.Two"), "{dir}: {rows}");
+    }
+}
+
+#[test]
+fn a_module_that_cannot_be_read_can_be_excluded() {
+    let tree = repository(
+        "i.go: package m | type I interface{ Post() }\ntpl/go.mod: module {{.Name}} | go {{.V}}\ntpl/t.go",
+    );
+    let m = load(&tree, "", "");
+    assert!(m.ask(implementers("m.I")).unwrap().incomplete);
+    let filter = Filter { exclude: vec!["./tpl/...".into()], ..Filter::default() };
+    assert_eq!(render(&m, Query { filter, ..implementers("m.I").into() }), "");
+}
+
+#[test]
+fn audit_leaves_alone_what_the_text_shows_to_be_meant() {
+    let source = r#"m.go: package main | import ("errors"; "reflect")
+        | type Base struct{} | func (Base) GetURL() string | type W struct{ Base }
+        | // Deprecated: use GetURL. | func (w W) GetUrl() string
+        | type F struct{ ID int } | func (F) Id() int | type G int | func (G) ID() int
+        | func id(x any) { _ = x.(interface{ ID() int }) }
+        | type coder interface{ code() int } | type impl int | func (impl) code() int
+        | func As(t any) { _ = t.(*coder) } | func find(e error) { var c coder; errors.As(e, &c) }
+        | type store interface{ get() } | var key = reflect.TypeFor[store]()"#
+        .replace("\n       ", "");
+    let findings = |source: &str| {
+        let tree = repository(source);
+        let listing = load(&tree, "", "").ask(Audit).unwrap();
+        Vec::from_iter(listing.items.0.iter().map(|it| it.rule.to_string())).join(" ")
+    };
+    assert_eq!(findings(&source), "");
+    for (old, new, rule) in [
+        ("Deprecated:", "Do not", "wrong-case"),
+        ("ID int }", "id int }", "wrong-case"),
+        ("t.(*coder)", "t", "dead-assertion"),
+        ("var key", "func f() { key.Implements(key) }; var key", "dead-assertion"),
+    ] {
+        assert_eq!(findings(&source.replace(old, new)), rule, "{old}");
+    }
+}
