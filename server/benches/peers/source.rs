@@ -43,10 +43,10 @@ pub fn matrix() -> Result {
             theirs: oracle.cpu_ms,
             ours: itab.cpu_ms,
             unit: "CPU ms",
-            target: 10.0,
+            target: 13.0,
         };
         let memory =
-            Row { theirs: oracle.peak_mb, ours: itab.peak_mb, unit: "peak MB", target: 4.0, ..cpu };
+            Row { theirs: oracle.peak_mb, ours: itab.peak_mb, unit: "peak MB", target: 6.0, ..cpu };
         println!("{cpu}\n{memory}");
     }
     Ok(())

@@ -50,7 +50,7 @@ fn stubs_for_the_standard_librarys_interfaces_pass_go_vet() {
         if ty.kind == Some(Kind::Interface)
             && !ty.constraint
             && name.starts_with(char::is_uppercase)
-            && !name.contains('@')
+            && !ty.ty.contains('@')
             && !path.split('/').any(|element| matches!(element, "internal" | "vendor"))
         {
             let args = Vec::from_iter(params.split_terminator(',').map(|_| "int"));

@@ -235,11 +235,17 @@ fn code_for_several_systems() {
         ("freebsd", "386"),
         ("plan9", "amd64"),
     ] {
-        union.add(&base.clone().with("GOOS", os).with("GOARCH", arch), &root, &[]);
+        let settings = base.clone().with("GOOS", os).with("GOARCH", arch);
+        union.add(&settings, &root, &[]);
+        // Only these have that package, whose tests give its types methods.
+        if matches!(os, "darwin" | "freebsd") {
+            union.add_tests(&settings, &root, &root.join("net/route"));
+        }
         itab.arg(format!("--platform={os}/{arch}"));
     }
     let ours = BTreeSet::from_iter(pairs(itab.current_dir(&root)));
     let folders = fs::read_dir(root.join("net")).unwrap().map(|entry| entry.unwrap().path());
+    let folders = folders.chain([root.join("net/dns/dnsmessage")]);
     let declares = |test: &PathBuf| {
         fs::read_to_string(test)
             .unwrap()
