@@ -18,6 +18,7 @@ type Section = (&'static str, fn() -> Result);
 const SECTIONS: &[Section] = &[
     ("matrix", source::matrix),
     ("repository", source::repository),
+    ("repository", service::repository),
     ("check", source::check),
     ("assertions", source::assertions),
     ("guard", guard::small_change),

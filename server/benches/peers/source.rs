@@ -21,7 +21,7 @@ const PEER: &str = "go/types";
 pub struct Cost {
     pub cpu_ms: f64,
     pub peak_mb: f64,
-    output: u64,
+    pub output: u64,
 }
 
 pub fn matrix() -> Result {
@@ -64,14 +64,24 @@ pub fn assertions() -> Result {
     Ok(())
 }
 
+pub const REPOSITORIES: [&str; 4] = [
+    "github.com/containerd/containerd",
+    "google.golang.org/grpc",
+    "golang.org/x/tools",
+    "github.com/aws/aws-sdk-go",
+];
+
+pub fn print_beside_one_build(work: &str, one: &Cost, all: &Cost) {
+    let peer = "itab, one build";
+    let cpu = Row { work, peer, theirs: one.cpu_ms, ours: all.cpu_ms, unit: "CPU ms", target: 0.4 };
+    let memory =
+        Row { theirs: one.peak_mb, ours: all.peak_mb, unit: "peak MB", target: 0.5, ..cpu };
+    println!("{cpu}\n{memory}");
+}
+
 /// The default listing beside that of one build.
 pub fn repository() -> Result {
-    for project in [
-        "github.com/containerd/containerd",
-        "google.golang.org/grpc",
-        "golang.org/x/tools",
-        "github.com/aws/aws-sdk-go",
-    ] {
+    for project in REPOSITORIES {
         let folder = format!("{}/src/{project}", variable("CORPUS_GOPATH"));
         let commands = [&["./...", "std"][..], &[]].map(|patterns| {
             let mut itab = Corpus::in_gopath(patterns).itab(&["implementers", "io.Closer"]);
@@ -79,13 +89,7 @@ pub fn repository() -> Result {
             itab
         });
         let [one, all] = in_turn(commands, "", 5)?;
-        let (work, peer) =
-            (&format!("implementers in every build of {project}"), "itab, one build");
-        let cpu =
-            Row { work, peer, theirs: one.cpu_ms, ours: all.cpu_ms, unit: "CPU ms", target: 0.4 };
-        let memory =
-            Row { theirs: one.peak_mb, ours: all.peak_mb, unit: "peak MB", target: 0.5, ..cpu };
-        println!("{cpu}\n{memory}");
+        print_beside_one_build(&format!("implementers in every build of {project}"), &one, &all);
     }
     Ok(())
 }

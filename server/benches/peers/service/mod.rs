@@ -3,6 +3,7 @@
 mod gopls;
 mod language_server;
 mod mcp;
+mod repository;
 mod running;
 mod saves;
 mod valkey;
@@ -15,6 +16,7 @@ use std::process::{Command, Stdio};
 pub use gopls::implementers;
 use itab::resp::{encode_request, parse_token};
 pub use mcp::agent;
+pub use repository::repository;
 use running::Running;
 pub use saves::saves;
 pub use valkey::throughput;
@@ -41,6 +43,23 @@ impl Server {
         BufReader::new(process.0.stdout.take().ok_or("no output")?).read_line(&mut line)?;
         let (_, port) = line.trim().rsplit_once(':').ok_or("itab serve did not start")?;
         Ok(Server { process, port: port.parse()? })
+    }
+
+    fn proc_file(&self, name: &str) -> Result<String> {
+        Ok(std::fs::read_to_string(format!("/proc/{}/{name}", self.process.0.id()))?)
+    }
+
+    /// In user and system mode, of all threads, in steps of 10 ms.
+    fn cpu_ms(&self) -> Result<f64> {
+        let status = self.proc_file("stat")?;
+        let times = status.rsplit_once(") ").ok_or("no status")?.1.split(' ').skip(11).take(2);
+        times.map(|ticks| Ok(ticks.parse::<f64>()? * 10.0)).sum()
+    }
+
+    fn peak_mb(&self) -> Result<f64> {
+        let status = self.proc_file("status")?;
+        let peak = status.lines().find_map(|line| line.strip_prefix("VmHWM:")).ok_or("no peak")?;
+        Ok(peak.trim_end_matches("kB").trim().parse::<f64>()? * 1024e-6)
     }
 
     fn connect(&self) -> Result<TcpStream> {

@@ -38,20 +38,20 @@ pub fn saves() -> Result {
         sleep(Duration::from_millis(100));
 
         let server = Server::itab_with(Command::new(env!("CARGO_BIN_EXE_itab")), &root, &[])?;
-        let (theirs, mut stream) = (cpu_ms(&server)?, server.connect()?);
+        let (theirs, mut stream) = (server.cpu_ms()?, server.connect()?);
         sleep(Duration::from_secs(2));
         for (kind, target, is_declaration) in [("body", 20.0, 0), ("declaration", 5.0, 1)] {
-            let before = cpu_ms(&server)?;
+            let before = server.cpu_ms()?;
             for round in 1..=SAVES {
                 show(&mut stream, || save(round, round * is_declaration))?;
             }
-            let ours = (cpu_ms(&server)? - before) / SAVES as f64;
+            let ours = (server.cpu_ms()? - before) / SAVES as f64;
             let work = &format!("saving a {kind} in {name}");
             println!("{}", Row { work, peer: "starting", theirs, ours, unit: "CPU ms", target });
         }
-        let before = cpu_ms(&server)?;
+        let before = server.cpu_ms()?;
         sleep(IDLE);
-        let ours = (cpu_ms(&server)? - before) / IDLE.as_secs_f64();
+        let ours = (server.cpu_ms()? - before) / IDLE.as_secs_f64();
         let (work, peer, unit) = (&format!("idling in {name}"), "1% of a core", "CPU ms/s");
         println!("{}", Row { work, peer, theirs: 10.0, ours, unit, target: 1.0 });
     }
@@ -70,13 +70,6 @@ fn show(stream: &mut TcpStream, save: impl FnOnce() -> std::io::Result<()>) -> R
         }
     }
     Err("a save did not show".into())
-}
-
-/// In user and system mode, of all threads, in steps of 10 ms.
-fn cpu_ms(server: &Server) -> Result<f64> {
-    let status = fs::read_to_string(format!("/proc/{}/stat", server.process.0.id()))?;
-    let times = status.rsplit_once(") ").ok_or("no status")?.1.split(' ').skip(11).take(2);
-    times.map(|ticks| Ok(ticks.parse::<f64>()? * 10.0)).sum()
 }
 
 /// The SDK's hand-written helpers and their tests, as an application that vendors all of the SDK.
