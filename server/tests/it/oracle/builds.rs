@@ -187,7 +187,8 @@ fn a_generated_repository() {
         generate(&root, &mut Rng::with_seed(seed));
         let base = Corpus::new(&[]).with("GOWORK", "off");
         let platforms = SYSTEMS.map(|os| base.clone().with("GOOS", os));
-        for settings in platforms.iter().chain([&base.clone().with("GOFLAGS", "-tags=slow")]) {
+        let tagged = platforms.clone().map(|it| it.with("GOFLAGS", "-tags=slow"));
+        for settings in platforms.iter().chain(&tagged) {
             for module in [root.clone(), root.join("plugin")] {
                 union.add(settings, &module, &[]);
             }
