@@ -84,7 +84,7 @@ impl<'a> QueryContext<'a> {
     fn cells_of(
         &self,
         interface: &'a Entry,
-        candidates: &mut HashMap<TypeId, Candidate<'a>>,
+        candidates: &mut HashMap<TypeId, Option<Candidate<'a>>>,
         bits: &mut MethodBits<'_>,
     ) -> Vec<Cell<'a>> {
         let (types, id) = (self.types, interface.ty);
@@ -96,9 +96,12 @@ impl<'a> QueryContext<'a> {
             true => index.candidates(types, shape.methods()),
             false => in_order(index.namesakes(shape.methods())),
         });
-        let others = found.into_iter().filter(|entry| entry.ty != id && is_in_matrix(entry));
+        let others = found.into_iter().filter(|entry| entry.ty != id);
         let cells = others.filter_map(|entry| {
-            let candidate = candidates.entry(entry.ty).or_insert_with(|| self.candidate(entry.ty));
+            let candidate = candidates
+                .entry(entry.ty)
+                .or_insert_with(|| is_in_matrix(entry).then(|| self.candidate(entry.ty)))
+                .as_mut()?;
             if !candidate.matched.keeps_pair(matched) || !candidate.side.pairs_with(side) {
                 return None;
             }

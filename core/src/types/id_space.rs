@@ -32,7 +32,10 @@ pub struct Cause {
 pub(super) struct Entry {
     pub(super) ty: Type,
     pub(super) parts: u32,
-    pub(super) nesting: u16,
+    /// How many levels of parts it has.
+    pub(super) depth: u8,
+    /// Whether it spells out a struct with an embedded field.
+    pub(super) has_embedding: bool,
     pub(super) has_params: bool,
     /// Whether it mentions an unreadable or C type, and so may equal a type with another id.
     pub(super) has_opaque: bool,

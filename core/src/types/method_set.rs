@@ -132,7 +132,7 @@ impl Types {
     /// struct would be far larger than the source. This is an estimate, and changes no answer.
     pub(crate) fn promotes_many(&self, ty: TypeId) -> bool {
         const MANY: usize = 128;
-        if self.linkage().is_some() {
+        if self.linkage().is_some() || !self.underlying(ty).is_ok_and(|it| self.has_embedding(it)) {
             return false;
         }
         let (mut pending, mut promoted) = (SmallVec::<[TypeId; 8]>::from_slice(&[ty]), 0);

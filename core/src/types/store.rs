@@ -24,7 +24,8 @@ const ALLOCATION_OVERHEAD: usize = 16;
 static FOREIGN: Entry = Entry {
     ty: Type::Unknown { cause: CauseId::from_index(0), spelling: Symbol::from_index(0) },
     parts: 1,
-    nesting: 1,
+    depth: 0,
+    has_embedding: false,
     has_params: false,
     has_opaque: true,
 };
@@ -131,6 +132,11 @@ impl Types {
         self.entry(id).has_opaque
     }
 
+    /// Whether the type is, or spells out, a struct with an embedded field.
+    pub(crate) fn has_embedding(&self, id: TypeId) -> bool {
+        self.entry(id).has_embedding
+    }
+
     /// How many parts the type has when written out, which [`Limit::PARTS`] bounds.
     pub fn part_count(&self, id: TypeId) -> usize {
         self.entry(id).parts as usize
@@ -159,7 +165,9 @@ impl Types {
     }
 
     fn measure(&self, ty: Type) -> Result<Entry, Limit> {
-        let (mut parts, mut nesting) = (1 + self.parts_of_long_texts(&ty), 1);
+        let (mut parts, mut depth) = (1 + self.parts_of_long_texts(&ty), 0);
+        let mut has_embedding =
+            matches!(&ty, Type::Struct(fields) if fields.iter().any(|it| it.embedded));
         let mut has_params = matches!(ty, Type::Param { .. });
         let mut has_opaque = match ty {
             Type::Instance { origin, .. } => self.has_opaque(origin),
@@ -169,13 +177,13 @@ impl Types {
         ty.for_each_part(|part| {
             let part = self.entry(part);
             parts = parts.saturating_add(part.parts as usize);
-            nesting = nesting.max(part.nesting + 1);
+            depth = depth.max(usize::from(part.depth) + 1);
+            has_embedding |= part.has_embedding;
             has_params |= part.has_params;
             has_opaque |= part.has_opaque;
         });
-        if usize::from(nesting) > Limit::NESTING {
-            return Err(Limit::Nesting);
-        }
+        const { assert!(Limit::NESTING == u8::MAX as usize + 1) };
+        let depth = u8::try_from(depth).map_err(|_| Limit::Nesting)?;
         if parts > Limit::PARTS {
             return Err(Limit::Parts);
         }
@@ -184,7 +192,7 @@ impl Types {
             return Err(Limit::Types);
         }
         self.count_allocation(Interner::<Entry>::BYTES_PER_VALUE + ty.heap_bytes());
-        Ok(Entry { ty, parts: parts as u32, nesting, has_params, has_opaque })
+        Ok(Entry { ty, parts: parts as u32, depth, has_embedding, has_params, has_opaque })
     }
 
     /// Long names and tags count too, or a few parts could take gigabytes to write out.

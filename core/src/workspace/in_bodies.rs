@@ -110,10 +110,12 @@ fn nested_literals(types: &Types, decls: Vec<&Decl>) -> HashMap<TypeId, Origin> 
     let (mut found, mut seen, mut pending) = (HashMap::default(), HashSet::default(), Vec::new());
     for decl in decls {
         let Some((package, underlying)) = decl.package.zip(decl.underlying) else { continue };
-        types.get(underlying).for_each_part(|part| pending.push(part));
+        if types.has_embedding(underlying) {
+            types.get(underlying).for_each_part(|part| pending.push(part));
+        }
         while let Some(ty) = pending.pop() {
             let shape = types.get(ty);
-            if matches!(shape, Type::Named(_) | Type::Basic(_)) || !seen.insert(ty) {
+            if !types.has_embedding(ty) || !seen.insert(ty) {
                 continue;
             }
             if matches!(shape, Type::Struct(fields) if fields.iter().any(|it| it.embedded)) {

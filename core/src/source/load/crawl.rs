@@ -11,7 +11,7 @@ use rayon::prelude::*;
 
 use super::constraint::Tags;
 use super::error::NotFound;
-use super::files::{Choice, Chosen, Files, imports_c};
+use super::files::{Choice, Chosen, Files};
 use super::finder::{Finder, Mode};
 use super::location::Location;
 use super::module_group::ReadFolder;
@@ -248,7 +248,7 @@ impl Crawler<'_> {
     ) -> impl Iterator<Item = &'static str> + use<> {
         let has = |tag| self.tags.has(tag);
         let (cgo, main) = (
-            has("cgo") && package.files.iter().any(|it| imports_c(&it.parsed)),
+            has("cgo") && package.files.iter().any(|it| it.parsed.imports_c),
             package.name == "main",
         );
         let under_syscall = matches!(

@@ -264,7 +264,7 @@ impl Files {
         let facts = |(_, file): (usize, &GoFile)| {
             let Content::Read(header, Some(parsed)) = &file.content else { return None };
             let name = file.path.file_name()?.to_string_lossy();
-            let needed = tags.in_name(&name).chain(imports_c(parsed).then_some("cgo"));
+            let needed = tags.in_name(&name).chain(parsed.imports_c.then_some("cgo"));
             let parts =
                 needed.map(|tag| Constraint::Tag(tag.into())).chain([header.constraint.clone()]);
             let file = SourceFile { path: file.path.clone(), parsed: parsed.clone() };
@@ -367,16 +367,12 @@ impl Files {
     }
 }
 
-pub(super) fn imports_c(file: &ParsedFile) -> bool {
-    file.import_paths().any(|path| path == "C")
-}
-
 fn unreadable(path: &Path, why: &str) -> Diagnostic {
     Diagnostic::problem(format!("cannot read the file: {why}")).in_file(path)
 }
 
 fn is_built(file: &ParsedFile, cgo: bool) -> bool {
-    (cgo || !imports_c(file)) && file.package_name() != Some("documentation")
+    (cgo || !file.imports_c) && file.package_name() != Some("documentation")
 }
 
 impl Folder {

@@ -32,6 +32,8 @@ pub struct ParsedFile {
     /// Whether a `// Code generated ... DO NOT EDIT.` line precedes the package clause.
     pub generated: bool,
     pub imports: Vec<Import>,
+    /// Whether one of those is `"C"`, which every build asks.
+    pub imports_c: bool,
     /// Type definitions and aliases.
     pub types: Vec<TypeDecl>,
     pub methods: Vec<MethodDecl>,
@@ -71,6 +73,7 @@ impl ParsedFile {
     pub(super) fn clear(&mut self) {
         self.package = None;
         self.imports.clear();
+        self.imports_c = false;
         self.types.clear();
         self.methods.clear();
         self.funcs.clear();

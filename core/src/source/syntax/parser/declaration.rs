@@ -138,6 +138,7 @@ impl Parser<'_> {
         }
         let pos = self.token.pos;
         let path = self.string_as_text()?;
+        self.file.imports_c |= path == "C";
         let path = self.intern(&path);
         self.file.imports.push(Import { name, path, pos });
         self.ended(())
