@@ -41,7 +41,7 @@ fn check(own: &str, operands: &str, expected: &[&str]) {
     let is_shown = |line: &&str| ["import", "func", "//  "].iter().any(|it| line.starts_with(it));
     let lines = printed.out.lines().filter(is_shown).map(|it| it.trim_start_matches(['/', ' ']));
     assert_eq!(Vec::from_iter(lines), expected, "{printed:?}");
-    assert_eq!(printed.status, i32::from(printed.out.contains("No new method")), "{printed:?}");
+    assert_eq!(printed.status, i32::from(printed.out.contains("left for you")), "{printed:?}");
 }
 
 #[test]
