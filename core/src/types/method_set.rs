@@ -203,10 +203,11 @@ impl Types {
     }
 
     /// The declaration of `ty`, in the common case that it lists all the type's methods.
-    fn plain_decl(&self, ty: TypeId) -> Option<&Decl> {
+    pub(crate) fn plain_decl(&self, ty: TypeId) -> Option<&Decl> {
         let decl = self.decl(ty).filter(|decl| decl.ty == ty)?;
-        let plain = match self.get(self.underlying(ty).ok()?) {
-            Type::Struct(_) if self.linkage().is_some() => true,
+        let underlying = self.underlying(ty).ok()?;
+        let plain = match self.get(underlying) {
+            Type::Struct(_) if self.linkage().is_some() || !self.has_embedding(underlying) => true,
             Type::Struct(fields) => !fields.iter().any(|field| field.embedded),
             Type::Interface(_) => false,
             _ => true,

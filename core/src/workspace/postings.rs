@@ -67,7 +67,9 @@ impl Postings {
         let mut groups = HashMap::default();
         for (ty, rank) in listed {
             let mut doubt = |doubt: Option<Doubt>| doubts.extend(doubt.map(|it| (rank, it)));
-            if types.promotes_many(ty) {
+            if let Some(decl) = types.plain_decl(ty) {
+                postings.direct.extend(decl.methods.iter().map(|it| (it.method, rank)));
+            } else if types.promotes_many(ty) {
                 let embedded = types.selectors_among(ty, Some(&[]));
                 doubt(embedded.doubt());
                 for holder in embedded.holders() {
