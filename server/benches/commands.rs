@@ -18,8 +18,9 @@ const BATCH: usize = 10_000;
 /// Go source, and what to ask about it.
 struct Program {
     name: &'static str,
-    /// The arguments that choose its source.
-    source: &'static [&'static str],
+    folder: String,
+    /// The arguments that choose its packages.
+    patterns: &'static [&'static str],
     env: Vec<(&'static str, String)>,
     /// A type and an interface that it implements, by their full names.
     full: [&'static str; 2],
@@ -54,7 +55,9 @@ impl Program {
     fn sample() -> Program {
         Program {
             name: "sample",
-            source: &["-C", concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/sample")],
+            folder: concat!(env!("CARGO_MANIFEST_DIR"), "/../docs/sample").into(),
+            // Without these, every module of this checkout would be read.
+            patterns: &["-p", "./...", "-p", "std"],
             env: Vec::new(),
             full: ["*example.com/shop/store.Memory", "example.com/shop/store.Store"],
             short: ["*store.Memory", "store.Store"],
@@ -65,7 +68,8 @@ impl Program {
         let gopath = std::env::var("CORPUS_GOPATH").map_err(|_| "CORPUS_GOPATH must be set")?;
         Ok(Program {
             name: "aws-sdk-go",
-            source: &["-p", "github.com/aws/aws-sdk-go/..."],
+            folder: format!("{gopath}/src/github.com/aws/aws-sdk-go"),
+            patterns: &["-p", "./..."],
             env: vec![("GO111MODULE", "off".into()), ("GOPATH", gopath)],
             full: [
                 "*github.com/aws/aws-sdk-go/service/s3.S3",
@@ -111,7 +115,7 @@ impl Program {
 
     fn local(&self, arguments: &[&str]) -> Command {
         let mut command = itab(arguments);
-        command.args(self.source).envs(self.env.iter().cloned());
+        command.args(["-C", &self.folder]).args(self.patterns).envs(self.env.iter().cloned());
         command
     }
 
