@@ -74,6 +74,10 @@ pub struct Listing<R> {
 }
 
 impl<R> Listing<R> {
+    pub(super) fn new(items: R, causes: Vec<Cause>, notes: Vec<Note>) -> Listing<R> {
+        Listing { items, incomplete: !causes.is_empty(), causes, notes }
+    }
+
     pub(super) fn add_causes(&mut self, causes: impl IntoIterator<Item = Cause>) {
         self.causes.extend(causes);
         self.incomplete = !self.causes.is_empty();

@@ -6,10 +6,9 @@ use std::sync::Arc;
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
-use super::completeness::abridge;
 use super::context::QueryContext;
 use super::filter::DeclSite;
-use super::{Field, Listing, Note, Parameter, Place, QueryError, Question};
+use super::{Field, Listing, Parameter, Place, QueryError, Question};
 use crate::source::{Site, SiteKind};
 use crate::types::{Truth, TypeId};
 use crate::workspace::in_bodies::Coverage;
@@ -110,11 +109,8 @@ impl QueryContext<'_> {
         let items = files.into_iter().flat_map(|file| file.1).collect();
         let sites = snapshot.files(self.build, Coverage::All).into_iter();
         let sites = sites.map(|file| DeclSite::of_file(self.types, file));
-        let idle = self.filter.idle_patterns(sites.chain(DeclSite::all(snapshot)));
-        let notes = idle.map(Note::IdlePattern).collect();
-        let mut listing = Listing { items, incomplete: false, causes: Vec::new(), notes };
-        listing.add_causes(abridge(self.problems_of_source().iter(), |it| self.diagnostic(it)));
-        Ok(listing.with_causes(causes))
+        let notes = self.filter.notes(sites.chain(DeclSite::all(snapshot)));
+        Ok(Listing::new(items, self.causes_of_source(), notes).with_causes(causes))
     }
 
     /// A generic type, or a pointer to one, is asked for with any arguments.

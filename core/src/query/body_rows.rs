@@ -6,7 +6,7 @@ use std::sync::Arc;
 use super::completeness::abridge;
 use super::context::QueryContext;
 use super::filter::DeclSite;
-use super::labels::LabelWriter;
+use super::labels::spell_labels;
 use super::search::Sought;
 use super::{Cause, Listing, Place, QueryError};
 use crate::source::{FileSites, GoFile};
@@ -154,7 +154,7 @@ impl<'a> QueryContext<'a> {
             let neighbour = build.types().declared_in(package).next().map(|decl| decl.ty);
             self.in_build(build).label(neighbour.as_slice())
         });
-        LabelWriter::default().write(labels.collect::<Option<_>>().unwrap_or_default())
+        spell_labels(&labels.collect::<Option<Vec<_>>>().unwrap_or_default())
     }
 
     /// The syntax errors of bodies as causes. A script need not be Go that anyone builds.

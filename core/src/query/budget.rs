@@ -51,12 +51,12 @@ impl Budget {
     }
 
     /// The bytes of rows so far. A budget with no limit does not count them.
-    pub fn spent(&self) -> usize {
+    fn spent(&self) -> usize {
         self.spent.load(Relaxed)
     }
 
     /// Fails once the work should stop, and from then on.
-    pub fn check(&self) -> Result<(), BudgetError> {
+    pub(super) fn check(&self) -> Result<(), BudgetError> {
         if self.flag.as_ref().is_some_and(|flag| flag.load(Relaxed)) {
             self.cancelled.store(true, Relaxed);
         }
@@ -68,7 +68,7 @@ impl Budget {
     }
 
     /// Counts more rows, whose length is worked out only if there is a limit.
-    pub fn spend(&self, bytes: impl FnOnce() -> usize) -> Result<(), BudgetError> {
+    pub(super) fn spend(&self, bytes: impl FnOnce() -> usize) -> Result<(), BudgetError> {
         if self.max_bytes.is_some() {
             let bytes = bytes();
             for counter in [&self.spent].into_iter().chain(self.total.as_deref()) {

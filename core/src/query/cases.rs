@@ -1,12 +1,13 @@
 //! Where does each type go in one assertion or type switch?
 
+use std::cell::LazyCell;
 use std::sync::Arc;
 
 use foldhash::HashMap;
 use serde::{Deserialize, Serialize};
 
 use super::context::QueryContext;
-use super::labels::{Label, LabelWriter};
+use super::labels::LabelledRows;
 use super::passing::{Passer, combined, methods_of, with_free_params};
 use super::{Field, Listing, Parameter, Place, QueryError, Question};
 use crate::source::{FileSites, SiteKind, split_position};
@@ -36,13 +37,9 @@ impl Question for Cases {
         let invalid = |what: &str| QueryError::Invalid(format!("{}: {what}", self.position));
         let (path, line, column) = split_position(&self.position)
             .ok_or_else(|| invalid("a position is FILE:LINE or FILE:LINE:COLUMN"))?;
-        let (snapshot, path) = (context.snapshot, context.source_path(path));
-        let has_it =
-            |build| snapshot.files(build, Coverage::Added).iter().any(|it| **it.path == *path);
-        let build = snapshot.builds().find(|&build| has_it(build));
-        let build = build.ok_or_else(|| invalid("no build that was read has this file"))?;
+        let (build, path) = context.loaded_file(path).map_err(|it| invalid(&it.to_string()))?;
         let context = context.in_build(build);
-        let found = snapshot.sites(build, Coverage::Added, |file| **file.path == *path);
+        let found = context.snapshot.sites(build, Coverage::Added, |file| **file.path == *path);
         let choice = found.first().and_then(|(_, found)| context.choice_at(found, line, column));
         let choice =
             choice.ok_or_else(|| invalid("no assertion or type switch is on this line"))?;
@@ -89,7 +86,7 @@ impl Target {
     }
 }
 
-impl<'a> QueryContext<'a> {
+impl QueryContext<'_> {
     /// The one on `line` that is nearest to `column`.
     fn choice_at(&self, found: &FileSites, line: u32, column: Option<u32>) -> Option<Choice> {
         let distance = |position| {
@@ -113,13 +110,15 @@ impl<'a> QueryContext<'a> {
 
     /// Each spelling of `ty` with the index of the first of `targets` that it passes. A generic
     /// type has one for each instance that a target singles out, and then one for the rest.
+    /// That is left out if it passes none, unless `lists_failing`.
     fn passed(
         &self,
         listed: TypeId,
         ty: TypeId,
         targets: &[Option<Target>],
+        lists_failing: bool,
     ) -> Vec<(Option<usize>, Arc<str>)> {
-        let (types, general) = (self.types, self.spell_listed(listed, ty, &[]));
+        let (types, general) = (self.types, LazyCell::new(|| self.spell_listed(listed, ty, &[])));
         let origin = |ty| {
             let (base, is_pointer) = types.strip_pointer(ty);
             let mut args = Vec::new();
@@ -140,16 +139,20 @@ impl<'a> QueryContext<'a> {
         let mut rows = Vec::new();
         for (index, target) in targets.iter().enumerate() {
             let Some((found, bindings)) = instance(ty, target) else { continue };
-            let name = self.spell_listed(listed, found, &bindings);
-            if found == ty || name == general {
-                rows.push((Some(index), general));
+            let name = if found == ty {
+                general.clone()
+            } else {
+                self.spell_listed(listed, found, &bindings)
+            };
+            if found == ty || name == *general {
+                rows.push((Some(index), name));
                 return rows;
             }
             let is_taken = !types.has_params(found)
                 && targets[..index].iter().any(|it| instance(found, it).is_some());
             rows.extend((!is_taken).then_some((Some(index), name)));
         }
-        rows.push((None, general));
+        rows.extend(lists_failing.then(|| (None, general.clone())));
         rows
     }
 
@@ -158,27 +161,29 @@ impl<'a> QueryContext<'a> {
         // Anything fits `any`, so others' types are only listed if they pass.
         let lists_all = !methods_of(self.types, &[choice.operand]).is_empty();
         let mut translated = HashMap::<usize, Vec<Option<Target>>>::default();
-        let mut rows = HashMap::<_, (Option<Origin>, CaseRow, Vec<Label<'a>>)>::default();
+        let mut rows = LabelledRows::new();
         let mut add = |context: &Self, listed: TypeId, ty: TypeId, is_own: bool| {
+            if !context.keeps_listed(listed) {
+                return Ok(());
+            }
             let targets = translated.entry(context.build.number()).or_insert_with(|| {
                 let each = choice.targets.iter();
                 each.map(|target| Target::new(self.types, target.1, context.types)).collect()
             });
-            for (passed, name) in context.passed(listed, ty, targets) {
-                if !(lists_all || is_own || passed.is_some()) || !context.keeps_listed(listed) {
-                    continue;
-                }
-                let label = context.label(&[listed]);
+            for (passed, name) in context.passed(listed, ty, targets, lists_all || is_own) {
                 let key = (passed.unwrap_or(usize::MAX), name.clone());
-                if let Some((_, _, labels)) = rows.get_mut(&key) {
-                    labels.extend(label.filter(|_| !labels.is_empty()));
-                    continue;
+                let is_new = !rows.contains(&key);
+                let (_, row) = rows.add(key.clone(), context.label(&[listed]), || {
+                    let origin = context.origin_of(listed);
+                    let bare = name.trim_start_matches('*').to_owned();
+                    let order = (key.0, origin.is_none(), origin, bare, name.len());
+                    let case = passed.and_then(|index| self.place(choice.targets[index].0));
+                    let position = context.listed_at(listed);
+                    (order, CaseRow { ty: name, case, position, builds: Vec::new() })
+                });
+                if is_new {
+                    self.spend_on(row)?;
                 }
-                let case = passed.and_then(|index| self.place(choice.targets[index].0));
-                let position = context.listed_at(listed);
-                let row = CaseRow { ty: name, case, position, builds: Vec::new() };
-                self.spend_on(&row)?;
-                rows.insert(key, (context.origin_of(listed), row, Vec::from_iter(label)));
             }
             Ok::<_, QueryError>(())
         };
@@ -199,21 +204,13 @@ impl<'a> QueryContext<'a> {
                 add(self, decl.map_or(target, |decl| decl.ty), target, true)?;
             }
         }
-        let mut rows = Vec::from_iter(rows);
-        rows.sort_by_cached_key(|((case, name), (origin, ..))| {
-            (*case, origin.is_none(), *origin, name.trim_start_matches('*').to_owned(), name.len())
-        });
-        let mut writer = LabelWriter::default();
-        let labelled = rows
-            .into_iter()
-            .map(|(_, (_, row, labels))| CaseRow { builds: writer.write(labels), ..row });
-        Ok(labelled.collect())
+        Ok(rows.sorted().map(|(row, builds)| CaseRow { builds, ..row }).collect())
     }
 
     fn keeps_listed(&self, listed: TypeId) -> bool {
         match self.body_types().literals.get(&listed) {
             Some(&position) => self.keeps_position(position),
-            None => self.filter.keeps(self.types, listed),
+            None => self.keeps(listed),
         }
     }
 }

@@ -6,7 +6,7 @@ use std::sync::Arc;
 
 use serde::{Deserialize, Deserializer, Serialize, Serializer};
 
-use super::baseline::FullName;
+use super::full_name::FullName;
 use super::{PairTable, Place, Problem, Rows};
 
 /// How today's source differs from a base or a baseline. It serialises as one list, losses first.

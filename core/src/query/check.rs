@@ -3,7 +3,7 @@
 use serde::{Deserialize, Serialize};
 
 use super::context::QueryContext;
-use super::labels::LabelWriter;
+use super::labels::spell_labels;
 use super::{Answer, Cause, Field, Note, Parameter, Problem, QueryError, Question};
 use crate::types::TypeId;
 
@@ -44,7 +44,7 @@ impl Question for Check {
 }
 
 /// Whether a type implements an interface, and if not, every reason.
-#[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Clone, Debug, Default, PartialEq, Eq, Serialize, Deserialize)]
 pub struct CheckResult {
     /// The type's full name.
     #[serde(rename = "type")]
@@ -79,11 +79,6 @@ impl Answer for CheckResult {
     }
 }
 
-fn undecided(ty: String, interface: String, cause: Option<Cause>) -> CheckResult {
-    let (implements, problems, builds, differs_in, notes) = Default::default();
-    CheckResult { ty, interface, implements, problems, cause, builds, differs_in, notes }
-}
-
 impl QueryContext<'_> {
     fn check(&self, ty: &str, interface: &str) -> Result<CheckResult, QueryError> {
         let side = |written: &str| match self.resolve(written) {
@@ -92,18 +87,13 @@ impl QueryContext<'_> {
             Err(error) => Err(error),
         };
         let ((ty, left), (interface, right)) = (side(ty)?, side(interface)?);
-        match (left, right) {
-            (Ok(left), Ok(right)) => self.compare(left, right, undecided(ty, interface, None)),
-            (Err(cause), _) | (_, Err(cause)) => Ok(undecided(ty, interface, Some(cause))),
-        }
-    }
-
-    fn compare(
-        &self,
-        ty: TypeId,
-        interface: TypeId,
-        mut check: CheckResult,
-    ) -> Result<CheckResult, QueryError> {
+        let mut check = CheckResult { ty, interface, ..CheckResult::default() };
+        let (ty, interface) = match (left, right) {
+            (Ok(left), Ok(right)) => (left, right),
+            (Err(cause), _) | (_, Err(cause)) => {
+                return Ok(CheckResult { cause: Some(cause), ..check });
+            }
+        };
         let verdict = self.types.satisfies(ty, interface);
         match verdict.map_err(|_| self.not_interface(ty, interface))? {
             Ok(true) => check.implements = Some(true),
@@ -132,11 +122,11 @@ impl QueryContext<'_> {
                 _ => {}
             }
         }
-        [same, opposite].map(|labels| LabelWriter::default().write(labels))
+        [same, opposite].map(|labels| spell_labels(&labels))
     }
 
     fn holds_in_reverse(&self, ty: TypeId, interface: TypeId) -> bool {
         let wanted = self.types.requirements(ty);
-        wanted.is_ok_and(|wanted| wanted.method_count() > 0 && self.implements(interface, wanted))
+        wanted.is_ok_and(|wanted| wanted.method_count() > 0 && self.satisfies(interface, ty))
     }
 }

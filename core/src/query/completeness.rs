@@ -26,7 +26,7 @@ pub(super) fn abridge<T>(
     shown
 }
 
-impl QueryContext<'_> {
+impl<'a> QueryContext<'a> {
     /// Whether `truth` certainly holds. A doubt may make the listing incomplete.
     pub(super) fn certainly(&self, truth: Truth) -> bool {
         truth.unwrap_or_else(|doubt| {
@@ -36,7 +36,7 @@ impl QueryContext<'_> {
     }
 
     /// Records that `ty` may have more methods than are known, if it may.
-    pub(super) fn meet_methods_of(&self, ty: TypeId) {
+    pub(super) fn record_doubt_of(&self, ty: TypeId) {
         self.certainly(self.types.method_set(ty).doubt().map_or(Ok(true), Err));
     }
 
@@ -46,11 +46,10 @@ impl QueryContext<'_> {
     }
 
     /// For a question to which any method of the user's own types may matter.
-    pub(super) fn meet_doubtful_types(&self) {
+    pub(super) fn record_doubtful_types(&self) {
         let entries = self.doubtful(self.index()).iter().map(|&rank| self.index().entry(rank));
-        let own =
-            entries.filter(|it| self.build.owns(it.ty) && self.filter.keeps(self.types, it.ty));
-        own.for_each(|entry| self.meet_methods_of(entry.denoted));
+        let own = entries.filter(|it| self.build.owns(it.ty) && self.keeps(it.ty));
+        own.for_each(|entry| self.record_doubt_of(entry.denoted));
     }
 
     /// Whether a doubt that was met in this build leaves an answer unknown.
@@ -103,11 +102,16 @@ impl QueryContext<'_> {
         problems
     }
 
+    /// The first few of those, as causes.
+    pub(super) fn causes_of_source(&self) -> Vec<Cause> {
+        abridge(self.problems_of_source().iter(), |it| self.diagnostic(it))
+    }
+
     /// The notes on the source, then its problems.
     pub(super) fn warnings(&self) -> Vec<Cause> {
         let notes = self.snapshot.program().diagnostics().iter().filter(|it| !it.incomplete);
         let mut warnings = abridge(notes, |it| self.diagnostic(it));
-        warnings.extend(abridge(self.problems_of_source().iter(), |it| self.diagnostic(it)));
+        warnings.extend(self.causes_of_source());
         warnings
     }
 
@@ -130,7 +134,26 @@ impl QueryContext<'_> {
         let sorted: BTreeMap<String, Cause> = others.map(|it| (it.to_string(), it)).collect();
         causes.extend(abridge(sorted.into_values(), |cause| cause));
 
-        let notes = self.filter.idle_patterns(DeclSite::all(snapshot)).map(Note::IdlePattern);
-        Listing { items, incomplete: !causes.is_empty(), causes, notes: notes.collect() }
+        Listing::new(items, causes, self.filter.notes(DeclSite::all(snapshot)))
+    }
+
+    /// Turns the note on a pattern that matches no package of today and none of `earlier` into a cause.
+    pub(super) fn require_matched_patterns<R>(
+        &self,
+        listing: &mut Listing<R>,
+        earlier: impl Iterator<Item = DeclSite<'a>>,
+    ) {
+        let snapshot = self.snapshot;
+        let sites = DeclSite::all(snapshot).chain(DeclSite::of_packages(snapshot)).chain(earlier);
+        for pattern in self.filter.unmatched_patterns(sites) {
+            listing.notes.retain(|note| *note != Note::UnmatchedPattern(pattern.clone()));
+            listing.add_causes([Cause::UnmatchedPattern(pattern)]);
+        }
+    }
+
+    /// Whether any build has read a package of the user's own.
+    pub(super) fn has_own_packages(&self) -> bool {
+        let mut read = self.snapshot.builds().flat_map(|it| it.program().sources().packages());
+        read.any(|package| package.origin == Origin::Own)
     }
 }

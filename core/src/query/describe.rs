@@ -171,9 +171,7 @@ impl Answer for Descriptor {
 impl QueryContext<'_> {
     fn all_types(&self, generic: bool) -> Result<Vec<Found<Descriptor>>, QueryError> {
         let declared = self.index().entries.iter().filter(|entry| {
-            !entry.is_alias()
-                && self.pair_side(entry.ty).own
-                && self.filter.keeps(self.types, entry.ty)
+            !entry.is_alias() && self.pair_side(entry.ty).own && self.keeps(entry.ty)
         });
         let in_bodies = self.body_types().index.entries.iter();
         let in_bodies = in_bodies.filter(|entry| self.side_in_body(entry).is_some_and(|it| it.own));

@@ -1,7 +1,7 @@
 //! With which settings, and from which repository, was the source read?
 
 use super::context::QueryContext;
-use super::{Answer, Parameter, QueryError, Question};
+use super::{Answer, QueryError, Question};
 use crate::source::Environment;
 
 /// With which settings, and from which repository, was the source read?
@@ -14,10 +14,6 @@ impl Question for Env {
     const EXAMPLES: &[&str] = &["itab env --server 127.0.0.1:4822"];
     const SEARCHES: bool = false;
     type Answer = Environment;
-
-    fn parameters(&mut self) -> Vec<Parameter<'_>> {
-        Vec::new()
-    }
 
     fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
         Ok(context.build.program().project().environment().clone())

@@ -7,8 +7,8 @@ use std::cell::OnceCell;
 use super::context::QueryContext;
 use super::{Fix, Place, Problem, Reason};
 use crate::types::{
-    Dialect, Interface, Member, MemberKind, Method, MethodSet, Name, Selectors, Term, Type,
-    TypeDisplay, TypeId,
+    Dialect, Interface, Member, MemberKind, Method, MethodSet, Name, Receiver, Selectors, Term,
+    Type, TypeDisplay, TypeId, Types,
 };
 
 /// One method of an interface that a type certainly lacks.
@@ -24,10 +24,41 @@ pub(super) struct Subject<'a> {
     pub(super) ty: TypeId,
     /// `T`, if the type is `*T`.
     pub(super) base: TypeId,
-    set: MethodSet<'a>,
-    pub(super) selectors: Selectors,
+    /// `None` if it would be large. Then `selectors` have only the names that matter.
+    set: Option<MethodSet<'a>>,
+    selectors: Selectors,
     /// Its methods, sorted by their names in lower case.
     by_letters: OnceCell<Vec<(String, Member)>>,
+}
+
+impl Subject<'_> {
+    /// Whether one of its selectors is in its method set.
+    fn has(&self, member: &Member) -> bool {
+        let MemberKind::Method { receiver, .. } = member.kind else { return false };
+        match self.set {
+            Some(set) => set.get(member.name).is_some(),
+            None => {
+                let is_addressable = self.ty != self.base || self.selectors.holder(member).indirect;
+                !member.ambiguous && (receiver == Receiver::Value || is_addressable)
+            }
+        }
+    }
+
+    /// Whether it certainly lacks `want`.
+    fn lacks(&self, types: &Types, want: Method) -> bool {
+        if let Some(set) = self.set {
+            return types.has_method(set, want) == Ok(false);
+        }
+        let have = self.selectors.lookup(want.name).first().filter(|it| self.has(it));
+        let differs = |have: Method| types.identical(have.signature, want.signature) == Ok(false);
+        self.selectors.may_be_hidden(want.name).is_none()
+            && have.and_then(as_method).is_none_or(differs)
+    }
+
+    /// Whether its pointer may have methods that it has not.
+    pub(super) fn may_need_pointer(&self) -> bool {
+        self.set.is_none_or(|set| set.on_either().iter().any(|it| !it.on_value))
+    }
 }
 
 pub(super) fn as_method(member: &Member) -> Option<Method> {
@@ -51,8 +82,19 @@ fn contrast(have: TypeDisplay<'_>, want: TypeDisplay<'_>) -> (String, String) {
 impl<'a> QueryContext<'a> {
     pub(super) fn subject(&self, ty: TypeId) -> Subject<'a> {
         let base = self.types.strip_pointer(ty).0;
-        let (set, selectors) = (self.types.method_set(ty), self.types.selectors(base));
+        let (set, selectors) = (Some(self.types.method_set(ty)), self.types.selectors(base));
         Subject { ty, base, set, selectors, by_letters: OnceCell::new() }
+    }
+
+    /// The same for a search, which must not copy the methods of a large type for each struct that
+    /// embeds it. The sorted `names` are the wanted ones, in every letter case that is declared.
+    pub(super) fn subject_among(&self, ty: TypeId, names: &[Name]) -> Subject<'a> {
+        let base = self.types.strip_pointer(ty).0;
+        if !self.types.promotes_many(base) {
+            return self.subject(ty);
+        }
+        let selectors = self.types.selectors_among(base, Some(names));
+        Subject { ty, base, set: None, selectors, by_letters: OnceCell::new() }
     }
 
     /// Every certain reason why `subject` fails `interface`.
@@ -76,7 +118,6 @@ impl<'a> QueryContext<'a> {
     }
 
     pub(super) fn faults(&self, subject: &Subject<'_>, wanted: &[Method]) -> Vec<Fault> {
-        let lacking = |want: &&Method| self.types.has_method(subject.set, **want) == Ok(false);
         let classify = |&want: &Method| {
             let (reason, have) = match subject.selectors.lookup(want.name).first() {
                 Some(&member) => (reason_for(subject, &member), Some(member)),
@@ -84,7 +125,7 @@ impl<'a> QueryContext<'a> {
             };
             Fault { want, reason, have }
         };
-        wanted.iter().filter(lacking).map(classify).collect()
+        wanted.iter().filter(|&&want| subject.lacks(self.types, want)).map(classify).collect()
     }
 
     fn by_letters(&self, subject: &Subject<'_>) -> Vec<(String, Member)> {
@@ -104,10 +145,10 @@ impl<'a> QueryContext<'a> {
         let letters = self.types.name_text(want).to_lowercase();
         let rest = &sorted[sorted.partition_point(|entry| entry.0 < letters)..];
         let alike = rest.iter().take_while(|entry| entry.0 == letters).map(|entry| entry.1);
-        let judge = |member: Member| match subject.set.get(member.name) {
-            None => (2, Reason::Missing, member),
-            Some(_) if member.name.text() == want.text() => (0, Reason::Unexported, member),
-            Some(_) => (1, Reason::WrongCase, member),
+        let judge = |member: Member| match subject.has(&member) {
+            false => (2, Reason::Missing, member),
+            true if member.name.text() == want.text() => (0, Reason::Unexported, member),
+            true => (1, Reason::WrongCase, member),
         };
         let best = alike.map(judge).min_by_key(|judged| judged.0);
         best.map_or((Reason::Missing, None), |(_, reason, member)| (reason, Some(member)))
@@ -153,7 +194,7 @@ impl<'a> QueryContext<'a> {
         }
     }
 
-    pub(super) fn member_position(&self, selectors: &Selectors, member: &Member) -> Option<Place> {
+    fn member_position(&self, selectors: &Selectors, member: &Member) -> Option<Place> {
         Some(self.locate(selectors.holder(member).ty, member.name)?.1)
     }
 
@@ -241,7 +282,7 @@ fn reason_for(subject: &Subject<'_>, member: &Member) -> Reason {
     match member.kind {
         _ if member.ambiguous => Reason::Ambiguous,
         MemberKind::Field { .. } => Reason::Field,
-        _ if subject.set.get(member.name).is_none() => Reason::PointerReceiver,
+        _ if !subject.has(member) => Reason::PointerReceiver,
         _ => Reason::WrongSignature,
     }
 }

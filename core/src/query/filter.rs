@@ -1,15 +1,15 @@
 //! Applies `--only`, `--exclude` and `--no-generated`.
 
 use std::cell::RefCell;
+use std::ffi::OsString;
 use std::num::NonZeroUsize;
 use std::path::Path;
-use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
 
-use super::{Field, ImplementerKind, Parameter, Viewpoint};
-use crate::source::{GoFile, Pattern, is_test_file};
-use crate::types::{Decl, Origin, TypeId, Types};
+use super::{Field, ImplementerKind, Note, Parameter, Viewpoint};
+use crate::source::{GoFile, Pattern, Project, SourcePackage, is_test_file};
+use crate::types::{Decl, Origin, Types};
 use crate::workspace::{Build, Snapshot};
 
 /// Narrows a listing.
@@ -51,25 +51,26 @@ impl Filter {
     }
 }
 
-/// A [`Filter`], ready to test the types of one build.
-pub(super) struct CompiledFilter<'a> {
-    snapshot: &'a Snapshot,
-    build: &'a Build,
-    rules: Rc<Rules>,
-}
-
-type MatchesByPath = RefCell<HashMap<Box<str>, FilterMatch>>;
-
-struct Rules {
+/// A [`Filter`] whose patterns have been read.
+#[derive(Default)]
+pub(super) struct CompiledFilter {
     /// Each pattern as it was written, and as it was read.
     only: Vec<(String, Pattern)>,
     exclude: Vec<(String, Pattern)>,
     no_generated: bool,
     no_interfaces: bool,
     no_embedders: bool,
-    /// What the patterns make of each import path that was tried, by whether it was in tests and
-    /// whether it was the user's own.
-    known: [[MatchesByPath; 2]; 2],
+    /// What the patterns have made of the sites of each import path. Two modules may have one
+    /// path, and so may a package and a copy of it.
+    known: RefCell<HashMap<Box<str>, Vec<KnownSite>>>,
+}
+
+/// What patterns go by besides the import path, and what they made of it.
+struct KnownSite {
+    origin: Origin,
+    folder: Option<OsString>,
+    in_test: bool,
+    matched: FilterMatch,
 }
 
 /// What a filter goes by.
@@ -80,6 +81,10 @@ pub(super) struct DeclSite<'a> {
     pub(super) folder: Option<&'a Path>,
     pub(super) generated: bool,
     pub(super) in_test: bool,
+}
+
+fn folder_of(package: &SourcePackage) -> Option<&Path> {
+    package.files.first()?.path.parent()
 }
 
 impl<'a> DeclSite<'a> {
@@ -107,18 +112,20 @@ impl<'a> DeclSite<'a> {
         }
     }
 
-    /// One for each package that declares a type, and each origin that builds give it.
+    /// One for each package that declares a type, and each origin and folder that builds give it.
     pub(super) fn all(snapshot: &'a Snapshot) -> impl Iterator<Item = DeclSite<'a>> {
         let read = snapshot.builds().flat_map(|build| {
             let program = build.program();
-            let read = program.sources().packages().map(|it| (it.id, it.origin));
+            let read = program.sources().packages().map(|it| (it.id, it.origin, folder_of(it)));
             let linked = program.binary().into_iter().flat_map(|_| build.types().packages());
-            read.chain(linked.map(|(id, it)| (id, it.origin))).map(move |package| (build, package))
+            let linked = linked.map(|(id, it)| (id, it.origin, None));
+            read.chain(linked).map(move |package| (build, package))
         });
         let mut seen = HashSet::default();
-        let sites = read.filter_map(move |(build, (id, origin))| {
+        let sites = read.filter_map(move |(build, (id, origin, folder))| {
             let first = build.types().declared_in(id).next()?;
-            seen.insert((id, origin)).then(|| DeclSite::of(snapshot, build, first))
+            let is_new = seen.insert((id, origin, folder.map(Path::as_os_str)));
+            is_new.then(|| DeclSite::of(snapshot, build, first))
         });
         sites.chain([DeclSite::LANGUAGE])
     }
@@ -129,13 +136,13 @@ impl<'a> DeclSite<'a> {
         read.map(|package| DeclSite {
             import_path: &package.path,
             origin: package.origin,
-            folder: package.files.first().and_then(|file| file.path.parent()),
+            folder: folder_of(package),
             generated: false,
             in_test: true,
         })
     }
 
-    fn matches(self, pattern: &Pattern) -> bool {
+    pub(super) fn matches(self, pattern: &Pattern) -> bool {
         // External tests go with the package that they test, as they do for `-p`.
         let mut paths = [self.import_path]
             .into_iter()
@@ -144,7 +151,7 @@ impl<'a> DeclSite<'a> {
     }
 
     /// The site of predeclared and unnamed types.
-    const LANGUAGE: DeclSite<'static> = DeclSite {
+    pub(super) const LANGUAGE: DeclSite<'static> = DeclSite {
         import_path: "",
         origin: Origin::Standard,
         folder: None,
@@ -153,73 +160,69 @@ impl<'a> DeclSite<'a> {
     };
 }
 
-impl<'a> CompiledFilter<'a> {
-    pub(super) fn new(filter: &Filter, snapshot: &'a Snapshot, viewpoint: &Viewpoint) -> Self {
-        let project = snapshot.program().project();
+impl CompiledFilter {
+    pub(super) fn new(filter: &Filter, project: &Project, viewpoint: &Viewpoint) -> Self {
         let read = |text: &String| (text.clone(), viewpoint.pattern(project, text));
         let [only, exclude] =
             [&filter.only, &filter.exclude].map(|it| it.iter().map(read).collect());
         let &Filter { no_generated, no_interfaces, no_embedders, .. } = filter;
-        let rules = Rules {
-            only,
-            exclude,
-            no_generated,
-            no_interfaces,
-            no_embedders,
-            known: Default::default(),
-        };
-        CompiledFilter { snapshot, build: snapshot.primary(), rules: Rc::new(rules) }
-    }
-
-    pub(super) fn in_build(&self, build: &'a Build) -> Self {
-        CompiledFilter { snapshot: self.snapshot, build, rules: self.rules.clone() }
-    }
-
-    pub(super) fn in_snapshot(&self, snapshot: &'a Snapshot) -> Self {
-        CompiledFilter { snapshot, build: snapshot.primary(), rules: self.rules.clone() }
+        let known = RefCell::default();
+        CompiledFilter { only, exclude, no_generated, no_interfaces, no_embedders, known }
     }
 
     /// The patterns of `--only` that match none of `sites`, and so are likely to be mistyped.
-    pub(super) fn idle_patterns<'h>(
+    pub(super) fn unmatched_patterns<'h>(
         &self,
         mut sites: impl Iterator<Item = DeclSite<'h>>,
     ) -> impl Iterator<Item = String> {
-        let mut idle = Vec::from_iter(&self.rules.only);
-        while !idle.is_empty()
+        let mut unmatched = Vec::from_iter(&self.only);
+        while !unmatched.is_empty()
             && let Some(site) = sites.next()
         {
-            idle.retain(|(_, pattern)| !site.matches(pattern));
+            unmatched.retain(|(_, pattern)| !site.matches(pattern));
         }
-        idle.into_iter().map(|(text, _)| text.clone())
+        unmatched.into_iter().map(|(text, _)| text.clone())
+    }
+
+    /// A note for each of those.
+    pub(super) fn notes<'h>(&self, sites: impl Iterator<Item = DeclSite<'h>>) -> Vec<Note> {
+        self.unmatched_patterns(sites).map(Note::UnmatchedPattern).collect()
+    }
+
+    /// Whether it may leave out any package or file.
+    pub(super) fn narrows_sites(&self) -> bool {
+        self.no_generated || self.has_patterns() || !self.exclude.is_empty()
     }
 
     pub(super) fn match_site(&self, site: DeclSite<'_>) -> FilterMatch {
-        let Rules { only, exclude, no_generated, known, .. } = &*self.rules;
-        let known = &known[usize::from(site.in_test)][usize::from(site.origin == Origin::Own)];
-        let mut known = known.borrow_mut();
-        let matched = known.get(site.import_path).copied().unwrap_or_else(|| {
-            let any = |all: &[(String, Pattern)]| all.iter().any(|it| site.matches(&it.1));
-            let matched =
-                FilterMatch { chosen: only.is_empty() || any(only), banned: any(exclude) };
-            known.insert(site.import_path.into(), matched);
-            matched
-        });
-        FilterMatch { banned: matched.banned || *no_generated && site.generated, ..matched }
+        if !self.narrows_sites() {
+            return FilterMatch::KEPT;
+        }
+        let FilterMatch { chosen, excluded } = self.match_patterns(site);
+        FilterMatch { chosen, excluded: excluded || self.no_generated && site.generated }
     }
 
-    pub(super) fn match_type(&self, types: &Types, ty: TypeId) -> FilterMatch {
-        let Rules { only, exclude, no_generated, .. } = &*self.rules;
-        if only.is_empty() && exclude.is_empty() && !no_generated {
-            return FilterMatch { chosen: true, banned: false };
+    fn match_patterns(&self, site: DeclSite<'_>) -> FilterMatch {
+        let CompiledFilter { only, exclude, .. } = self;
+        let DeclSite { import_path, origin, in_test, .. } = site;
+        let (mut known, folder) = (self.known.borrow_mut(), site.folder.map(Path::as_os_str));
+        let is_same = |it: &&KnownSite| {
+            (it.origin, it.in_test, it.folder.as_deref()) == (origin, in_test, folder)
+        };
+        if let Some(same) = known.get(import_path).and_then(|all| all.iter().find(is_same)) {
+            return same.matched;
         }
-        let site = |decl| DeclSite::of(self.snapshot, self.build, decl);
-        self.match_site(types.decl(types.strip_pointer(ty).0).map_or(DeclSite::LANGUAGE, site))
+        let any = |all: &[(String, Pattern)]| all.iter().any(|it| site.matches(&it.1));
+        let matched = FilterMatch { chosen: only.is_empty() || any(only), excluded: any(exclude) };
+        let new = KnownSite { origin, folder: folder.map(Into::into), in_test, matched };
+        known.entry(import_path.into()).or_default().push(new);
+        matched
     }
 
     pub(super) fn keeps_kind(&self, kind: Option<ImplementerKind>) -> bool {
         match kind {
-            Some(ImplementerKind::Interface) => !self.rules.no_interfaces,
-            Some(ImplementerKind::Embedder) => !self.rules.no_embedders,
+            Some(ImplementerKind::Interface) => !self.no_interfaces,
+            Some(ImplementerKind::Embedder) => !self.no_embedders,
             _ => true,
         }
     }
@@ -227,22 +230,15 @@ impl<'a> CompiledFilter<'a> {
     /// Whether a pattern of folders leaves out `folder`, whatever its import path.
     pub(super) fn excludes_folder(&self, folder: &Path) -> bool {
         let site = DeclSite { origin: Origin::Own, folder: Some(folder), ..DeclSite::LANGUAGE };
-        self.rules.exclude.iter().any(|it| site.matches(&it.1))
+        self.exclude.iter().any(|it| site.matches(&it.1))
     }
 
     pub(super) fn has_patterns(&self) -> bool {
-        !self.rules.only.is_empty()
+        !self.only.is_empty()
     }
 
     pub(super) fn keeps_site(&self, site: DeclSite<'_>) -> bool {
-        let matched = self.match_site(site);
-        matched.keeps_pair(matched)
-    }
-
-    /// Whether a row about `ty` belongs in a listing.
-    pub(super) fn keeps(&self, types: &Types, ty: TypeId) -> bool {
-        let matched = self.match_type(types, ty);
-        matched.keeps_pair(matched)
+        self.match_site(site).is_kept()
     }
 }
 
@@ -250,12 +246,18 @@ impl<'a> CompiledFilter<'a> {
 #[derive(Clone, Copy)]
 pub(super) struct FilterMatch {
     chosen: bool,
-    banned: bool,
+    excluded: bool,
 }
 
 impl FilterMatch {
-    /// A pair counts if either side is chosen and neither is banned.
+    pub(super) const KEPT: FilterMatch = FilterMatch { chosen: true, excluded: false };
+
+    pub(super) fn is_kept(self) -> bool {
+        self.chosen && !self.excluded
+    }
+
+    /// A pair counts if either side is chosen and neither is excluded.
     pub(super) fn keeps_pair(self, other: FilterMatch) -> bool {
-        (self.chosen || other.chosen) && !(self.banned || other.banned)
+        (self.chosen || other.chosen) && !(self.excluded || other.excluded)
     }
 }

@@ -29,7 +29,7 @@ impl QueryContext<'_> {
             }
             (Reason::WrongCase, Some(from)) => Some(Fix::Rename { from, to: method }),
             (Reason::Missing, Some(method)) => Some(Fix::PointerHasOtherCase { ty: ty(), method }),
-            (Reason::Missing, None) => self.had_by_relative(subject.ty, fault.want),
+            (Reason::Missing, None) => self.not_inherited(subject.ty, fault.want),
             (Reason::Unexported, _) => Some(match types.package_of(fault.want.name) {
                 Some(it) => Fix::EmbedExported { package: it.path.clone(), method, ty: None },
                 None => Fix::NameTheInterface(method),
@@ -95,7 +95,7 @@ impl QueryContext<'_> {
 
     /// Explains a method that `ty` might be thought to inherit, from what it is defined as or
     /// points to.
-    fn had_by_relative(&self, ty: TypeId, want: Method) -> Option<Fix> {
+    fn not_inherited(&self, ty: TypeId, want: Method) -> Option<Fix> {
         let types = self.types;
         let has_it = |ty| types.has_method(types.method_set(ty), want) == Ok(true);
         let method = types.name_text(want.name).into();

@@ -1,19 +1,19 @@
 //! Which declared functions and methods fit a function type?
 
-use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use foldhash::HashSet;
 
 use super::context::QueryContext;
 use super::filter::DeclSite;
-use super::labels::{Label, LabelWriter};
+use super::labels::LabelledRows;
+use super::merge::Found;
 use super::{ImplementerKind, Listing, Pair, Place, QueryError};
 use crate::source::{Function, GoFile};
 use crate::types::{Origin, Receiver, Signature, Type, TypeId, Unifier};
 
-/// The rows so far in their order, each with the builds that have it unless the primary one does.
-type Rows<'a> = BTreeMap<(Origin, Arc<str>, Place), (Pair, Vec<Label<'a>>)>;
+/// What tells one row from another, and orders them.
+type RowKey = (Origin, Arc<str>, Option<Place>);
 
 impl<'a> QueryContext<'a> {
     /// The underlying type of `ty` and its shape, if that is a function type.
@@ -30,7 +30,7 @@ impl<'a> QueryContext<'a> {
         &self,
         written: &str,
     ) -> Result<Listing<Vec<Pair>>, QueryError> {
-        let (mut rows, mut seen) = (Rows::new(), HashSet::default());
+        let (mut rows, mut seen) = (LabelledRows::new(), HashSet::default());
         let is_primary = self.build.is_primary();
         self.add_functions(self.resolve_generic(written)?, &mut rows, |file| {
             seen.extend(is_primary.then_some(file.path));
@@ -46,16 +46,14 @@ impl<'a> QueryContext<'a> {
                 })?;
             }
         }
-        let mut writer = LabelWriter::default();
-        let rows =
-            rows.into_values().map(|(row, labels)| Pair { builds: writer.write(labels), ..row });
+        let rows = rows.sorted().map(|(row, builds)| Pair { builds, ..row });
         Ok(self.listing(rows.collect()))
     }
 
     fn add_functions(
         &self,
         ty: TypeId,
-        rows: &mut Rows<'a>,
+        rows: &mut LabelledRows<'a, RowKey, (RowKey, Pair)>,
         mut is_read: impl FnMut(&GoFile<'a>) -> bool,
     ) -> Result<(), QueryError> {
         let Some((wanted, shape)) = self.as_function(ty) else { return Ok(()) };
@@ -67,16 +65,15 @@ impl<'a> QueryContext<'a> {
         let (name, params): (Arc<str>, _) = (self.spell(ty).into(), self.open(ty).params);
         let functions = bodies.functions(files, shape).into_iter();
         let fitting = functions.filter(|(_, it)| self.fits_signature(it, wanted, &params));
-        let mut origins = Vec::new();
-        let found = fitting.map(|(file, function)| {
-            origins.push(file.origin);
-            Pair { interface: name.clone(), ..self.function_row(&file, &function) }
+        let found = fitting.map(|(file, function)| Found {
+            listed: ty,
+            weight: file.origin,
+            row: Pair { interface: name.clone(), ..self.function_row(&file, &function) },
         });
-        let (found, label) = (self.rows_about(&[ty], found)?, self.label(&[]));
-        for (row, origin) in found.into_iter().zip(origins) {
-            let Some(place) = row.position.clone() else { continue };
-            let known = rows.entry((origin, row.ty.clone(), place));
-            known.or_insert((row, Vec::new())).1.extend(label);
+        let label = self.label(&[]);
+        for Found { weight: origin, row, .. } in self.rows_about(&[ty], found)? {
+            let key = (origin, row.ty.clone(), row.position.clone());
+            rows.add(key.clone(), label, || (key, row));
         }
         Ok(())
     }

@@ -7,7 +7,7 @@ use foldhash::HashSet;
 use super::context::QueryContext;
 use super::merge::Found;
 use super::search::Sought;
-use super::{Field, Listing, Pair, Parameter, QueryError, Question};
+use super::{Field, ImplementerKind, Listing, Pair, Parameter, QueryError, Question};
 use crate::types::{Basic, Interface, Name, TypeId, Types};
 use crate::workspace::index::{Index, Rank, Role, in_order};
 
@@ -62,9 +62,8 @@ impl QueryContext<'_> {
         let named = self.candidates(Sought::Types, find).into_iter();
         let named = named.filter(|entry| entry.role != Role::Constraint).map(|entry| entry.ty);
         let unnamed = self.unnamed_members(wanted).into_iter();
-        let listed = named
-            .chain(unnamed.filter(|&ty| self.filter.keeps(self.types, ty)))
-            .filter(|&ty| ty != interface);
+        let listed =
+            named.chain(unnamed.filter(|&ty| self.keeps(ty))).filter(|&ty| ty != interface);
         let rows = self
             .within_budget(listed)
             .filter_map(|ty| self.implementer(ty, interface, &name, method));
@@ -140,5 +139,35 @@ impl QueryContext<'_> {
             None => row,
         };
         Some(Found::new(ty, row))
+    }
+
+    /// The interface that `implementers` is about. A struct's method that is promoted from an
+    /// embedded interface stands for that interface's.
+    fn implemented_operand(&self, written: &str) -> Result<TypeId, QueryError> {
+        self.resolve_interface(written).or_else(|error| {
+            let method = self.resolve_generic(written).ok().and_then(|ty| self.asked_method(ty));
+            let is_interface = |&ty: &TypeId| matches!(self.types.as_interface(ty), Ok(Some(_)));
+            method.map(|it| it.holder).filter(is_interface).ok_or(error)
+        })
+    }
+
+    /// What sets `ty` apart from the other implementers of `interface`, if anything does.
+    fn implementer_kind(&self, ty: TypeId, interface: TypeId) -> Option<ImplementerKind> {
+        let types = self.types;
+        if matches!(types.as_interface(ty), Ok(Some(_))) {
+            return Some(ImplementerKind::Interface);
+        }
+        let declared = |ty| types.decl(ty).map_or(ty, |decl| decl.ty);
+        let embedded = types.selectors_among(types.strip_pointer(ty).0, Some(&[]));
+        let (mut pending, mut seen) =
+            (Vec::from_iter(embedded.holders().skip(1)), HashSet::default());
+        while let Some(held) = pending.pop() {
+            if declared(held) == declared(interface) {
+                return Some(ImplementerKind::Embedder);
+            }
+            let inherited = types.decl(held).into_iter().flat_map(|decl| &decl.inherits);
+            pending.extend(inherited.filter(|&&it| seen.insert(it)));
+        }
+        None
     }
 }

@@ -1,12 +1,12 @@
-//! Which interfaces does a type implement, and which of those does its wrapper lose?
+//! Which interfaces does a type implement?
 
 use foldhash::HashSet;
 
 use super::context::QueryContext;
 use super::merge::Found;
 use super::search::Sought;
-use super::{Field, Listing, Mismatch, Note, Pair, Parameter, QueryError, Question};
-use crate::types::{Instantiation, Type, TypeId};
+use super::{Field, Listing, Note, Pair, Parameter, QueryError, Question};
+use crate::types::{Instantiation, TypeId};
 use crate::workspace::index::in_order;
 
 /// Which interfaces does the type implement?
@@ -37,40 +37,6 @@ impl Question for Interfaces {
             Some(_) => context
                 .merged(|it| it.resolve_generic(&self.ty), QueryContext::interfaces_with_method),
             None => context.interfaces(&self.ty),
-        }
-    }
-}
-
-/// Which interfaces does the inner type implement that its wrapper does not?
-#[derive(Clone, Debug, Default, PartialEq, Eq)]
-pub struct Lost {
-    /// The type that should stand in for the other.
-    pub wrapper: String,
-    /// The type that it wraps. Without one, the answer is the asserted interfaces that it hides.
-    pub inner: Option<String>,
-}
-
-impl Question for Lost {
-    const NAME: &str = "lost";
-    const SUMMARY: &str = "List the interfaces that a wrapper hides";
-    const EXAMPLES: &[&str] =
-        &["itab lost '*web.Recorder'", "itab lost '*web.Recorder' '*net/http.response'"];
-    const SEARCHES: bool = true;
-    type Answer = Listing<Vec<Mismatch>>;
-
-    fn parameters(&mut self) -> Vec<Parameter<'_>> {
-        vec![
-            Field::Type(&mut self.wrapper)
-                .named("wrapper", "The type that stands in for the other"),
-            Field::OptionalType(&mut self.inner)
-                .named("inner", "The type that it wraps [default: any that its fields can hold]"),
-        ]
-    }
-
-    fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
-        match &self.inner {
-            Some(inner) => context.lost(&self.wrapper, inner),
-            None => context.hidden_by(&self.wrapper),
         }
     }
 }
@@ -113,42 +79,11 @@ impl QueryContext<'_> {
         self.rows_about(&[ty], rows)
     }
 
-    fn lost(&self, wrapper: &str, inner: &str) -> Result<Listing<Vec<Mismatch>>, QueryError> {
-        let resolve = |context: &Self| Ok((context.resolve(wrapper)?, context.resolve(inner)?));
-        let mut of_pointer = HashSet::default();
-        let mut listing = self.merged(resolve, |context, (wrapper, inner)| {
-            let subject = context.subject(wrapper);
-            let lost = context.implemented(inner).filter(|(declared, found)| {
-                let kept = context.types.satisfies(wrapper, found.interface);
-                let is_lost = kept.is_ok_and(|kept| context.certainly(kept.map(|kept| !kept)));
-                of_pointer.extend(
-                    (is_lost && found.needs_pointer).then(|| context.spell_exactly(*declared)),
-                );
-                is_lost && !found.needs_pointer
-            });
-            let rows = lost.map(|(declared, found)| {
-                let problems = context.problems(&subject, found.interface);
-                let pair = context.interface_row(context.spell(wrapper), declared, &found);
-                Found::new(declared, Mismatch { pair, problems })
-            });
-            context.rows_about(&[wrapper, inner], rows)
-        })?;
-        let (wrapper, inner) = resolve(self)?;
-        if let more @ 1.. = of_pointer.len() {
-            listing.notes.push(Note::PointerLoses { inner: self.spell(inner), more });
-        }
-        if self.holds(inner, wrapper) && !self.holds(wrapper, inner) {
-            let (wrapper, inner) = (self.spell(wrapper), self.spell(inner));
-            listing.notes.push(Note::WrapsInReverse { wrapper, inner });
-        }
-        Ok(listing)
-    }
-
     /// Each declared interface that `ty` or its pointer implements, and which of the two it takes.
-    fn implemented(&self, ty: TypeId) -> impl Iterator<Item = (TypeId, Instantiation)> {
+    pub(super) fn implemented(&self, ty: TypeId) -> impl Iterator<Item = (TypeId, Instantiation)> {
         let denoted = self.types.alias(ty).and_then(|alias| alias.target).unwrap_or(ty);
         if self.operand_side().changed {
-            self.meet_methods_of(denoted);
+            self.record_doubt_of(denoted);
         }
         let selections = self.types.method_set(denoted).on_either();
         let candidates = self.candidates(Sought::Interfaces, |types, index| {
@@ -163,7 +98,12 @@ impl QueryContext<'_> {
             .filter_map(move |entry| Some((entry.ty, self.implementation(ty, entry.ty)?)))
     }
 
-    fn interface_row(&self, ty: String, declared: TypeId, found: &Instantiation) -> Pair {
+    pub(super) fn interface_row(
+        &self,
+        ty: String,
+        declared: TypeId,
+        found: &Instantiation,
+    ) -> Pair {
         Pair {
             interface: self.spell_listed(declared, found.interface, &found.bindings),
             ty: ty.into(),
@@ -172,13 +112,5 @@ impl QueryContext<'_> {
             asserted_at: self.literal_sites(declared),
             ..Pair::default()
         }
-    }
-
-    /// Whether the struct behind `outer` has a field for a value of `inner`.
-    fn holds(&self, outer: TypeId, inner: TypeId) -> bool {
-        let types = self.types;
-        let underlying = types.underlying(types.strip_pointer(outer).0);
-        let Ok(Type::Struct(fields)) = underlying.map(|ty| types.get(ty)) else { return false };
-        fields.iter().any(|field| types.strip_pointer(field.ty).0 == types.strip_pointer(inner).0)
     }
 }

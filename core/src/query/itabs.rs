@@ -8,9 +8,9 @@ use serde::{Deserialize, Serialize};
 
 use super::context::QueryContext;
 use super::filter::DeclSite;
-use super::{Listing, Note, Parameter, QueryError, Question};
+use super::{Listing, QueryError, Question};
 use crate::binary::LinkedItab;
-use crate::types::{Dialect, TypeId};
+use crate::types::TypeId;
 
 /// Which types does the compiled program put into which interfaces?
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -22,10 +22,6 @@ impl Question for Itabs {
     const EXAMPLES: &[&str] = &["itab itabs --binary ./server --only work"];
     const SEARCHES: bool = true;
     type Answer = Listing<Vec<ItabRow>>;
-
-    fn parameters(&mut self) -> Vec<Parameter<'_>> {
-        Vec::new()
-    }
 
     fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
         context.itabs()
@@ -63,11 +59,11 @@ impl QueryContext<'_> {
         let binary = self.build.program().binary().ok_or_else(|| {
             QueryError::Invalid("only a compiled program has itabs; give one with --binary".into())
         })?;
-        let matched = |ty| self.filter.match_type(types, ty);
+        let matched = |ty| self.match_type(ty);
         let kept = |itab: &&LinkedItab| matched(itab.ty).keeps_pair(matched(itab.interface));
         let mut names = HashMap::<TypeId, Arc<str>>::default();
-        let spell = |ty| types.display(ty).dialect(Dialect::Qualified).to_string().into();
-        let mut name = |ty| names.entry(ty).or_insert_with(|| spell(ty)).clone();
+        let mut name =
+            |ty| names.entry(ty).or_insert_with(|| self.spell_exactly(ty).into()).clone();
         let rows =
             self.within_budget(binary.itabs()).filter(kept).map(|itab| {
                 // The compiler fills such an itab in if the names of the methods match.
@@ -85,7 +81,6 @@ impl QueryContext<'_> {
             });
         let mut items = self.rows_about(&[], rows)?;
         items.sort_by(|a, b| (&a.interface, &a.ty).cmp(&(&b.interface, &b.ty)));
-        let notes = self.filter.idle_patterns(DeclSite::all(self.snapshot)).map(Note::IdlePattern);
-        Ok(Listing { items, incomplete: false, causes: Vec::new(), notes: notes.collect() })
+        Ok(Listing::new(items, Vec::new(), self.filter.notes(DeclSite::all(self.snapshot))))
     }
 }

@@ -1,5 +1,7 @@
 //! Says in which builds a row holds.
 
+use std::hash::Hash;
+
 use foldhash::HashMap;
 
 use super::context::QueryContext;
@@ -14,29 +16,74 @@ pub(super) struct Label<'a> {
     module: Option<&'a str>,
 }
 
-impl Label<'_> {
+impl<'a> Label<'a> {
+    /// What sets a build apart from the first one of its modules, if anything does.
+    pub(super) fn of_kind(kind: &'a BuildKind) -> Option<Label<'a>> {
+        (!kind.is_first()).then_some(Label { kind, module: None })
+    }
+
     fn parts(&self) -> Vec<String> {
         let module = self.module.map(|path| format!("module={path}"));
         module.into_iter().chain(self.kind.label_parts()).collect()
     }
 }
 
-/// Words lists of labels, each distinct list once.
-#[derive(Default)]
-pub(super) struct LabelWriter<'a>(HashMap<Vec<Label<'a>>, Vec<String>>);
+/// Rows that several builds may give, each kept once. A row has the labels of all those builds, or
+/// none if one of them has none.
+pub(super) struct LabelledRows<'a, K, R> {
+    indexes: HashMap<K, usize>,
+    rows: Vec<(R, Vec<Label<'a>>)>,
+}
 
-impl<'a> LabelWriter<'a> {
-    /// Leaves out each label that only adds parts to another.
-    pub(super) fn write(&mut self, labels: Vec<Label<'a>>) -> Vec<String> {
-        let written = self.0.entry(labels).or_insert_with_key(|labels| {
-            let mut all = Vec::from_iter(labels.iter().map(Label::parts));
-            all.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
-            all.dedup();
-            let is_implied = |parts| all.iter().any(|it| it != parts && includes(parts, it));
-            all.iter().filter(|&parts| !is_implied(parts)).map(|parts| parts.join(",")).collect()
-        });
-        written.clone()
+impl<'a, K: Eq + Hash, R> LabelledRows<'a, K, R> {
+    pub(super) fn new() -> Self {
+        LabelledRows { indexes: HashMap::default(), rows: Vec::new() }
     }
+
+    /// Records that a build gives the row with `key`, which is made if it is new.
+    pub(super) fn add(
+        &mut self,
+        key: K,
+        label: Option<Label<'a>>,
+        make: impl FnOnce() -> R,
+    ) -> &mut R {
+        let index = *self.indexes.entry(key).or_insert(self.rows.len());
+        match (self.rows.get_mut(index), label) {
+            (None, _) => self.rows.push((make(), Vec::from_iter(label))),
+            (Some((_, labels)), Some(label)) if !labels.is_empty() => labels.push(label),
+            (Some((_, labels)), _) => labels.clear(),
+        }
+        &mut self.rows[index].0
+    }
+
+    pub(super) fn contains(&self, key: &K) -> bool {
+        self.indexes.contains_key(key)
+    }
+
+    /// Each row with its labels, in the order in which they were first given.
+    pub(super) fn finish(self) -> impl Iterator<Item = (R, Vec<String>)> {
+        let mut spelled = HashMap::default();
+        self.rows.into_iter().map(move |(row, labels)| {
+            (row, spelled.entry(labels).or_insert_with_key(|it| spell_labels(it)).clone())
+        })
+    }
+}
+
+impl<K: Eq + Hash, O: Ord, R> LabelledRows<'_, K, (O, R)> {
+    /// Each row with its labels, in the order of what was put before each.
+    pub(super) fn sorted(mut self) -> impl Iterator<Item = (R, Vec<String>)> {
+        self.rows.sort_by(|((a, _), _), ((b, _), _)| a.cmp(b));
+        self.finish().map(|((_, row), labels)| (row, labels))
+    }
+}
+
+/// Leaves out each label that only adds parts to another.
+pub(super) fn spell_labels(labels: &[Label<'_>]) -> Vec<String> {
+    let mut all = Vec::from_iter(labels.iter().map(Label::parts));
+    all.sort_by(|a, b| (a.len(), a).cmp(&(b.len(), b)));
+    all.dedup();
+    let is_implied = |parts| all.iter().any(|it| it != parts && includes(parts, it));
+    all.iter().filter(|&parts| !is_implied(parts)).map(|parts| parts.join(",")).collect()
 }
 
 /// `windows/arm64` includes `windows`.

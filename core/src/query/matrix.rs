@@ -4,13 +4,13 @@ use foldhash::HashMap;
 
 use super::context::QueryContext;
 use super::filter::FilterMatch;
-use super::labels::LabelWriter;
+use super::labels::LabelledRows;
 use super::method_bits::MethodBits;
 use super::pair_table::PairTableBuilder;
 use super::search::PairSide;
-use super::{Listing, PairTable, Parameter, QueryError, Question};
+use super::{Listing, PairTable, QueryError, Question};
 use crate::binary::BEYOND_IDENTIFIER;
-use crate::types::TypeId;
+use crate::types::{Requirements, TypeId};
 use crate::workspace::index::{Entry, Role, in_order};
 
 /// Which types implement which interfaces?
@@ -24,10 +24,6 @@ impl Question for Matrix {
     const SEARCHES: bool = true;
     const READS_BODIES: bool = false;
     type Answer = Listing<PairTable>;
-
-    fn parameters(&mut self) -> Vec<Parameter<'_>> {
-        Vec::new()
-    }
 
     fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
         Ok(context.listing(context.pair_table(|_, _| true)?))
@@ -61,7 +57,7 @@ fn is_in_matrix(entry: &Entry) -> bool {
 impl<'a> QueryContext<'a> {
     /// The lines that this build adds and the filter keeps, worked out one interface at a time.
     fn cells(&self) -> impl Iterator<Item = Cell<'a>> {
-        self.meet_doubtful_types();
+        self.record_doubtful_types();
         let mut interfaces = self.search(true, |types, index| match self.is_own_layer(types) {
             true => index.ranks(),
             false => index.interfaces_for(self.index().postings.names()),
@@ -75,7 +71,7 @@ impl<'a> QueryContext<'a> {
 
     fn candidate(&self, ty: TypeId) -> Candidate<'a> {
         Candidate {
-            matched: self.filter.match_type(self.types, ty),
+            matched: self.match_type(ty),
             side: self.pair_side(ty),
             tries_left: if self.types.promotes_many(ty) { TRIES_WITHOUT_METHOD_SET } else { 0 },
         }
@@ -113,11 +109,20 @@ impl<'a> QueryContext<'a> {
             {
                 (value || pointer).then_some(!value)?
             } else {
-                self.implementing_form(entry.ty, wanted)? != entry.ty
+                self.needs_pointer(entry.ty, wanted)?
             };
             Some(Cell { interface, ty: entry, pointer })
         });
         cells.collect()
+    }
+
+    /// Whether only the pointer to `ty` implements an interface, or `None` if neither certainly does.
+    fn needs_pointer(&self, ty: TypeId, wanted: &Requirements) -> Option<bool> {
+        let implements = |ty| self.certainly(self.types.match_methods(ty, wanted, |_, _| {}));
+        if implements(ty) {
+            return Some(false);
+        }
+        self.types.pointer(ty).is_ok_and(implements).then_some(true)
     }
 
     /// Names the cells of all builds that `keep` wants, for as long as the budget lasts.
@@ -126,7 +131,7 @@ impl<'a> QueryContext<'a> {
         mut keep: impl FnMut(&Self, Cell<'a>) -> bool,
     ) -> Result<PairTable, QueryError> {
         let (mut table, mut ids) = (PairTableBuilder::default(), HashMap::default());
-        let mut labelled = HashMap::<_, Vec<_>>::default();
+        let mut labelled = LabelledRows::new();
         for context in [self.in_build(self.build)].into_iter().chain(self.later_builds()) {
             for Cell { interface, ty, pointer } in context.cells().filter(|&it| keep(&context, it))
             {
@@ -139,13 +144,12 @@ impl<'a> QueryContext<'a> {
                         *ids.entry((entry.ty, pointer)).or_insert_with(|| table.intern(&name()))
                     });
                 match label {
-                    Some(label) => labelled.entry((interface, ty)).or_default().push(label),
+                    Some(_) => _ = labelled.add((interface, ty), label, || (interface, ty)),
                     None => table.push(interface, ty),
                 }
             }
         }
-        let mut writer = LabelWriter::default();
-        labelled.into_iter().for_each(|(pair, it)| table.push_labelled(pair, writer.write(it)));
+        labelled.finish().for_each(|(pair, builds)| table.push_labelled(pair, builds));
         Ok(table.finish())
     }
 

@@ -1,13 +1,12 @@
 //! Makes one listing of the rows of all builds.
 
-use std::collections::hash_map::Entry;
 use std::hash::Hash;
+use std::sync::Arc;
 
-use foldhash::HashMap;
 use serde::Serialize;
 
 use super::context::QueryContext;
-use super::labels::{Label, LabelWriter};
+use super::labels::LabelledRows;
 use super::{Listing, Mismatch, Pair, Place, QueryError};
 use crate::types::TypeId;
 use crate::workspace::Build;
@@ -24,7 +23,7 @@ pub(super) trait MergedRow: Serialize {
 
 impl MergedRow for Pair {
     /// Builds may each have their own code for a method.
-    type Key = ([std::sync::Arc<str>; 2], Option<Place>);
+    type Key = ([Arc<str>; 2], Option<Place>);
 
     fn key(&self) -> Self::Key {
         (
@@ -94,24 +93,14 @@ impl<'a> QueryContext<'a> {
         resolve: impl Fn(&Self) -> Result<O, QueryError>,
         mut find: impl FnMut(&Self, O) -> Result<Vec<Found<R, W>>, QueryError>,
     ) -> Result<Listing<Vec<R>>, QueryError> {
-        let (mut rows, mut places) = (Vec::new(), HashMap::default());
-        let mut problems = Vec::new();
+        let (mut rows, mut problems) = (LabelledRows::new(), Vec::new());
         let mut add = |context: &Self, operands| {
             problems.extend(context.body_causes(&context.body_types().problems));
             for Found { listed, weight, row } in find(context, operands)? {
-                let label = context.label(&[listed]);
-                match places.entry(row.key()) {
-                    Entry::Vacant(place) => {
-                        place.insert(rows.len());
-                        let origin = context.origin_of(listed);
-                        let order = (weight, origin.is_none(), origin, context.types.spell(listed));
-                        rows.push((order, row, Vec::from_iter(label)));
-                    }
-                    Entry::Occupied(place) => {
-                        let labels: &mut Vec<Label<'a>> = &mut rows[*place.get()].2;
-                        labels.extend(label.filter(|_| !labels.is_empty()));
-                    }
-                }
+                rows.add(row.key(), context.label(&[listed]), || {
+                    let origin = context.origin_of(listed);
+                    ((weight, origin.is_none(), origin, context.types.spell(listed)), row)
+                });
             }
             Ok::<_, QueryError>(())
         };
@@ -121,10 +110,8 @@ impl<'a> QueryContext<'a> {
                 add(&context, operands)?;
             }
         }
-        rows.sort_by(|a, b| a.0.cmp(&b.0));
-        let mut writer = LabelWriter::default();
-        let labelled = rows.into_iter().map(|(_, mut row, labels)| {
-            *row.builds_mut() = writer.write(labels);
+        let labelled = rows.sorted().map(|(mut row, builds)| {
+            *row.builds_mut() = builds;
             row
         });
         Ok(self.listing(labelled.collect()).with_causes(problems))

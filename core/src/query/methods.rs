@@ -4,8 +4,8 @@ use serde::{Deserialize, Serialize};
 
 use super::context::QueryContext;
 use super::explain::as_method;
-use super::{Field, Listing, Note, Parameter, Place, QueryError, Question};
-use crate::types::{Member, Selection, Selectors, Type, TypeId};
+use super::{Field, Listing, Note, Pair, Parameter, Place, QueryError, Question};
+use crate::types::{Member, Name, Selection, Selectors, Type, TypeId};
 
 /// Which methods does the type have?
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -53,11 +53,19 @@ pub struct MethodRow {
     pub position: Option<Place>,
 }
 
+/// Where a method comes from, as in a [`MethodRow`].
+struct MethodSource {
+    promoted_from: Option<String>,
+    via: Option<String>,
+    position: Option<Place>,
+}
+
 impl QueryContext<'_> {
     fn methods(&self, ty: &str) -> Result<Listing<Vec<MethodRow>>, QueryError> {
         let written = self.resolve_generic(ty)?;
         let ty = self.types.alias(written).and_then(|alias| alias.target).unwrap_or(written);
-        let (set, selectors) = (self.types.method_set(ty), self.subject(ty).selectors);
+        let set = self.types.method_set(ty);
+        let selectors = self.types.selectors(self.types.strip_pointer(ty).0);
         let certain = |selection: &&Selection| self.types.has_method(set, selection.method).is_ok();
         let mut selections: Vec<&Selection> = set.on_either().iter().filter(certain).collect();
         selections.sort_by(|a, b| self.types.compare_names(a.method.name, b.method.name));
@@ -65,7 +73,17 @@ impl QueryContext<'_> {
         let name = self.spell(written);
         let rows = selections.into_iter().map(|selection| {
             let pointer_only = set.get(selection.method.name).is_none();
-            self.method_row(ty, &name, &selectors, selection, pointer_only)
+            let MethodSource { promoted_from, via, position } =
+                self.source_of(ty, &selectors, selection);
+            MethodRow {
+                ty: if pointer_only { format!("*{name}") } else { name.clone() },
+                method: self.types.name_text(selection.method.name).into(),
+                signature: self.types.display_method(selection.method).to_string(),
+                pointer_only,
+                promoted_from,
+                via,
+                position,
+            }
         });
         let items = self.rows_about(&[ty], rows)?;
         let causes = Vec::from_iter(set.doubt().map(|doubt| self.cause_of(doubt)));
@@ -75,17 +93,27 @@ impl QueryContext<'_> {
         {
             notes.push(Note::PointerToInterface(self.spell(elem)));
         }
-        Ok(Listing { items, incomplete: !causes.is_empty(), causes, notes })
+        Ok(Listing::new(items, causes, notes))
     }
 
-    pub(super) fn method_row(
-        &self,
-        ty: TypeId,
-        name: &str,
-        selectors: &Selectors,
-        selection: &Selection,
-        pointer_only: bool,
-    ) -> MethodRow {
+    /// `row` at the method `name` of `ty`, which is the `declared` type that the row lists, an
+    /// instance of it or a pointer to that.
+    pub(super) fn at_method(&self, row: Pair, declared: TypeId, ty: TypeId, name: Name) -> Pair {
+        let Some(selection) = self.types.method_set(ty).get_on_either(name) else { return row };
+        let selectors = self.types.selectors_among(self.types.strip_pointer(ty).0, Some(&[name]));
+        let MethodSource { promoted_from, via, position } =
+            self.source_of(ty, &selectors, selection);
+        let in_alias = || self.locate(declared, name).map(|it| it.1);
+        Pair {
+            position: position.or_else(in_alias).or(row.position),
+            method: Some(self.types.name_text(name).into()),
+            promoted_from: promoted_from.map(Into::into),
+            via: via.map(Into::into),
+            ..row
+        }
+    }
+
+    fn source_of(&self, ty: TypeId, selectors: &Selectors, selection: &Selection) -> MethodSource {
         let (types, method) = (self.types, selection.method);
         let declared = self.locate(selection.holder, method.name);
         // An interface may have the method from one that it embeds.
@@ -95,11 +123,7 @@ impl QueryContext<'_> {
             (None, _) => selection.holder,
         };
         let member = selectors.lookup(method.name).first();
-        MethodRow {
-            ty: if pointer_only { format!("*{name}") } else { name.into() },
-            method: types.name_text(method.name).into(),
-            signature: types.display_method(method).to_string(),
-            pointer_only,
+        MethodSource {
             promoted_from: (declarer != types.strip_pointer(ty).0).then(|| self.spell(declarer)),
             via: member.and_then(|member| self.ways_to(selectors, member).pop()),
             position: declared.map(|(_, place)| place),

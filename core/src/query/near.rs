@@ -3,12 +3,12 @@
 use foldhash::HashSet;
 
 use super::context::QueryContext;
-use super::explain::{Fault, as_method};
+use super::explain::{Fault, Subject, as_method};
 use super::merge::Found;
 use super::resemblance::{Rarity, are_alike, has_none_of_its_types};
 use super::search::Sought;
 use super::{Field, Listing, Mismatch, Pair, Parameter, QueryError, Question, Reason};
-use crate::types::{Interface, MemberKind, Method, Origin, Type, TypeId, Types};
+use crate::types::{Interface, MemberKind, Method, Name, Origin, Type, TypeId, Types};
 use crate::workspace::index::{Entry, Index, Rank, Role};
 
 /// Which types almost implement the interface?
@@ -64,18 +64,29 @@ fn is_as_visible(fault: &Fault) -> bool {
 impl QueryContext<'_> {
     fn near(&self, interface: TypeId) -> Result<Vec<Found<Mismatch, Distance>>, QueryError> {
         let Ok(Some(wanted)) = self.types.as_interface(interface) else { return Ok(Vec::new()) };
-        self.meet_doubtful_types();
-        let candidates =
-            self.candidates(Sought::Types, |types, index| self.sharing_names(types, index, wanted));
+        self.record_doubtful_types();
+        let mut names = Vec::from_iter(wanted.methods().iter().map(|want| want.name));
+        let candidates = self.candidates(Sought::Types, |types, index| {
+            self.sharing_names(types, index, wanted, &mut names)
+        });
+        names.sort_unstable();
+        names.dedup();
         let rarity = Rarity::new(self, wanted.methods());
-        let misses =
-            self.within_budget(candidates).filter_map(|it| self.near_miss(it, interface, &rarity));
+        let misses = self
+            .within_budget(candidates)
+            .filter_map(|it| self.near_miss(it, interface, &names, &rarity));
         self.rows_about(&[interface], misses)
     }
 
     /// The types that have something under the names of at least half of the wanted methods, in
-    /// any letter case.
-    fn sharing_names(&self, types: &Types, index: &Index, wanted: &Interface) -> Vec<Rank> {
+    /// any letter case. The names of such methods are added to `found`.
+    fn sharing_names(
+        &self,
+        types: &Types,
+        index: &Index,
+        wanted: &Interface,
+        found: &mut Vec<Name>,
+    ) -> Vec<Rank> {
         let names = wanted.methods().iter().map(|want| self.types.name_text(want.name));
         let mut letters: Vec<String> = names.map(str::to_lowercase).collect();
         letters.sort_unstable();
@@ -85,6 +96,7 @@ impl QueryContext<'_> {
         };
         let mut shared = vec![0; index.entries.len()];
         for name in index.postings.names().filter(|&name| is_wanted(types.name_text(name))) {
+            found.push(name);
             index.postings.with_name(name).ranks().for_each(|rank| shared[rank as usize] += 1);
         }
         for namesakes in index.lookalikes(types).chunk_by(|a, b| a.0 == b.0) {
@@ -100,28 +112,23 @@ impl QueryContext<'_> {
         &self,
         entry: &Entry,
         interface: TypeId,
+        names: &[Name],
         rarity: &Rarity<'_, '_>,
     ) -> Option<Found<Mismatch, Distance>> {
         let types = self.types;
-        // Explaining a type copies its method set, which a verdict does not.
-        let is_large_implementer = || {
-            let (ty, interface) = (self.open(entry.ty), self.open(interface));
-            types.promotes_many(ty.ty)
-                && types.infer_implementation(&ty, &interface, |it| it == Ok(true)).is_some()
-        };
-        if entry.ty == interface || is_large_implementer() {
+        if entry.ty == interface {
             return None;
         }
         let found = types.infer_closest(&self.open(entry.ty), &self.open(interface))?;
         let shape = types.as_interface(found.interface).ok()??;
         let wanted = shape.methods();
-        let ty = self.best_form(found.ty, wanted);
+        let subject = self.best_form(found.ty, wanted, names);
         // No change of methods brings a type into a type set, but a `~` may.
-        let outside = types.in_type_set(ty, found.interface) == Ok(false);
-        if outside && self.term_without_tilde(ty, shape).is_none() {
+        let outside = types.in_type_set(subject.ty, found.interface) == Ok(false);
+        if outside && self.term_without_tilde(subject.ty, shape).is_none() {
             return None;
         }
-        let subject = self.subject(ty);
+
         let faults = self.faults(&subject, wanted);
 
         let (lacking, present): (Vec<_>, Vec<_>) =
@@ -129,11 +136,11 @@ impl QueryContext<'_> {
         let (absent, slips) = (lacking.len(), present.iter().filter(|it| self.is_slip(it)).count());
         let is_misspelt =
             present.iter().any(|it| it.reason == Reason::WrongCase && is_as_visible(it));
-        let has_a_claim = absent == 0 || faults.len() < wanted.len() || is_misspelt;
+        let is_an_attempt = absent == 0 || faults.len() < wanted.len() || is_misspelt;
         // A smaller interface is no attempt at a larger one.
         let is_smaller = entry.role != Role::Concrete && absent > 0;
         let implements = faults.is_empty() && !outside;
-        if implements || 2 * absent > wanted.len() || !has_a_claim || is_smaller {
+        if implements || 2 * absent > wanted.len() || !is_an_attempt || is_smaller {
             return None;
         }
         if absent > 0 && !is_misspelt {
@@ -162,15 +169,16 @@ impl QueryContext<'_> {
     }
 
     /// `*ty` if any method that bears on `wanted` needs the pointer, else `ty`.
-    fn best_form(&self, ty: TypeId, wanted: &[Method]) -> TypeId {
-        let types = self.types;
-        let pointer_only = types.method_set(ty).on_either().iter().any(|have| !have.on_value);
-        let needs_pointer = pointer_only
-            && self.faults(&self.subject(ty), wanted).iter().any(|fault| {
-                fault.have.is_some()
-                    && matches!(fault.reason, Reason::PointerReceiver | Reason::Missing)
-            });
-        types.pointer(ty).ok().filter(|_| needs_pointer).unwrap_or(ty)
+    fn best_form(&self, ty: TypeId, wanted: &[Method], names: &[Name]) -> Subject<'_> {
+        let value = self.subject_among(ty, names);
+        let is_on_pointer = |fault: &Fault| {
+            fault.have.is_some()
+                && matches!(fault.reason, Reason::PointerReceiver | Reason::Missing)
+        };
+        let needs_pointer =
+            value.may_need_pointer() && self.faults(&value, wanted).iter().any(is_on_pointer);
+        let pointer = needs_pointer.then(|| self.types.pointer(ty).ok()).flatten();
+        pointer.map_or(value, |it| self.subject_among(it, names))
     }
 
     /// Whether nothing stands in for the method. A field does if it holds just such a function. The

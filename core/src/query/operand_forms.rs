@@ -8,7 +8,7 @@ use crate::types::{Selection, TypeId, is_exported};
 
 /// How a question reads its operands.
 #[derive(Clone, Copy, Default)]
-pub(super) struct Reading {
+pub(super) struct OperandRules {
     pub(super) searches: bool,
     pub(super) takes_method: bool,
     /// Whether a short name prefers the package of the asker's folder.
@@ -17,7 +17,7 @@ pub(super) struct Reading {
 
 /// What an operand stands for.
 #[derive(Default)]
-pub(super) struct Settled {
+pub(super) struct Rewritten {
     pub(super) expression: String,
     pub(super) method: Option<String>,
     /// The number of the first build in which it means that.
@@ -29,35 +29,35 @@ impl<'a> QueryContext<'a> {
     pub(super) fn about_operands<'t>(
         &self,
         texts: impl IntoIterator<Item = &'t mut String>,
-        reading: Reading,
+        rules: OperandRules,
     ) -> Result<Self, QueryError> {
         let (mut expressions, mut method, mut earliest) = (Vec::new(), None, 0);
         for text in texts {
-            let settled = self.settle(text, reading)?;
-            *text = settled.expression;
+            let rewritten = self.rewrite(text, rules)?;
+            *text = rewritten.expression;
             expressions.push(text);
-            method = method.or(settled.method.filter(|_| reading.takes_method));
-            earliest = earliest.max(settled.earliest);
+            method = method.or(rewritten.method.filter(|_| rules.takes_method));
+            earliest = earliest.max(rewritten.earliest);
         }
         let mut operands = Operands::new(self.snapshot, &expressions)?;
         (operands.method, operands.earliest) = (method, earliest);
-        self.about(operands, reading.searches)
+        self.about(operands, rules.searches)
     }
 
     /// An operand that stays wrong is left for the question to refuse.
-    fn settle(&self, written: &str, reading: Reading) -> Result<Settled, QueryError> {
+    fn rewrite(&self, written: &str, rules: OperandRules) -> Result<Rewritten, QueryError> {
         if let Some(position) = split_position(written.trim().trim_start_matches('*')) {
-            return self.at_position(written.trim(), position, reading.takes_method);
+            return self.at_position(written.trim(), position, rules.takes_method);
         }
         let mut expression = written.to_owned();
         if let Some(QueryError::NoType { .. } | QueryError::Invalid(_)) =
-            self.expand(&mut expression, reading.prefers_folder)?
-            && let Some((ty, method)) = split_method(&expression).filter(|_| reading.takes_method)
-            && let Some(settled) = self.as_method_of(ty, method, reading)?
+            self.expand(&mut expression, rules.prefers_folder)?
+            && let Some((ty, method)) = split_method(&expression).filter(|_| rules.takes_method)
+            && let Some(rewritten) = self.as_method_of(ty, method, rules)?
         {
-            return Ok(settled);
+            return Ok(rewritten);
         }
-        Ok(Settled { expression, ..Settled::default() })
+        Ok(Rewritten { expression, ..Rewritten::default() })
     }
 
     /// `None` if `written` was more likely meant as a package.
@@ -65,15 +65,15 @@ impl<'a> QueryContext<'a> {
         &self,
         written: &str,
         method: &str,
-        reading: Reading,
-    ) -> Result<Option<Settled>, QueryError> {
+        rules: OperandRules,
+    ) -> Result<Option<Rewritten>, QueryError> {
         let is_package = || {
             let name = written.trim_start_matches('*');
             let mut packages = self.snapshot.builds().flat_map(|it| it.types().packages());
             packages.any(|(_, it)| it.name == name || it.path == name)
         };
         let mut expression = written.to_owned();
-        if let Some(error) = self.expand(&mut expression, reading.prefers_folder)? {
+        if let Some(error) = self.expand(&mut expression, rules.prefers_folder)? {
             let name = written.rsplit(['.', '/', '*']).next().unwrap_or(written);
             let is_type = is_exported(name) || matches!(error, QueryError::Ambiguous(_));
             return if is_type && !is_package() { Err(error) } else { Ok(None) };
@@ -87,7 +87,7 @@ impl<'a> QueryContext<'a> {
             [first.in_build(first.build)].into_iter().chain(first.later_builds()).find(has_it);
         match having.map(|context| context.build.number()) {
             Some(earliest) => {
-                Ok(Some(Settled { expression, method: Some(method.into()), earliest }))
+                Ok(Some(Rewritten { expression, method: Some(method.into()), earliest }))
             }
             None if is_package() => Ok(None),
             None => Err(QueryError::Invalid(format!(
@@ -99,8 +99,7 @@ impl<'a> QueryContext<'a> {
 
     /// The method of `ty`, or of its pointer, that is written `text`.
     pub(super) fn method_named(&self, ty: TypeId, text: &str) -> Option<&'a Selection> {
-        let selections = self.types.method_set(self.open(ty).ty).on_either();
-        selections.iter().find(|it| self.types.name_text(it.method.name) == text)
+        self.selections(ty).iter().find(|it| self.types.name_text(it.method.name) == text)
     }
 
     /// The method of the operand `ty` that the question is about, if it is about one.

@@ -8,7 +8,7 @@ use std::borrow::Cow;
 use foldhash::HashMap;
 
 use super::QueryError;
-use super::baseline::quoted_path;
+use super::full_name::{quoted_name, quoted_path};
 use crate::source::{NameError, WrittenName, names_in};
 use crate::types::{Decl, Package, PackageId, TypeId};
 use crate::workspace::{Build, Snapshot};
@@ -139,7 +139,7 @@ fn local_meaning(snapshot: &Snapshot, name: &WrittenName) -> Option<String> {
     snapshot.builds().find_map(|build| {
         let types = build.types();
         let package = types.decl(build.program().resolve(types, &written).ok()?)?.package?;
-        Some(format!("{}.{}", quoted_path(&types.package(package).path), name.identifier))
+        Some(quoted_name(&types.package(package).path, &name.identifier))
     })
 }
 

@@ -3,11 +3,11 @@
 use std::path::Path;
 
 use super::QueryError;
-use super::baseline::quoted_path;
 use super::context::QueryContext;
-use super::operand_forms::Settled;
-use crate::source::{BodyError, Denotation};
-use crate::types::{Dialect, TypeId};
+use super::full_name::quoted_name;
+use super::operand_forms::Rewritten;
+use crate::source::{BodyError, Denotation, clean_join};
+use crate::types::TypeId;
 use crate::workspace::Build;
 
 impl<'a> QueryContext<'a> {
@@ -17,10 +17,9 @@ impl<'a> QueryContext<'a> {
         written: &str,
         (file, line, column): (&Path, u32, Option<u32>),
         takes_method: bool,
-    ) -> Result<Settled, QueryError> {
+    ) -> Result<Rewritten, QueryError> {
         let refuse = |error: BodyError| QueryError::Position { position: written.into(), error };
-        self.build.program().bodies(self.types).map_err(refuse)?;
-        let (build, path) = self.loaded_file(file).ok_or_else(|| refuse(BodyError::NoFile))?;
+        let (build, path) = self.loaded_file(file).map_err(refuse)?;
         let (home, types) = (self.in_build(build), build.types());
         let denoted =
             build.program().bodies(types).and_then(|it| it.denotation(path, line, column));
@@ -46,22 +45,27 @@ impl<'a> QueryContext<'a> {
         let mut earlier = self.snapshot.builds().take(build.number());
         let first = earlier.find(|&it| declarations(&self.in_build(it)) == meant);
         let earliest = first.unwrap_or(build).number();
-        Ok(Settled { expression, method: method.map(String::from), earliest })
+        Ok(Rewritten { expression, method: method.map(String::from), earliest })
     }
 
     /// The first build that has loaded the file that the asker calls `written`, and its path.
-    fn loaded_file(&self, written: &Path) -> Option<(&'a Build, &'a Path)> {
-        let folder = self.folder_pattern(Path::new(".").join(written.parent()?).to_str()?);
-        self.snapshot.builds().find_map(|build| {
+    pub(super) fn loaded_file(&self, written: &Path) -> Result<(&'a Build, &'a Path), BodyError> {
+        self.build.program().bodies(self.types)?;
+        let folder = Path::new(".").join(written.parent().ok_or(BodyError::NoFile)?);
+        let folder = self.folder_pattern(folder.to_str().ok_or(BodyError::NoFile)?);
+        // Source in memory has no folder for a pattern to start from.
+        let in_memory = clean_join(Path::new(""), written);
+        let found = self.snapshot.builds().find_map(|build| {
             let path = build.program().sources().packages().find_map(|package| {
                 package.files.iter().map(|file| &*file.path).find(|&path| {
                     path.file_name() == written.file_name()
-                        && (path == written
+                        && (path == in_memory
                             || folder.matches_package(&package.path, package.origin, path.parent()))
                 })
             });
             Some((build, path?))
-        })
+        });
+        found.ok_or(BodyError::NoFile)
     }
 
     /// A type parameter goes by its constraint, and an instance that has one by its generic type.
@@ -73,10 +77,10 @@ impl<'a> QueryContext<'a> {
         match named.and_then(|decl| Some((decl, types.package(decl.package?)))) {
             Some((decl, package)) => {
                 let name = types.text(decl.local_name.unwrap_or(decl.name));
-                Some(format!("{star}{}.{name}", quoted_path(&package.path)))
+                Some(format!("{star}{}", quoted_name(&package.path, name)))
             }
             None if types.has_params(base) => None,
-            None => Some(format!("{star}{}", types.display(base).dialect(Dialect::Qualified))),
+            None => Some(format!("{star}{}", self.spell_exactly(base))),
         }
     }
 }

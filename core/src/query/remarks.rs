@@ -66,7 +66,7 @@ pub enum Cause {
     /// The filter keeps none of a baseline's pairs of the user's own.
     FilteredBaseline,
     /// This pattern matches neither a loaded package nor one of a baseline.
-    IdlePattern(String),
+    UnmatchedPattern(String),
     /// As a service worded it.
     Worded(String),
 }
@@ -106,7 +106,7 @@ impl Display for Cause {
                 f,
                 "the options leave the baseline no pair of your own modules, so it guards nothing"
             ),
-            Cause::IdlePattern(pattern) => write!(
+            Cause::UnmatchedPattern(pattern) => write!(
                 f,
                 "{pattern} matches no package of the source or the baseline, so it guards nothing"
             ),
@@ -121,7 +121,7 @@ impl Display for Cause {
 #[allow(missing_docs, reason = "each variant's sentence explains its fields")]
 pub enum Note {
     /// No loaded type is in a package that matches this pattern.
-    IdlePattern(String),
+    UnmatchedPattern(String),
     /// The limit on rows left out this many.
     LeftOut(usize),
     /// What was given as `interface` implements what was given as `ty`.
@@ -143,7 +143,7 @@ pub enum Note {
 impl Display for Note {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
         match self {
-            Note::IdlePattern(pattern) => {
+            Note::UnmatchedPattern(pattern) => {
                 write!(f, "no loaded type is in a package that matches {pattern}")
             }
             Note::LeftOut(1) => write!(f, "--limit left out 1 more row"),

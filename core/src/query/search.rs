@@ -113,7 +113,7 @@ impl<'a> QueryContext<'a> {
     pub(super) fn search(
         &self,
         unchanged_too: bool,
-        find: impl Fn(&Types, &Index) -> Vec<Rank>,
+        mut find: impl FnMut(&Types, &Index) -> Vec<Rank>,
     ) -> Vec<&'a Entry> {
         let (snapshot, index) = (self.snapshot, self.index());
         let mut found =
@@ -136,17 +136,15 @@ impl<'a> QueryContext<'a> {
     pub(super) fn candidates(
         &self,
         sought: Sought,
-        find: impl Fn(&Types, &Index) -> Vec<Rank>,
+        mut find: impl FnMut(&Types, &Index) -> Vec<Rank>,
     ) -> Vec<&'a Entry> {
         let operands = self.operand_side();
         let is_answered = |side: PairSide<'_>| match sought {
             Sought::Types => side.pairs_with(operands),
             Sought::Interfaces => operands.pairs_with(side),
         };
-        let mut found = self.search(operands.changed, &find);
-        found.retain(|it| {
-            is_answered(self.pair_side(it.ty)) && self.filter.keeps(self.types, it.ty)
-        });
+        let mut found = self.search(operands.changed, &mut find);
+        found.retain(|it| is_answered(self.pair_side(it.ty)) && self.keeps(it.ty));
         for index in self.body_indexes(sought) {
             let entries = find(self.types, index).into_iter().map(|rank| index.entry(rank));
             found.extend(entries.filter(|entry| self.side_in_body(entry).is_some_and(is_answered)));

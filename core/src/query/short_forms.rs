@@ -4,8 +4,9 @@
 use std::ops::Range;
 
 use super::QueryError;
-use super::baseline::quoted_path;
 use super::context::QueryContext;
+use super::filter::DeclSite;
+use super::full_name::{quoted_name, quoted_path};
 use super::operands::{Operands, with_paths};
 use crate::source::{NameError, WrittenName, names_in, relative_name};
 use crate::types::{Origin, TypeId};
@@ -16,7 +17,7 @@ const MAX_REWRITES: usize = 16;
 
 /// The type that the package at `path` calls `identifier` in `build`.
 fn member(build: &Build, path: &str, identifier: &str) -> Option<TypeId> {
-    build.program().resolve(build.types(), &format!("{}.{identifier}", quoted_path(path))).ok()
+    build.program().resolve(build.types(), &quoted_name(path, identifier)).ok()
 }
 
 impl<'a> QueryContext<'a> {
@@ -70,12 +71,8 @@ impl<'a> QueryContext<'a> {
     /// The import paths of the packages in a folder of the asker's, in the order of their builds.
     fn packages_in(&self, folder: &str) -> Vec<&'a str> {
         let pattern = self.folder_pattern(folder);
-        let read = self.snapshot.builds().flat_map(|build| build.program().sources().packages());
-        let inside = read.filter(|package| {
-            let folder = package.files.first().and_then(|file| file.path.parent());
-            pattern.matches_package(&package.path, package.origin, folder)
-        });
-        inside.map(|package| package.path.as_str()).collect()
+        let inside = DeclSite::of_packages(self.snapshot).filter(|it| it.matches(&pattern));
+        inside.map(|package| package.import_path).collect()
     }
 
     /// A folder's name may have dots, and so may what follows it: `./yaml.v3.Node.Decode`.

@@ -3,7 +3,7 @@
 use std::iter::repeat_n;
 use std::path::{Component, Path, PathBuf};
 
-use crate::source::{Pattern, Project, clean_join, seen_from};
+use crate::source::{Pattern, Project, seen_from};
 
 /// Where the asker is. Neither folder is ever read.
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -45,12 +45,6 @@ impl Viewpoint {
             }
             _ => seen_from(folder, path).into(),
         }
-    }
-
-    /// A path of the asker's, as the source has it.
-    pub(super) fn source_path(&self, project: &Project, path: &Path) -> PathBuf {
-        let theirs = clean_join(self.folder(project), path);
-        self.to_source(project, &theirs).unwrap_or(theirs)
     }
 
     /// A pattern of the asker's, for the source's folders.

@@ -13,7 +13,7 @@ use super::sides::{Both, Side, declared};
 use crate::query::Cause;
 use crate::query::context::QueryContext;
 use crate::query::passing::methods_of;
-use crate::types::{Decl, Doubt, Method, OpenType, Origin, Selection, TypeId};
+use crate::types::{Decl, Doubt, Method, OpenType, Origin, TypeId};
 use crate::workspace::Build;
 use crate::workspace::build_kind::Content;
 use crate::workspace::in_bodies::Coverage;
@@ -27,13 +27,6 @@ pub(super) struct Comparison<'a> {
     pub(super) types: Vec<Both<TypeId>>,
     /// Those that no longer have the method of a name as they had it.
     by_lost_name: HashMap<&'a str, Vec<Both<TypeId>>>,
-}
-
-impl<'a> QueryContext<'a> {
-    /// The methods of a named type or an alias, and of its pointer.
-    pub(super) fn selections(&self, ty: TypeId) -> &'a [Selection] {
-        self.types.method_set(self.open(ty).ty).on_either()
-    }
 }
 
 impl<'a> Comparison<'a> {
@@ -70,7 +63,7 @@ impl<'a> Comparison<'a> {
         self.by_lost_name.keys().copied()
     }
 
-    pub(super) fn prints(&self, side: Side) -> Fingerprinter<'a> {
+    pub(super) fn fingerprinter(&self, side: Side) -> Fingerprinter<'a> {
         let types = if side == Side::Old { self.old.types } else { self.new.types };
         Fingerprinter { renames: self.renames, side, types }
     }
@@ -123,7 +116,7 @@ impl<'a> Comparison<'a> {
     }
 
     fn lost_methods(&self, ty: Both<TypeId>) -> Vec<&'a str> {
-        let [old, new] = [Side::Old, Side::New].map(|side| self.prints(side));
+        let [old, new] = [Side::Old, Side::New].map(|side| self.fingerprinter(side));
         let kept =
             self.new.selections(ty.new).iter().map(|it| (new.of_method(it.method), it.on_value));
         let kept = HashMap::from_iter(kept);
@@ -136,10 +129,11 @@ impl<'a> Comparison<'a> {
     /// The methods that an interface did not ask for in the base.
     pub(super) fn added_methods(&self, interface: &Both<OpenType>) -> Vec<Method> {
         let before = methods_of(self.old.types, &[interface.old.ty]);
-        let before =
-            HashSet::from_iter(before.iter().map(|&it| self.prints(Side::Old).of_method(it)));
+        let before = HashSet::from_iter(
+            before.iter().map(|&it| self.fingerprinter(Side::Old).of_method(it)),
+        );
         let mut methods = methods_of(self.new.types, &[interface.new.ty]);
-        methods.retain(|&it| !before.contains(&self.prints(Side::New).of_method(it)));
+        methods.retain(|&it| !before.contains(&self.fingerprinter(Side::New).of_method(it)));
         methods
     }
 
@@ -180,7 +174,7 @@ impl<'a> Comparison<'a> {
         ty: Both<TypeId>,
         interface: &Both<OpenType>,
         operand: Option<&Both<OpenType>>,
-        report: &mut Report,
+        report: &mut Report<'_>,
     ) -> Option<Forms> {
         let has = self.new.forms(ty.new, &interface.new);
         let needed = [
@@ -194,17 +188,17 @@ impl<'a> Comparison<'a> {
         }
         let all = needed.into_iter().chain([(Side::New, has)]);
         let doubts = Vec::from_iter(all.filter_map(|(side, forms)| Some((side, forms.err()?))));
-        doubts.iter().for_each(|&(side, doubt)| self.meet(side, doubt, report));
+        doubts.iter().for_each(|&(side, doubt)| self.record_doubt(side, doubt, report));
         doubts.is_empty().then_some(had)
     }
 
-    fn meet(&self, side: Side, doubt: Doubt, report: &mut Report) {
+    fn record_doubt(&self, side: Side, doubt: Doubt, report: &mut Report<'_>) {
         match side {
             Side::New => _ = self.new.certainly(Err(doubt)),
             // What could not be read in the primary build is reported as a whole.
             Side::Old if self.old.build.is_primary() && matches!(doubt, Doubt::Unreadable(_)) => {}
             Side::Old if self.old.matters(doubt) => {
-                report.add_cause(Cause::InBase(self.old.cause_of(doubt).into()));
+                report.causes.push(Cause::InBase(self.old.cause_of(doubt).into()));
             }
             Side::Old => {}
         }

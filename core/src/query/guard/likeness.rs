@@ -64,7 +64,7 @@ impl<'a> Profile<'a> {
     pub(super) fn new(
         build: &'a Build,
         decl: &'a Decl,
-        prints: Fingerprinter<'_>,
+        fingerprinter: Fingerprinter<'_>,
     ) -> Option<Profile<'a>> {
         let (types, package, position) = (build.types(), decl.package?, decl.position?);
         let (at, shape) = (build.program().locate(position)?, decl.target.or(decl.underlying)?);
@@ -73,20 +73,21 @@ impl<'a> Profile<'a> {
         match types.get(shape) {
             Type::Interface(interface) => methods.extend(interface.methods()),
             Type::Struct(fields) => parts.extend(fields.iter().map(|field| match field.embedded {
-                true => prints.of_type(field.ty),
+                true => fingerprinter.of_type(field.ty),
                 false => hash(types.name_text(field.name)),
             })),
             Type::Basic(_) => {}
-            _ => parts.push(prints.of_type(shape)),
+            _ => parts.push(fingerprinter.of_type(shape)),
         }
-        let methods =
-            methods.iter().map(|it| (types.name_text(it.name), prints.of_type(it.signature)));
+        let methods = methods
+            .iter()
+            .map(|it| (types.name_text(it.name), fingerprinter.of_type(it.signature)));
         let (class, mut methods) = (Class::of(types, decl), Vec::from_iter(methods));
         methods.sort_unstable();
         parts.sort_unstable();
         Some(Profile {
             ty: decl.ty,
-            package: prints.renames.package(prints.side, package),
+            package: fingerprinter.renames.package(fingerprinter.side, package),
             import_path: &types.package(package).path,
             package_name: &types.package(package).name,
             name: types.text(decl.name),
@@ -95,7 +96,7 @@ impl<'a> Profile<'a> {
             anchor: position.anchor,
             class,
             kind: types.kind(shape).ok(),
-            whole: hash((class, prints.of_type(shape), &methods)),
+            whole: hash((class, fingerprinter.of_type(shape), &methods)),
             parts,
             methods,
         })

@@ -65,8 +65,8 @@ impl Renames {
         }
         let [old, new] = [(Side::Old, &left.old), (Side::New, &left.new)].map(|(side, all)| {
             let profiles = all.iter().filter_map(|&(build, decl)| {
-                let prints = Fingerprinter { renames: self, side, types: build.types() };
-                Profile::new(build, decl, prints)
+                let fingerprinter = Fingerprinter { renames: self, side, types: build.types() };
+                Profile::new(build, decl, fingerprinter)
             });
             Vec::from_iter(profiles)
         });

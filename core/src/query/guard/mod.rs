@@ -26,11 +26,11 @@ use foldhash::HashSet;
 
 use self::comparison::Comparison;
 use self::report::Report;
-use self::sides::{Both, own_packages};
+use self::sides::Both;
 use super::completeness::abridge;
 use super::context::QueryContext;
 use super::filter::DeclSite;
-use super::{Cause, Changes, Listing, Note, QueryError};
+use super::{Cause, Changes, Listing, QueryError};
 use crate::source::{Diagnostic, FaultKind};
 use crate::types::{Origin, PackageId};
 use crate::workspace::Snapshot;
@@ -63,7 +63,7 @@ impl<'a> QueryContext<'a> {
         let interfaces = BTreeSet::from_iter(interfaces.map(|&(_, ty)| ty));
 
         // A pair that breaks two rules is reported under the first.
-        let mut report = Report::default();
+        let mut report = Report::new();
         for comparison in self.within_budget(&comparisons) {
             assertions.iter().for_each(|it| _ = comparison.judge_assertion(it, &mut report));
         }
@@ -76,26 +76,9 @@ impl<'a> QueryContext<'a> {
         causes.extend(self.unread_bodies());
         let mut listing = self.listing(Changes { lost, ..Changes::default() }).with_causes(causes);
         listing.add_causes(self.unread_base(&old));
-        self.point_out_idle(&mut listing, DeclSite::all(base));
-        let has_own = self.snapshot.builds().any(|it| own_packages(it).next().is_some());
-        listing.add_causes((!has_own).then_some(Cause::NothingOwn));
+        self.require_matched_patterns(&mut listing, DeclSite::all(base));
+        listing.add_causes((!self.has_own_packages()).then_some(Cause::NothingOwn));
         Ok(listing)
-    }
-
-    /// Turns the note on a pattern that matches no package of today and none of `earlier` into a cause.
-    pub(super) fn point_out_idle<'s>(
-        &self,
-        listing: &mut Listing<Changes>,
-        earlier: impl Iterator<Item = DeclSite<'s>>,
-    ) where
-        'a: 's,
-    {
-        let snapshot: &'s Snapshot = self.snapshot;
-        let sites = DeclSite::all(snapshot).chain(DeclSite::of_packages(snapshot)).chain(earlier);
-        for pattern in self.filter.idle_patterns(sites) {
-            listing.notes.retain(|note| *note != Note::IdlePattern(pattern.clone()));
-            listing.add_causes([Cause::IdlePattern(pattern)]);
-        }
     }
 
     /// The syntax errors that may hide an assertion of the user's own.

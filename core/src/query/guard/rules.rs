@@ -54,15 +54,15 @@ fn is_concrete(types: &Types, ty: TypeId) -> bool {
     types.alias(ty).is_none() && !matches!(types.as_interface(ty), Ok(Some(_)))
 }
 
-/// The named type whose declaration spells out a method that `holder` has without promotion.
-fn declarer(types: &Types, holder: TypeId, method: Method) -> Option<TypeId> {
-    let listed = types.locate_members(holder).get(&method.name).map(|it| it.0);
-    listed.or(types.decl(holder).map(|decl| decl.ty))
-}
-
 impl<'a> QueryContext<'a> {
     fn is_importable(&self, ty: TypeId) -> bool {
         self.types.decl(ty).is_some_and(|decl| self.build.is_importable(decl))
+    }
+
+    /// The named type whose declaration spells out a method that `holder` has without promotion.
+    fn declarer(&self, holder: TypeId, method: Method) -> Option<TypeId> {
+        let listed = self.member(holder, method.name).map(|it| it.0);
+        listed.or(self.types.decl(holder).map(|decl| decl.ty))
     }
 
     /// The methods that `ty` gets from embedded stubs, each with its stub and what that serves.
@@ -77,12 +77,12 @@ impl<'a> QueryContext<'a> {
     }
 }
 
-impl Comparison<'_> {
+impl<'a> Comparison<'a> {
     /// Reports the types that can reach an assertion, and no longer pass it.
     pub(super) fn judge_assertion(
         &self,
         assertion: &Assertion<'_>,
-        report: &mut Report,
+        report: &mut Report<'a>,
     ) -> Option<()> {
         let (old, new, at) = (&self.old, &self.new, assertion.new);
         let (file, before) = (at.file().filter(|_| new.has_site(at))?, assertion.old.unwrap_or(at));
@@ -107,7 +107,7 @@ impl Comparison<'_> {
             if counts
                 && is_concrete(old.types, ty.old)
                 && is_concrete(new.types, ty.new)
-                && new.filter.match_type(new.types, ty.new).keeps_pair(site_match)
+                && new.match_type(ty.new).keeps_pair(site_match)
                 && let Some(form) = self.lost_form(ty, &target, Some(&operand), report)
                 && !old.is_kept_from(before, ty.old, form)
                 && !new.is_kept_from(at, ty.new, form)
@@ -134,7 +134,7 @@ impl Comparison<'_> {
     }
 
     /// Reports the exported types of the user's own that no longer implement an exported interface.
-    pub(super) fn judge_exported(&self, interface: TypeId, report: &mut Report) {
+    pub(super) fn judge_exported(&self, interface: TypeId, report: &mut Report<'a>) {
         let (old, new) = (&self.old, &self.new);
         let is_kept = declared(old.build, interface).is_some();
         let named = if is_kept {
@@ -149,11 +149,11 @@ impl Comparison<'_> {
             return;
         }
         let open = Both { old: old.open(named.old), new: new.open(named.new) };
-        let interface_match = new.filter.match_type(new.types, interface);
+        let interface_match = new.match_type(interface);
         for ty in self.candidates(&open) {
             if old.build.owns(ty.old)
                 && self.is_api(ty)
-                && new.filter.match_type(new.types, ty.new).keeps_pair(interface_match)
+                && new.match_type(ty.new).keeps_pair(interface_match)
                 && let Some(form) = self.lost_form(ty, &open, None, report)
             {
                 let problems = self.problems(ty, form, &open.new);
@@ -197,10 +197,8 @@ impl Comparison<'_> {
             declarer.filter(is_foreign).is_some_and(|declarer| {
                 let [before, after] =
                     [(Side::Old, old), (Side::New, new)].map(|(side, context)| {
-                        let mut all = context.selections(declarer).iter();
-                        let found =
-                            all.find(|it| context.types.name_text(it.method.name) == name)?;
-                        Some((self.prints(side).of_method(found.method), found.on_value))
+                        let found = context.method_named(declarer, name)?;
+                        Some((self.fingerprinter(side).of_method(found.method), found.on_value))
                     });
                 before != after
             })
@@ -208,24 +206,22 @@ impl Comparison<'_> {
         let is_own = |name: &str| match added.iter().find(|it| new.types.name_text(it.name) == name)
         {
             Some(&method) => {
-                new.build.owns(named)
-                    && !is_upgraded(declarer(new.types, interface.new.ty, method), name)
+                new.build.owns(named) && !is_upgraded(new.declarer(interface.new.ty, method), name)
             }
             None => {
-                let mut had = old.selections(ty.old).iter();
-                let had = had.find(|it| old.types.name_text(it.method.name) == name);
-                !is_upgraded(had.and_then(|it| declarer(old.types, it.holder, it.method)), name)
+                let had = old.method_named(ty.old, name);
+                !is_upgraded(had.and_then(|it| old.declarer(it.holder, it.method)), name)
             }
         };
         problems.is_empty() || problems.iter().any(|it| it.method.as_deref().is_none_or(is_own))
     }
 
     /// Reports each method that a type had from the user's code, and now gets from an embedded stub.
-    pub(super) fn judge_overrides(&self, report: &mut Report) {
+    pub(super) fn judge_overrides(&self, report: &mut Report<'a>) {
         let (old, new, types) = (&self.old, &self.new, self.new.types);
         let own =
             self.types.iter().filter(|it| old.build.owns(it.old) && is_concrete(types, it.new));
-        for &ty in own.filter(|it| new.filter.keeps(types, it.new)) {
+        for &ty in own.filter(|it| new.keeps(it.new)) {
             let stubbed = new.stubbed(ty.new);
             for had in old.selections(ty.old).iter().filter(|it| self.was_overridden(it, ty.old)) {
                 let name = old.types.name_text(had.method.name);
@@ -263,9 +259,7 @@ impl Comparison<'_> {
     /// A new method of a type that has the signature of `want`.
     fn renamed_method(&self, ty: Both<TypeId>, want: Method) -> Option<Method> {
         let (old, types) = (&self.old, self.new.types);
-        let had = |name| {
-            old.selections(ty.old).iter().any(|it| old.types.name_text(it.method.name) == name)
-        };
+        let had = |name| old.method_named(ty.old, name).is_some();
         let wanted = types.name_text(want.name);
         let declared = types.decl(self.new.open(ty.new).ty)?.methods.iter().map(|it| it.method);
         let added =
@@ -308,7 +302,7 @@ impl Comparison<'_> {
         (ty, form): (TypeId, Forms),
         interface: String,
         reason: LossReason,
-        report: &'r mut Report,
+        report: &'r mut Report<'a>,
     ) -> &'r mut Loss {
         let star = if form == Forms::Pointer { "*" } else { "" };
         let loss = Loss {

@@ -2,8 +2,8 @@
 
 use super::reach::{BuildSite, Forms};
 use super::sides::declared;
+use crate::query::baseline::Existing;
 use crate::query::context::QueryContext;
-use crate::query::loss::Existing;
 use crate::query::passing::methods_of;
 use crate::query::{Loss, LossRule, Place, Reason};
 use crate::types::{Origin, TypeId};

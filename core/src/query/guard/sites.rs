@@ -116,10 +116,11 @@ impl<'a> Concern<'a> {
         let mut described = Vec::new();
         for build in snapshot.builds() {
             let (renames, types) = (self.renames, build.types());
-            let prints = Fingerprinter { renames, side, types };
+            let fingerprinter = Fingerprinter { renames, side, types };
             let is_local = |ty| types.decl(ty).is_some_and(|it| it.local_name.is_some());
-            let print = |ty| {
-                prints.of_type(types.underlying(ty).ok().filter(|_| is_local(ty)).unwrap_or(ty))
+            let fingerprint = |ty| {
+                fingerprinter
+                    .of_type(types.underlying(ty).ok().filter(|_| is_local(ty)).unwrap_or(ty))
             };
             for (file, found) in
                 snapshot.sites(build, Coverage::Added, |it| keep(it.package, it.origin))
@@ -129,7 +130,7 @@ impl<'a> Concern<'a> {
                     methods.first()?;
                     methods.sort_by_key(|it| types.name_text(it.name));
                     let mut signatures =
-                        Vec::from_iter(methods.iter().map(|it| print(it.signature)));
+                        Vec::from_iter(methods.iter().map(|it| fingerprint(it.signature)));
                     signatures.sort_unstable();
                     let decl = types.decl(site.target);
                     let in_base = |ty| snapshots.old.builds().any(|it| declared(it, ty).is_some());
@@ -137,8 +138,8 @@ impl<'a> Concern<'a> {
                         at: BuildSite { build, site },
                         file: (renames.package(side, file.package), file.path.file_name()?),
                         is_own: file.origin == Origin::Own,
-                        target: print(site.target),
-                        operand: site.operand.map(print),
+                        target: fingerprint(site.target),
+                        operand: site.operand.map(fingerprint),
                         local_name: decl.and_then(|it| it.local_name).map(|it| types.text(it)),
                         is_established: decl.is_some_and(|it| {
                             it.local_name.is_none()
@@ -148,7 +149,7 @@ impl<'a> Concern<'a> {
                         }),
                         method_names: methods.iter().map(|it| types.name_text(it.name)).collect(),
                         methods: hash(Vec::from_iter(
-                            methods.iter().map(|&it| prints.of_method(it)),
+                            methods.iter().map(|&it| fingerprinter.of_method(it)),
                         )),
                         signatures: hash(signatures),
                     })

@@ -49,9 +49,10 @@ fn assert_bounded<Q: Question>(m: &Snapshot, question: Q) {
     drop(budget);
     assert_eq!(total.load(Relaxed), 0);
 
-    let budget = Budget::new(length).cancelled_by(Arc::new(AtomicBool::new(true)));
+    let budget =
+        Budget::new(length).counted_in(total.clone()).cancelled_by(Arc::new(AtomicBool::new(true)));
     assert_eq!(m.answer_within(&query, &budget).unwrap_err(), BudgetError::Cancelled.into());
-    assert!(budget.spent() < 500, "{query:?} went on after it was cancelled");
+    assert!(total.load(Relaxed) < 500, "{query:?} went on after it was cancelled");
 }
 
 #[test]
@@ -184,5 +185,58 @@ fn shared_methods_are_hidden_and_ambiguous_as_any_others() {
         let checked = BTreeSet::from_iter(checked);
         assert_eq!(BTreeSet::from_iter(listed), checked, "{methods}");
         assert_eq!(checked.is_empty(), methods == "M3()");
+    }
+}
+
+#[test]
+fn near_copies_no_large_method_set() {
+    let base = repeated(1000, |n| format!("\nfunc (*Base) M{n}() {{}}"));
+    let structs = repeated(500, |n| format!("\ntype T{n} struct{{ Base }}"));
+    let m = program(&format!(
+        "\ntype I interface{{ M1(); M2(int) }}; type Base struct{{}}{base}{structs}"
+    ));
+    let peak = peak_bytes(|| assert_eq!(m.ask(near("I")).unwrap().items.len(), 501));
+    assert!(peak < 500 * 1000 * 4, "{peak} bytes for half a million promoted methods");
+}
+
+/// Methods that nobody asks for only decide whether `near` makes whole method sets.
+#[test]
+fn near_finds_the_same_faults_however_many_methods_are_promoted() {
+    let fields = [
+        "Value",
+        "Pointer",
+        "*Pointer",
+        "Listed",
+        "Box[int]",
+        "Deep",
+        "Cased",
+        "Get func()",
+        "Put int",
+        "gone.T",
+    ];
+    let pairs = (0..fields.len()).flat_map(|a| (a..fields.len()).map(move |b| (a, b)));
+    let structs = pairs.filter(|&pair| pair != (1, 2)).map(|(a, b)| {
+        let second = if a == b { "" } else { fields[b] };
+        format!("type S{a}_{b} struct{{ Filler; {}; {second} }}\n", fields[a])
+    });
+    let source = format!(
+        "; import `gone`
+        type Value struct{{}}; func (Value) Get() {{}}; func (Value) Put(int) {{}}
+        type Pointer struct{{}}; func (*Pointer) Get() {{}}; func (*Pointer) Len() uint
+        type Listed interface{{ Put(string); Len() int }}
+        type Box[T any] struct{{}}; func (Box[T]) Put(T) {{}}
+        type Cased struct{{}}; func (*Cased) GET() {{}}; func (Cased) put(int) {{}}
+        type Deep struct{{ Value }}; type Filler struct{{}}
+        {}",
+        String::from_iter(structs)
+    );
+    let [small, large] = [0, 130].map(|count| {
+        program(&(source.clone() + &repeated(count, |n| format!("func (Filler) M{n}() {{}}\n"))))
+    });
+    for methods in ["Get()", "Put(int)", "Get(); Put(int)", "Get(); Put(int); Len() int"] {
+        let [small, large] =
+            [&small, &large].map(|m| m.ask(near(format!("interface{{ {methods} }}"))).unwrap());
+        assert!(small.items.len() > 10, "{methods}");
+        assert_eq!(small, large, "{methods}");
     }
 }

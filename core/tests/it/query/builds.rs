@@ -93,6 +93,99 @@ fn rows_say_in_which_builds_they_hold() {
 }
 
 #[test]
+fn a_row_is_labelled_with_its_own_module_though_the_primary_build_imports_that() {
+    let tree = repository(
+        r#"m.go: package m | import "ex.com/z" | type I interface{ Post() } | var _ z.T
+        a/go.mod: module ex.com/a | go 1.26
+        a/a.go: package a
+        z/go.mod: module ex.com/z | go 1.26
+        z/z.go: package z | type T struct{} | func (T) Post() {}
+        z/z_test.go: package z | type fake struct{ T }"#,
+    );
+    tree.write("go.mod", "module m\ngo 1.26\nrequire ex.com/z v0.0.0\nreplace ex.com/z => ./z\n");
+    expect_answer(
+        &load(&tree, "", ""),
+        implementers("m.I"),
+        expect![[r#"
+        m.I <- ex.com/z.T
+        m.I <- ex.com/z.fake in module=ex.com/z,test
+    "#]],
+    );
+}
+
+/// What `diff` says once the file at `path` holds `text`.
+fn diff_after(tree: &Tree, path: &str, text: &str) -> Listing<Changes> {
+    let mut workspace = Workspace::new(config(tree, "", ""));
+    let base = workspace.load().unwrap();
+    tree.write(path, text);
+    let today = workspace.update(&base, &itab_core::source::Changes::Everything).unwrap().unwrap();
+    today.ask(Diff::default().since(base)).unwrap()
+}
+
+#[test]
+fn a_new_version_of_a_tool_that_was_never_downloaded_leaves_the_base_whole() {
+    let tree = repository(
+        r#"m.go: package m
+        tools/go.mod: module tools | go 1.26 | require ex.com/gen v1.0.0
+        tools/t.go: package tools | import _ "ex.com/gen""#,
+    );
+    let bumped = "module tools\ngo 1.26\nrequire ex.com/gen v1.1.0\n";
+    assert_eq!(diff_after(&tree, "tools/go.mod", bumped).causes, []);
+    let causes = diff_after(&tree, "tools/t.go", "package tools").causes;
+    assert_eq!(causes.last(), Some(&Cause::BaseNotDownloaded));
+}
+
+#[test]
+fn a_loss_has_no_label_that_only_adds_to_another() {
+    let tree = repository(
+        "m.go: package m | type I interface{ Post() } | type T struct{}
+        m_netbsd.go: package m | func (T) Post() {}
+        m_netbsd_riscv64.go: package m | type wide struct{}",
+    );
+    let lost = diff_after(&tree, "m_netbsd.go", "package m\nfunc (T) Send() {}").items.lost;
+    assert_eq!(Vec::from_iter(lost.iter().map(|it| it.builds.join(" "))), ["netbsd"]);
+}
+
+#[test]
+fn an_unexported_method_is_near_only_in_the_users_own_code() {
+    let tree = repository(
+        r#"m.go: package m | import "ex.com/d" | type Flusher interface{ Flush() } | var _ d.Private
+        own.go: package m | type Private int | func (Private) flush() {}"#,
+    );
+    tree.write("go.mod", "module m\ngo 1.26\nrequire ex.com/d v1.0.0\n");
+    tree.write("cache/go.mod", "module cache\nignore ./ex.com");
+    tree.publish(
+        "ex.com/d@v1.0.0",
+        "go 1.26",
+        "d.go: package d | type Private int | func (Private) flush() {} | type Loud int | func (Loud) FLUSH() {}",
+    );
+    expect_answer(
+        &load(&tree, "", ""),
+        near("Flusher"),
+        expect![[r#"
+        m.Flusher <- m.Private [Flush wrong-case]
+        m.Flusher <- ex.com/d.Loud [Flush wrong-case]
+    "#]],
+    );
+}
+
+#[test]
+#[cfg(unix)]
+fn cases_finds_a_file_by_the_link_that_leads_to_the_project() {
+    let tree = Tree::new(
+        World::WithoutGo,
+        "real/go.mod: module m | go 1.26
+        real/m.go: package m | type T int | func f(x any) { _ = x.(T) }",
+    );
+    tree.link("link", "real");
+    let m = load(&tree, "link", "PWD=$ROOT/link");
+    let absolute = tree.root.join("link/m.go");
+    for file in ["m.go", "../link/m.go", "../real/m.go", absolute.to_str().unwrap()] {
+        assert_eq!(render(&m, Cases { position: format!("{file}:3") }), "m.T Some(3)\n", "{file}");
+    }
+}
+
+#[test]
 fn the_pairs_are_the_same_from_any_folder() {
     let tree = repository(LEDGERS);
     let pairs = |dir| load(&tree, dir, "").ask(Matrix).unwrap();
@@ -355,6 +448,15 @@ fn modules_of_one_path_do_not_hide_each_other() {
     for dir in ["", "one", "two"] {
         let rows = render(&load(&tree, dir, ""), implementers("m.I"));
         assert!(rows.contains("example.One") && rows.contains("example.Two"), "{dir}: {rows}");
+    }
+    let m = load(&tree, "", "");
+    for (ours, theirs, row) in [("./one", "./two", "One"), ("./two", "./one", "Two")] {
+        let only = Filter { only: vec![ours.into()], ..Filter::default() };
+        let exclude = Filter { exclude: vec![theirs.into()], ..Filter::default() };
+        for filter in [only, exclude] {
+            let rows = render(&m, Query { filter, ..implementers("m.I").into() });
+            assert_eq!(rows, format!("m.I <- example.{row} in module=example\n"));
+        }
     }
 }
 

@@ -105,7 +105,7 @@ fn each_possible_type_takes_its_first_case() {
     let errors = ["m/m.go:2", "m/n.go:10", "m/m.go"].map(|it| render(&m, at(it)));
     expect![[r#"
         ERR m/m.go:2: no assertion or type switch is on this line
-        ERR m/n.go:10: no build that was read has this file
+        ERR m/n.go:10: no build that was loaded has this file
         ERR m/m.go: a position is FILE:LINE or FILE:LINE:COLUMN
     "#]]
     .assert_eq(&errors.concat());

@@ -1,16 +1,89 @@
-//! Which asserted interfaces does a wrapper hide, whatever it wraps?
+//! Which interfaces does a wrapper hide: those of one type, or the asserted ones whatever it wraps?
 
 use foldhash::HashSet;
 
 use super::context::QueryContext;
 use super::merge::Found;
 use super::passing::methods_of;
-use super::{Listing, Mismatch, Pair, QueryError};
+use super::{Field, Listing, Mismatch, Note, Pair, Parameter, QueryError, Question};
 use crate::source::{Idiom, Site, SiteKind};
-use crate::types::{MemberKind, TypeId};
+use crate::types::{MemberKind, Type, TypeId};
+
+/// Which interfaces does the inner type implement that its wrapper does not?
+#[derive(Clone, Debug, Default, PartialEq, Eq)]
+pub struct Lost {
+    /// The type that should stand in for the other.
+    pub wrapper: String,
+    /// The type that it wraps. Without one, the answer is the asserted interfaces that it hides.
+    pub inner: Option<String>,
+}
+
+impl Question for Lost {
+    const NAME: &str = "lost";
+    const SUMMARY: &str = "List the interfaces that a wrapper hides";
+    const EXAMPLES: &[&str] =
+        &["itab lost '*web.Recorder'", "itab lost '*web.Recorder' '*net/http.response'"];
+    const SEARCHES: bool = true;
+    type Answer = Listing<Vec<Mismatch>>;
+
+    fn parameters(&mut self) -> Vec<Parameter<'_>> {
+        vec![
+            Field::Type(&mut self.wrapper)
+                .named("wrapper", "The type that stands in for the other"),
+            Field::OptionalType(&mut self.inner)
+                .named("inner", "The type that it wraps [default: any that its fields can hold]"),
+        ]
+    }
+
+    fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
+        match &self.inner {
+            Some(inner) => context.lost(&self.wrapper, inner),
+            None => context.hidden_by(&self.wrapper),
+        }
+    }
+}
 
 impl QueryContext<'_> {
-    pub(super) fn hidden_by(&self, wrapper: &str) -> Result<Listing<Vec<Mismatch>>, QueryError> {
+    fn lost(&self, wrapper: &str, inner: &str) -> Result<Listing<Vec<Mismatch>>, QueryError> {
+        let resolve = |context: &Self| Ok((context.resolve(wrapper)?, context.resolve(inner)?));
+        let mut of_pointer = HashSet::default();
+        let mut listing = self.merged(resolve, |context, (wrapper, inner)| {
+            let subject = context.subject(wrapper);
+            let lost = context.implemented(inner).filter(|(declared, found)| {
+                let kept = context.types.satisfies(wrapper, found.interface);
+                let is_lost = kept.is_ok_and(|kept| context.certainly(kept.map(|kept| !kept)));
+                of_pointer.extend(
+                    (is_lost && found.needs_pointer).then(|| context.spell_exactly(*declared)),
+                );
+                is_lost && !found.needs_pointer
+            });
+            let rows = lost.map(|(declared, found)| {
+                let problems = context.problems(&subject, found.interface);
+                let pair = context.interface_row(context.spell(wrapper), declared, &found);
+                Found::new(declared, Mismatch { pair, problems })
+            });
+            context.rows_about(&[wrapper, inner], rows)
+        })?;
+        let (wrapper, inner) = resolve(self)?;
+        if let more @ 1.. = of_pointer.len() {
+            listing.notes.push(Note::PointerLoses { inner: self.spell(inner), more });
+        }
+        if self.holds(inner, wrapper) && !self.holds(wrapper, inner) {
+            let (wrapper, inner) = (self.spell(wrapper), self.spell(inner));
+            listing.notes.push(Note::WrapsInReverse { wrapper, inner });
+        }
+        Ok(listing)
+    }
+
+    /// Whether the struct behind `outer` has a field for a value of `inner`.
+    fn holds(&self, outer: TypeId, inner: TypeId) -> bool {
+        let types = self.types;
+        let underlying = types.underlying(types.strip_pointer(outer).0);
+        let Ok(Type::Struct(fields)) = underlying.map(|ty| types.get(ty)) else { return false };
+        fields.iter().any(|field| types.strip_pointer(field.ty).0 == types.strip_pointer(inner).0)
+    }
+
+    fn hidden_by(&self, wrapper: &str) -> Result<Listing<Vec<Mismatch>>, QueryError> {
         self.require_bodies()?;
         let resolve = |context: &Self| {
             let wrapper = context.resolve(wrapper)?;
@@ -74,7 +147,7 @@ impl QueryContext<'_> {
             let sites = sites.iter().filter(|site| hidden.iter().any(|&it| reaches(it, site)));
             let positions = Vec::from_iter(sites.map(|site| site.position));
             let position = match types.decl(target) {
-                Some(_) if positions.is_empty() || !self.filter.keeps(types, listed) => {
+                Some(_) if positions.is_empty() || !self.keeps(listed) => {
                     return None;
                 }
                 Some(_) => self.declared_at(listed),
@@ -84,7 +157,7 @@ impl QueryContext<'_> {
                 interface: self.spell_listed(listed, target, &[]),
                 ty: self.spell(wrapper).into(),
                 position,
-                bindings: None,
+
                 asserted_at: positions.into_iter().filter_map(|it| self.place(it)).collect(),
                 ..Pair::default()
             };

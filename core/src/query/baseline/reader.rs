@@ -2,51 +2,12 @@
 
 use std::str::FromStr;
 
-use super::pair_table::{NameId, PairTableBuilder};
-use super::{PairTable, QueryError};
+use crate::query::full_name::FullName;
+use crate::query::pair_table::{NameId, PairTableBuilder};
+use crate::query::{PairTable, QueryError};
 
 /// An error quotes at most this many characters of its line.
 const QUOTED: usize = 80;
-
-/// A full name: `error`, or an import path, a dot and an identifier.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub(super) struct FullName<'a>(pub(super) &'a str);
-
-impl<'a> FullName<'a> {
-    fn parse(text: &'a str) -> Option<FullName<'a>> {
-        // In GOPATH mode an import path is made of the names of folders, which may be anything.
-        let starts_path = |c: char| !c.is_ascii() || c.is_alphanumeric() || "-._~+/@".contains(c);
-        let in_identifier = |c: char| c.is_alphanumeric() || c == '_';
-        let name = FullName(text);
-        let (path, identifier) = (name.import_path(), name.identifier());
-        let valid = path.starts_with(starts_path)
-            && !path.contains(char::is_control)
-            && identifier.starts_with(|c: char| !c.is_ascii_digit())
-            && identifier.chars().all(in_identifier);
-        (valid || text == "error").then_some(name)
-    }
-
-    pub(super) fn import_path(self) -> &'a str {
-        self.0.rsplit_once('.').map_or("", |(path, _)| path)
-    }
-
-    /// The spelling that cannot be read as a short name of another package's type.
-    pub(super) fn quoted(self) -> String {
-        match self.import_path() {
-            "" => self.0.to_owned(),
-            path => format!("{}.{}", quoted_path(path), self.identifier()),
-        }
-    }
-
-    pub(super) fn identifier(self) -> &'a str {
-        self.0.rsplit_once('.').map_or(self.0, |(_, identifier)| identifier)
-    }
-}
-
-/// An import path as a Go string.
-pub(super) fn quoted_path(path: &str) -> String {
-    format!("\"{}\"", path.replace('\\', "\\\\").replace('"', "\\\""))
-}
 
 /// Reads a baseline a line at a time, so that its text is never held whole.
 #[derive(Default)]

@@ -1,17 +1,17 @@
 //! Decides whether a pair of named types holds in no build.
 
-use super::LossReason;
-use super::baseline::FullName;
-use super::context::QueryContext;
+use crate::query::LossReason;
+use crate::query::context::QueryContext;
+use crate::query::full_name::FullName;
 use crate::types::{Doubt, TypeId, Types};
 
 /// A name of a baseline that some build declares.
 #[derive(Clone, Copy)]
-pub(super) struct Existing<'a> {
+pub(in crate::query) struct Existing<'a> {
     pub(super) name: FullName<'a>,
     /// The named type or the alias.
-    pub(super) declared: TypeId,
-    pub(super) pointer: bool,
+    pub(in crate::query) declared: TypeId,
+    pub(in crate::query) pointer: bool,
 }
 
 impl Existing<'_> {
