@@ -17,6 +17,17 @@ fn ask(n: usize) -> impl Fn(&Universe) -> bool + Copy {
     }
 }
 
+/// The same, and checks that the itab it got is the one that the table keeps.
+fn ask_twice(n: usize) -> impl Fn(&Universe) -> bool + Copy {
+    move |universe| {
+        let ((ty, interface), mut reader) = (pair(n), universe.reader());
+        let first = reader.getitab(ty, interface);
+        let hit = reader.counts().hits == 1;
+        assert_eq!(first, reader.getitab(ty, interface), "a pair has two itabs");
+        hit
+    }
+}
+
 #[test]
 fn racing_misses_add_one_entry() {
     let hits = explore(|schedule| {
@@ -26,6 +37,30 @@ fn racing_misses_add_one_entry() {
         hits
     });
     assert_eq!(hits, [(false, false), (false, true), (true, false)]);
+}
+
+#[test]
+fn racing_misses_get_one_itab() {
+    let hits = explore(|schedule| schedule.race(&inline(0), ask_twice(0), ask_twice(0)));
+    assert_eq!(hits, [(false, false), (false, true), (true, false)]);
+}
+
+#[test]
+fn racing_misses_on_a_full_table_get_one_itab() {
+    let hits = explore(|schedule| {
+        let (a, b) = schedule.race(&inline(FULL), ask_twice(FULL), ask_twice(FULL));
+        a || b
+    });
+    assert_eq!(hits, [false, true]);
+}
+
+#[test]
+fn a_miss_racing_a_preload_gets_the_itab_that_stays() {
+    let hit = explore(|schedule| {
+        let preload = |universe: &Universe| universe.preload([pair(0)]).unwrap();
+        schedule.race(&inline(0), preload, ask_twice(0)).1
+    });
+    assert_eq!(hit, [false, true]);
 }
 
 #[test]

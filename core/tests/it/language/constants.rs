@@ -270,7 +270,10 @@ fn lengths_follow_method_expressions_and_inferred_calls() {
         type D = [unsafe.Sizeof(pair(1, 2i))]byte
         type E = [len(head)]byte
         type F = [unsafe.Sizeof(all([]int8{}...))]byte
-        type G = [unsafe.Sizeof(all(1, small, 2)) + unsafe.Sizeof(all('a'))]byte"#,
+        type G = [unsafe.Sizeof(all(1, small, 2)) + unsafe.Sizeof(all('a'))]byte
+        func same[E any](e E) E
+        func apply[A, B any](a A, f func(A) B) B
+        type H = [unsafe.Sizeof(apply(small, same))]byte"#,
         expect![[r#"
             p.A => [7]byte
             p.B => [4]byte
@@ -279,6 +282,8 @@ fn lengths_follow_method_expressions_and_inferred_calls() {
             p.E => [5]byte
             p.F => [1]byte
             p.G => [6]byte
+            layout p.H => unknown
+            ! p/p.go:21:25: cannot work out the type of this expression, which an array length needs
         "#]],
     );
 }

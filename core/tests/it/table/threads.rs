@@ -43,6 +43,11 @@ fn racing_threads_share_itabs_while_the_table_grows_onto_huge_pages() {
     assert_one_itab_for_each_pair(&race(&world, &universe));
     let stats = universe.stats();
     assert_eq!((stats.entries, stats.slots, stats.growths), (100_000, 262_144, 9));
+
+    let alone = world.universe();
+    let mut reader = alone.reader();
+    world.pairs.iter().for_each(|pair| _ = pair.check_itab(&mut reader));
+    assert_eq!(stats.bytes, alone.stats().bytes, "no spare itab was built");
 }
 
 #[test]
