@@ -48,6 +48,32 @@ fn questions_need_no_go_installation() {
 
 #[test]
 #[ignore = "needs Go"]
+fn questions_that_need_source_are_refused() {
+    const NO_BODIES: &str = "this needs function bodies, which a compiled program lacks";
+    let module = Module::new();
+    build(&module, "app", "first");
+    let served = Process::start(Process::command(&module.path("")).args(["--binary", "app"]));
+    for (line, cause) in [
+        ("assertions", NO_BODIES),
+        ("assertions Sizer", NO_BODIES),
+        ("audit", NO_BODIES),
+        ("audit --sarif", NO_BODIES),
+        ("lost Counts", NO_BODIES),
+        ("check files.go:5 Sizer", NO_BODIES),
+        ("implementers files.go:2:6", NO_BODIES),
+        ("cases files.go:5", ""),
+        ("stubs Wide error", "a compiled program has no source to add to"),
+    ] {
+        let local = run(&module, &format!("{line} --binary app"));
+        let is_refused = local.status == 2 && local.out.is_empty();
+        assert!(is_refused && local.err.contains(cause), "{line}: {local:?}");
+        assert_eq!(run(&module, &format!("{line} --server {}", served.address())), local, "{line}");
+    }
+    assert_eq!(run(&module, "lost Counts Wide --binary app").status, 0);
+}
+
+#[test]
+#[ignore = "needs Go"]
 fn the_service_starts_with_the_linked_itabs_and_follows_the_file() {
     let module = Module::new();
     build(&module, "app", "first");
