@@ -95,6 +95,5 @@ pub fn serve_until_input_ends(folder: &Path) -> Result<(), Failure> {
         env: neutral.map(|(name, value)| (name.into(), value.into())).into(),
         ..Default::default()
     };
-    service::run(options, config)
-        .map_err(|error| Failure::local("serve")(io::Error::other(error.to_string())))
+    service::run(options, config).map_err(|error| Failure::local("serve")(io::Error::other(error)))
 }

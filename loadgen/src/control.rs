@@ -44,12 +44,8 @@ impl Control {
         command: &'static str,
         arguments: &[&str],
     ) -> Result<T, Failure> {
-        let words = [&[command], arguments].concat();
-        let reply = self.client.call(&words).map_err(Failure::of_call(command, self.timeout))?;
-        serde_json::from_value(reply).map_err(|error| {
-            let cause = quote(error.to_string().as_bytes());
-            Failure::Protocol(format!("its reply to {command} is not itab's: {cause}"))
-        })
+        self.client.send(&[&[command], arguments].concat());
+        self.client.receive_as().map_err(Failure::of_call(command, self.timeout))
     }
 
     pub fn catalog(

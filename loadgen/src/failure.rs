@@ -50,7 +50,10 @@ impl Failure {
             ClientError::Connect { address, error } => Failure::Connect { address, error },
             ClientError::Io(error) => Failure::of_socket(error, timeout),
             ClientError::Malformed(error) => Failure::Protocol(error.to_string()),
-            ClientError::Unexpected(message) => Failure::Protocol(message),
+            ClientError::Unexpected(cause) => {
+                let cause = quote(cause.as_bytes());
+                Failure::Protocol(format!("its reply to {what} is not itab's: {cause}"))
+            }
             ClientError::Reply { code, message } => {
                 Failure::refusal(what, format!("{code} {message}").as_bytes())
             }

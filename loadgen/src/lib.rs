@@ -34,6 +34,7 @@ mod format;
 mod interrupt;
 mod options;
 mod output;
+mod random;
 mod report;
 mod session;
 mod source;
@@ -46,9 +47,6 @@ pub use catalog::{Catalog, Interface};
 use failure::Failure;
 pub use options::Options;
 pub use source::GeneratedSource;
-
-/// A generator whose output for a seed is the same on every platform.
-type Random = rand::rngs::Xoshiro256PlusPlus;
 
 /// Does what `options` ask, prints the outcome, and returns the exit status.
 pub fn run(options: &Options) -> ExitCode {

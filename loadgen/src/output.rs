@@ -7,10 +7,10 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 
 use console::style;
-use indicatif::HumanCount;
 
 use crate::Options;
 use crate::failure::Failure;
+use crate::format::count;
 use crate::report::{Report, charts, html, interval_log, text};
 use crate::source::GeneratedSource;
 
@@ -61,8 +61,8 @@ pub fn write_source(source: &GeneratedSource, folder: &Path) -> Result<(), Failu
     source.write(folder).map_err(unwritable(folder))?;
     print(&format!(
         "wrote {} types and {} interfaces to {}\n",
-        HumanCount(source.catalog.types.len() as u64 / 2),
-        HumanCount(source.catalog.interfaces.len() as u64),
+        count(source.catalog.types.len() as u64 / 2),
+        count(source.catalog.interfaces.len() as u64),
         folder.display()
     ))
 }

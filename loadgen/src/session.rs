@@ -3,7 +3,7 @@
 use std::net::{SocketAddr, TcpStream};
 use std::time::Duration;
 
-use indicatif::{HumanCount, ProgressBar, ProgressStyle};
+use indicatif::{ProgressBar, ProgressStyle};
 use itab::client::password_from_environment;
 
 use crate::Options;
@@ -13,6 +13,7 @@ use crate::control::{Control, Info, Reloader, Sampler};
 use crate::driver::{Connection, Driver, Ending, Measurement, Stage, per_second};
 use crate::failure::Failure;
 use crate::findings::{Findings, Load};
+use crate::format;
 use crate::interrupt::Interrupt;
 use crate::report::Report;
 use crate::sweep::Sweep;
@@ -121,7 +122,8 @@ impl Session<'_> {
 
     /// Runs a measured stage, which becomes the one that is reported.
     fn measure(&mut self, driver: &mut Driver<'_>, rate: Option<u64>) -> Result<(), Failure> {
-        self.bar.set_prefix(rate.map_or("measuring".into(), |it| format!("{}/s", HumanCount(it))));
+        self.bar
+            .set_prefix(rate.map_or("measuring".into(), |it| format!("{}/s", format::count(it))));
         let stage = self.stage(rate, self.options.duration());
         let (sampler, mut setup) = Sampler::start(self.control()?, stage.interval, self.interrupt)?;
         if self.options.server.is_none() || self.options.generated {
@@ -203,7 +205,7 @@ impl Session<'_> {
         self.bar.set_position((done.min(1.0) * BAR_STEPS as f64) as u64);
         let covered = so_far.stage.interval * so_far.intervals.len() as u32;
         let throughput = per_second(so_far.totals.verdicts.answers, covered);
-        self.bar.set_message(format!("{} answers/s", HumanCount(throughput as u64)));
+        self.bar.set_message(format!("{} answers/s", format::count(throughput as u64)));
     }
 }
 

@@ -1,8 +1,8 @@
 //! The `itab` program as a library: the command line, the TCP service, and a client for it.
 //!
-//! The answers come from [`itab_core`]. This crate holds the ways to ask for them: [`cli`], [`mcp`]
-//! and [`service`] take questions, [`wire`] and [`resp`] carry them, and [`render`] prints the
-//! answers. [`watch`] keeps the source of a long-lived front end current.
+//! The answers come from [`itab_core`]. This crate holds the ways to ask for them: [`cli`] is the
+//! whole program, [`service`] answers over TCP, [`client`] asks it, and [`wire`] and [`resp`] carry
+//! the questions. [`watch`] keeps the source of a long-lived front end current.
 //!
 //! ```no_run
 //! use itab::client::Client;
@@ -21,10 +21,11 @@
 
 pub mod cli;
 pub mod client;
-pub mod mcp;
-pub mod render;
+mod job;
+mod mcp;
+mod render;
 pub mod resp;
 pub mod service;
-mod wakeup;
+mod threads;
 pub mod watch;
 pub mod wire;

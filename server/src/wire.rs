@@ -1,13 +1,10 @@
 //! Questions as wire commands: a name, its operands, then options as on the command line.
 
 use std::fmt;
-use std::sync::{Arc, LazyLock};
+use std::sync::Arc;
 
-use itab_core::query::{Budget, Field, Parameter, Query, QueryError, Question, Viewpoint};
+use itab_core::query::{Field, Parameter, Query, QueryError, Question, Viewpoint};
 use itab_core::source::BodyError;
-use itab_core::workspace::Snapshot;
-
-use crate::resp::ReplyWriter;
 
 const FOLDER: &str = "folder";
 const ROOT: &str = "root";
@@ -34,10 +31,10 @@ impl ErrorCode {
     /// The class of `error`.
     pub fn of(error: &QueryError) -> ErrorCode {
         match error {
-            QueryError::NoType { .. } | QueryError::Ambiguous(_) | QueryError::NoCommonBuild(_) => {
-                ErrorCode::NoType
-            }
-            QueryError::NoFolder(_)
+            QueryError::NoType { .. }
+            | QueryError::Ambiguous(_)
+            | QueryError::NoCommonBuild(_)
+            | QueryError::NoFolder(_)
             | QueryError::Position { error: BodyError::NoFile | BodyError::NoName, .. } => {
                 ErrorCode::NoType
             }
@@ -59,52 +56,8 @@ impl ErrorCode {
 }
 
 /// The text of the error reply for `error`: its code, then its message.
-pub fn error_reply(error: &QueryError) -> impl fmt::Display {
+pub(crate) fn error_reply(error: &QueryError) -> impl fmt::Display {
     fmt::from_fn(move |f| write!(f, "{} {error}", ErrorCode::of(error).as_str()))
-}
-
-/// Reads a command's arguments, and writes the answer. On an error it writes nothing.
-type Handler = fn(&[&[u8]], &Snapshot, &Budget, &mut ReplyWriter<'_>) -> Result<(), QueryError>;
-
-/// What the service needs to know of a question.
-#[derive(Debug)]
-pub struct QuestionCommand {
-    /// Its name, in lower case.
-    pub name: &'static str,
-    /// What it does, in one line.
-    pub summary: &'static str,
-    /// The names of its operands. Any arguments after those are options.
-    pub operands: Vec<&'static str>,
-    /// Whether it searches all types, and so may take long.
-    pub searches: bool,
-    /// Answers it.
-    pub answer: Handler,
-}
-
-/// Every question.
-pub static QUESTIONS: LazyLock<Vec<QuestionCommand>> =
-    LazyLock::new(|| itab_core::each_question!(command).into());
-
-impl QuestionCommand {
-    /// The question that `word` names, in any letter case.
-    pub fn named(word: &[u8]) -> Option<&'static QuestionCommand> {
-        QUESTIONS.iter().find(|it| word.eq_ignore_ascii_case(it.name.as_bytes()))
-    }
-}
-
-fn command<Q: Question>() -> QuestionCommand {
-    let mut blank = Q::default();
-    let operands = blank.parameters().into_iter().filter(|it| it.field.is_operand());
-    QuestionCommand {
-        name: Q::NAME,
-        summary: Q::SUMMARY,
-        operands: operands.map(|it| it.name).collect(),
-        searches: Q::SEARCHES,
-        answer: |arguments, snapshot, budget, reply| {
-            let answer = snapshot.answer_within(&parse::<Q>(arguments)?, budget)?;
-            reply.serialize(&answer).map_err(|error| QueryError::Invalid(error.to_string()))
-        },
-    }
 }
 
 /// Reads the arguments that follow a question's name.
@@ -168,8 +121,10 @@ pub fn parse<Q: Question>(arguments: &[&[u8]]) -> Result<Query<Q>, QueryError> {
 /// Whether `word`, where an operand may be left out, starts the options.
 fn is_option<Q: Question>(word: &str) -> bool {
     let is = |name: &str| word.split('=').next().is_some_and(|it| it.eq_ignore_ascii_case(name));
-    let is_named =
-        |it: &Parameter<'_>| matches!(it.field, Field::Flag(_) | Field::Patterns(_)) && is(it.name);
+    let is_named = |it: &Parameter<'_>| match it.field {
+        Field::Flag(_) | Field::Patterns(_) | Field::Count(_) => is(it.name),
+        Field::Type(_) | Field::OptionalType(_) | Field::Position(_) | Field::Baseline(_) => false,
+    };
     word.starts_with('-')
         || is(FOLDER)
         || is(ROOT)
@@ -205,13 +160,13 @@ pub fn encode<Q: Question>(query: &Query<Q>) -> Vec<String> {
 
 #[cfg(test)]
 mod tests {
-    use itab_core::query::{AllTypes, Check, Filter, Matrix, Near};
+    use itab_core::query::{AllTypes, Assertions, Check, Filter, Matrix, Near};
 
     use super::*;
 
     fn read<Q: Question>(request: &[impl AsRef<str>]) -> Result<Query<Q>, QueryError> {
         let bytes: Vec<&[u8]> = request.iter().map(|arg| arg.as_ref().as_bytes()).collect();
-        assert_eq!(QuestionCommand::named(bytes[0]).unwrap().name, Q::NAME);
+        assert!(bytes[0].eq_ignore_ascii_case(Q::NAME.as_bytes()));
         parse(&bytes[1..])
     }
 
@@ -254,6 +209,16 @@ mod tests {
     }
 
     #[test]
+    fn a_type_may_have_the_name_of_an_option() {
+        let mut blank = Query::<Assertions>::default();
+        for name in blank.parameters().iter().map(|it| it.name).chain([FOLDER, ROOT]) {
+            let request = encode(&Assertions { target: Some(name.into()) }.into());
+            let target = read::<Assertions>(&request).unwrap().question.target.unwrap();
+            assert_eq!(target.trim_matches(['(', ')']), name);
+        }
+    }
+
+    #[test]
     fn options_are_limited_in_length() {
         let fits = |option, bytes, count| {
             let options = vec![format!("--{option}={}", "x".repeat(bytes)); count];
@@ -280,6 +245,5 @@ mod tests {
             error::<Near>(&["NEAR", "a", "b"]),
             "unexpected argument \"b\" for 'near' command"
         );
-        assert!(QuestionCommand::named(b"GET").is_none());
     }
 }

@@ -5,7 +5,7 @@ use std::io::{self, ErrorKind, Read, Write};
 use std::net::SocketAddr;
 use std::time::Duration;
 
-use itab::resp::{self, Token};
+use itab::resp::{self, ReplyScan, Token};
 use mio::net::TcpStream;
 
 use super::recorder::{Pipeline, Recorder};
@@ -20,8 +20,7 @@ pub struct Connection {
     pub pipelines: VecDeque<Pipeline>,
     unwritten: VecDeque<u8>,
     partial_reply: Vec<u8>,
-    /// How much of it is known to be whole tokens, and how many values are missing after those.
-    scanned: (usize, usize),
+    scan: ReplyScan,
 }
 
 impl Connection {
@@ -49,7 +48,7 @@ impl Connection {
             pipelines: VecDeque::new(),
             unwritten: VecDeque::new(),
             partial_reply: Vec::new(),
-            scanned: (0, 1),
+            scan: ReplyScan::default(),
         })
     }
 
@@ -94,7 +93,7 @@ impl Connection {
         let mut rest = bytes;
         if !joined.is_empty() {
             joined.extend_from_slice(bytes);
-            if self.is_still_partial(&joined) {
+            if self.scan.resume(&joined) == Ok(None) {
                 self.partial_reply = joined;
                 return self.check_partial_reply().map_err(Failure::Protocol);
             }
@@ -115,7 +114,7 @@ impl Connection {
         }
         self.time_replies((awaited - self.requests.len()) as u64, now, recorder);
         self.partial_reply.extend_from_slice(rest);
-        self.scanned = (0, 1);
+        self.scan = ReplyScan::default();
         outcome.and_then(|()| self.check_partial_reply()).map_err(Failure::Protocol)
     }
 
@@ -129,22 +128,6 @@ impl Connection {
                 self.pipelines.pop_front();
             }
         }
-    }
-
-    /// Reads on from where it stopped, so that a long reply costs no more than its length.
-    fn is_still_partial(&mut self, reply: &[u8]) -> bool {
-        let (length, missing) = &mut self.scanned;
-        while *missing > 0 {
-            match resp::parse_token(&reply[*length..]) {
-                Ok(Some((token, used))) => {
-                    (*length, *missing) =
-                        (*length + used, (*missing - 1).saturating_add(token.children()));
-                }
-                Ok(None) => return true,
-                Err(_) => break,
-            }
-        }
-        false
     }
 
     fn check_partial_reply(&self) -> Result<(), String> {

@@ -120,15 +120,15 @@ impl Recorder {
     }
 
     #[inline]
-    pub fn answered(&mut self, group: Pipeline, now: Nanos) {
-        self.totals.requests += group.requests;
-        self.waited(group, now);
+    pub fn answered(&mut self, pipeline: Pipeline, now: Nanos) {
+        self.totals.requests += pipeline.requests;
+        self.waited(pipeline, now);
     }
 
     /// Requests with no reply count as having taken until `now`, which is the least they took.
-    pub fn unanswered(&mut self, group: Pipeline, now: Nanos) {
-        self.totals.unanswered += group.requests;
-        self.waited(group, now);
+    pub fn unanswered(&mut self, pipeline: Pipeline, now: Nanos) {
+        self.totals.unanswered += pipeline.requests;
+        self.waited(pipeline, now);
     }
 
     /// So do those that were never sent: leaving them out would flatter the percentiles.
@@ -138,9 +138,9 @@ impl Recorder {
     }
 
     #[inline]
-    fn waited(&mut self, group: Pipeline, now: Nanos) {
-        self.latency.saturating_record_n(now - group.due, group.requests);
-        self.totals.service_time.saturating_record_n(now - group.sent, group.requests);
+    fn waited(&mut self, pipeline: Pipeline, now: Nanos) {
+        self.latency.saturating_record_n(now - pipeline.due, pipeline.requests);
+        self.totals.service_time.saturating_record_n(now - pipeline.sent, pipeline.requests);
     }
 
     pub fn finish(mut self) -> Totals {

@@ -14,8 +14,8 @@ pub struct Schedule {
 
 impl Schedule {
     /// The share of thread `index` when `rate` requests a second go in pipelines of `pipeline`.
-    pub fn new(rate: u64, group: usize, index: usize, threads: usize) -> Schedule {
-        let period = 1e9 * group as f64 / rate as f64;
+    pub fn new(rate: u64, pipeline: usize, index: usize, threads: usize) -> Schedule {
+        let period = 1e9 * pipeline as f64 / rate as f64;
         Schedule { period, next: index as u64, step: threads as u64 }
     }
 

@@ -30,9 +30,9 @@ const CATCH_UP_REQUESTS: usize = 128;
 /// and its latency still counts from the schedule.
 const BACKLOG_PAIRS: usize = 1 << 16;
 /// How long after the end overdue requests are still sent.
-const OVERTIME: Nanos = 1_000_000_000;
+const SENDING_AFTER_END: Nanos = 1_000_000_000;
 /// How long replies are awaited once a run is called off.
-const LAST_CALL: Nanos = 500_000_000;
+const WAIT_AFTER_ABORT: Nanos = 500_000_000;
 
 /// What a thread keeps from one stage to the next.
 pub struct Worker<'w> {
@@ -152,7 +152,9 @@ impl StageRun<'_, '_> {
                 true if self.schedule.is_some() => self.send_overdue(now)?,
                 true => self.send_on_idle()?,
                 false if self.in_flight == 0 => return Ok(()),
-                false if self.aborted_at.is_some_and(|at| now > at + LAST_CALL) => return Ok(()),
+                false if self.aborted_at.is_some_and(|at| now > at + WAIT_AFTER_ABORT) => {
+                    return Ok(());
+                }
                 false => None,
             };
             self.wait(wake, &mut events).map_err(Failure::local("poll the connections"))?;
@@ -164,7 +166,7 @@ impl StageRun<'_, '_> {
                 self.worker.connections[event.token().0].flush()?;
             }
             // `now` precedes the poll, so a pause of this process is not taken for a hung service.
-            self.inspect(now)?;
+            self.check_timeouts(now)?;
         }
     }
 
@@ -182,7 +184,7 @@ impl StageRun<'_, '_> {
 
     fn is_sending(&self, now: Nanos) -> bool {
         let owes_requests = match &self.schedule {
-            Some(schedule) => schedule.due() < self.end && now < self.end + OVERTIME,
+            Some(schedule) => schedule.due() < self.end && now < self.end + SENDING_AFTER_END,
             // However short the run, it must not pass without having asked anything.
             None => self.in_flight == 0 && self.recorder.totals.requests == 0,
         };
@@ -321,7 +323,7 @@ impl StageRun<'_, '_> {
     }
 
     /// Once a tick, looks for a request that has waited too long.
-    fn inspect(&mut self, now: Nanos) -> Result<(), Failure> {
+    fn check_timeouts(&mut self, now: Nanos) -> Result<(), Failure> {
         if now < self.next_timeout_check {
             return Ok(());
         }

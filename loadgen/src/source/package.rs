@@ -9,7 +9,7 @@ use super::vocabulary::{
     BASE_DECLARATIONS, COMMON_METHODS, DOMAINS, FIELDS, INTERFACE_SUFFIXES, LAYERS, NOUNS, ROLES,
     Role,
 };
-use crate::Random;
+use crate::random::Random;
 
 pub const MODULE: &str = "example.com/shop";
 pub const BASE: &str = "base";

@@ -6,7 +6,7 @@ use std::str::FromStr;
 use clap::ValueEnum;
 use rand::RngExt;
 
-use crate::Random;
+use crate::random::Random;
 
 /// A command whose reply follows from which pairs implement.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, ValueEnum)]

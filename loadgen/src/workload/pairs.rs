@@ -4,8 +4,8 @@ use foldhash::{HashSet, HashSetExt};
 use rand::RngExt;
 use rand::seq::SliceRandom;
 
-use crate::Random;
 use crate::catalog::Catalog;
+use crate::random::Random;
 
 /// A question, as indices into a catalog, and its answer.
 #[derive(Clone, Copy, Debug)]

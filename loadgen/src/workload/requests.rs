@@ -9,9 +9,10 @@ use rand_distr::Zipf;
 use super::keys::Keys;
 use super::mix::{Command, Mix};
 use super::pairs::{self, Pair};
+use crate::Options;
 use crate::catalog::Catalog;
 use crate::failure::Failure;
-use crate::{Options, Random};
+use crate::random::Random;
 
 /// All that it takes to write a request, and later to judge its reply.
 #[derive(Clone, Copy, Debug)]

@@ -7,16 +7,15 @@ use itab_core::query::{Budget, Check, CheckResult, Env, Query, QueryError, Quest
 use itab_core::source::fs::Disk;
 use itab_core::source::names_a_place;
 use itab_core::types::TypeId;
-use itab_core::workspace::Snapshot;
+use itab_core::workspace::{Needs, Snapshot};
 use serde::de::DeserializeOwned;
 
 use super::args::Common;
 use super::load;
 use super::outcome::Error;
-use super::output::Output;
+use super::output::{Label, Output};
 use crate::client::{Client, ClientError};
 use crate::wire::{self, ErrorCode};
-use itab_core::workspace::Needs;
 
 /// How many bytes of a batch's requests are on their way at once. They must fit in the sockets'
 /// buffers, since the service stops reading while its replies wait.
@@ -48,18 +47,9 @@ impl From<QueryError> for Refusal {
     }
 }
 
-impl TryFrom<Error> for Refusal {
-    type Error = Error;
-
-    /// Fails on errors that concern more than one question.
-    fn try_from(error: Error) -> Result<Refusal, Error> {
-        match error {
-            Error::Query(error) => Ok(error.into()),
-            Error::Client(ClientError::Reply { code, message }) => {
-                Ok(Refusal { unknown: code == ErrorCode::Unknown.as_str(), message })
-            }
-            other => Err(other),
-        }
+impl Refusal {
+    pub fn label(&self) -> Label {
+        if self.unknown { Label::Unknown } else { Label::Error }
     }
 }
 
@@ -77,8 +67,7 @@ impl Backend {
             return Ok(Backend::Remote(client, Viewpoint { folder, root }));
         }
         let snapshot = load::load(common.source.into(), &needs)?;
-        output.warn(&snapshot.warnings());
-        output.shorten_names_of(&snapshot);
+        output.prepare_for(&snapshot);
         Ok(Backend::Local(Box::new(snapshot)))
     }
 
@@ -206,6 +195,12 @@ fn pipeline<T: DeserializeOwned, Word: AsRef<[u8]>>(
             }
         }
         awaited = awaited.checked_sub(1)?;
-        Some(client.receive_as().map(Ok).or_else(|error| Error::from(error).try_into().map(Err)))
+        Some(match client.receive_as() {
+            Ok(reply) => Ok(Ok(reply)),
+            Err(ClientError::Reply { code, message }) => {
+                Ok(Err(Refusal { unknown: code == ErrorCode::Unknown.as_str(), message }))
+            }
+            Err(error) => Err(error.into()),
+        })
     })
 }

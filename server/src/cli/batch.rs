@@ -3,13 +3,13 @@
 use std::collections::HashSet;
 
 use itab_core::query::CheckResult;
+use itab_core::workspace::Needs;
 use serde_json::json;
 
 use super::args::Common;
 use super::backend::{Backend, Outcome, Refusal};
 use super::outcome::{Error, Status};
 use super::output::{self, Output};
-use itab_core::workspace::Needs;
 
 /// A line of input that is not blank.
 struct Line<'a> {
@@ -30,8 +30,7 @@ impl<'a> Line<'a> {
     }
 
     fn report(&self, refusal: &Refusal) {
-        let label = if refusal.unknown { "unknown" } else { "error" };
-        output::report(label, &format!("line {}: {}", self.number, refusal.message));
+        output::report(refusal.label(), &format!("line {}: {}", self.number, refusal.message));
     }
 }
 
@@ -43,12 +42,7 @@ pub fn check(input: &str, common: Common) -> Result<Status, Error> {
         pairs.iter().flat_map(|&(ty, interface)| [ty, interface]).collect();
 
     let (json, mut output) = (common.json, Output::new(common.json));
-    let needs = Needs {
-        expressions: distinct.into_iter().collect(),
-        packages: Vec::new(),
-        searches: false,
-        bodies: false,
-    };
+    let needs = Needs { expressions: distinct.into_iter().collect(), ..Needs::default() };
     let mut backend = Backend::open(common, needs, &mut output)?;
     let worst = match json {
         true => explain_each(&lines, backend.checks(&pairs), &mut output)?,
@@ -67,13 +61,15 @@ fn add_column(
     for line in lines {
         let verdict =
             line.pair.and_then(|_| verdicts.next()).unwrap_or_else(|| Err(Line::malformed()));
-        let word = match &verdict {
-            Ok(true) => "yes",
-            Ok(false) => "no",
-            Err(Refusal { unknown: true, .. }) => "unknown",
-            Err(_) => "error",
+        let (word, status) = match verdict {
+            Ok(true) => ("yes", Status::Yes),
+            Ok(false) => ("no", Status::No),
+            Err(refusal) => {
+                line.report(&refusal);
+                (refusal.label().as_str(), Status::Trouble)
+            }
         };
-        worst = worst.max(verdict.inspect_err(|refusal| line.report(refusal)).ok().into());
+        worst = worst.max(status);
         output.line(format_args!("{}\t{word}", line.text))?;
     }
     Ok(worst)

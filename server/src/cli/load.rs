@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use indicatif::ProgressBar;
-use itab_core::source::{Config, LoadError, Progress};
+use itab_core::source::{Config, LoadError};
 use itab_core::workspace::{Needs, Snapshot, Workspace};
 
 use super::outcome::Error;
@@ -16,22 +16,22 @@ const TICK: Duration = Duration::from_millis(80);
 
 pub fn load(config: Config, needs: &Needs<'_>) -> Result<Snapshot, LoadError> {
     let config = Config { declarations_only: needs.are_declarations_enough(), ..config };
-    // Freeing the parses one by one takes longer than most questions.
-    let workspace = Box::leak(Box::new(Workspace::new(config)));
-    with_spinner(workspace.progress(), || workspace.load_for(needs))
+    with_workspace(config, |workspace| workspace.load_for(needs))
 }
 
 /// The working tree, and the git revision `name`.
 pub fn load_with_revision(config: Config, name: &str) -> Result<(Snapshot, Snapshot), Error> {
-    let workspace = Box::leak(Box::new(Workspace::new(config)));
-    with_spinner(workspace.progress(), || {
+    with_workspace(config, |workspace| {
         let working = workspace.load()?;
         let revision = workspace.load_revision(&working, name)?;
         Ok((working, revision.snapshot))
     })
 }
 
-fn with_spinner<T>(progress: Progress, work: impl FnOnce() -> T) -> T {
+fn with_workspace<T>(config: Config, work: impl FnOnce(&mut Workspace) -> T) -> T {
+    // Freeing the parses one by one takes longer than most questions.
+    let workspace = Box::leak(Box::new(Workspace::new(config)));
+    let progress = workspace.progress();
     let (working, finished) = mpsc::channel::<()>();
     let still_working = move |wait| finished.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);
     thread::scope(|scope| {
@@ -44,7 +44,7 @@ fn with_spinner<T>(progress: Progress, work: impl FnOnce() -> T) -> T {
                 spinner.finish_and_clear();
             }
         });
-        let result = work();
+        let result = work(workspace);
         drop(working);
         result
     })

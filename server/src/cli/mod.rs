@@ -19,12 +19,13 @@ use clap::{CommandFactory, FromArgMatches, Subcommand};
 use crate::{mcp, service};
 use args::{Cli, OtherCommand};
 use outcome::{Error, Status};
+use output::Label;
 use questions::subcommand;
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
     let status = run().unwrap_or_else(|error| {
-        output::report("error", &error.to_string());
+        output::report(Label::Error, &error.to_string());
         Status::Trouble
     });
     ExitCode::from(status as u8)

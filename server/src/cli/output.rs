@@ -11,7 +11,7 @@ use itab_core::query::{Answer, Cause};
 use itab_core::workspace::Snapshot;
 use serde::Serialize;
 
-use crate::render::{self, NOTHING_FOUND, Printable, Render, Sarif, ShortNames, Text};
+use crate::render::{NOTHING_FOUND, Printable, Render, Sarif, ShortNames, Text};
 
 const BUFFER: usize = 64 << 10;
 
@@ -30,14 +30,34 @@ pub fn unless_closed(written: io::Result<()>) -> io::Result<()> {
     )
 }
 
+/// The kind of a line on standard error.
+#[derive(Clone, Copy, PartialEq, Eq)]
+pub enum Label {
+    Error,
+    Unknown,
+    Warning,
+    Note,
+}
+
+impl Label {
+    pub fn as_str(self) -> &'static str {
+        match self {
+            Label::Error => "error",
+            Label::Unknown => "unknown",
+            Label::Warning => "warning",
+            Label::Note => "note",
+        }
+    }
+}
+
 /// Writes one labelled line to standard error, in one piece.
-pub fn report(label: &str, message: &str) {
+pub fn report(label: Label, message: &str) {
     static COLOURED: LazyLock<bool> =
         LazyLock::new(|| AutoStream::choice(&io::stderr()) != ColorChoice::Never);
-    let colour = if label == "error" { AnsiColor::Red } else { AnsiColor::Yellow };
+    let colour = if label == Label::Error { AnsiColor::Red } else { AnsiColor::Yellow };
     let style =
         if *COLOURED { Style::new().bold().fg_color(Some(colour.into())) } else { Style::new() };
-    let line = format!("itab: {style}{label}{style:#}: {}\n", Printable(message));
+    let line = format!("itab: {style}{}{style:#}: {}\n", label.as_str(), Printable(message));
     // There is nowhere left to report a failure to.
     let _ = io::stderr().write_all(line.as_bytes());
 }
@@ -56,20 +76,23 @@ impl Output {
         self.json
     }
 
-    /// Lets the answers from `snapshot` have short names.
-    pub fn shorten_names_of(&mut self, snapshot: &Snapshot) {
-        self.names.iter_mut().for_each(|names| *names = ShortNames::new(snapshot).into());
+    /// Reports the warnings of `snapshot`, and lets its answers have short names.
+    pub fn prepare_for(&mut self, snapshot: &Snapshot) {
+        self.warn(&snapshot.warnings());
+        if let Some(names) = &mut self.names {
+            *names = ShortNames::new(snapshot).into();
+        }
     }
 
     fn note(&self, note: &str) {
-        report("note", &self.names.clone().unwrap_or_default().shorten(note));
+        report(Label::Note, &self.names.clone().unwrap_or_default().shorten(note));
     }
 
     /// Reports each cause that has not been reported yet.
-    pub fn warn(&mut self, causes: &[Cause]) {
+    fn warn(&mut self, causes: &[Cause]) {
         for message in causes.iter().map(Cause::to_string) {
             if !self.warned.contains(&message) {
-                report("warning", &message);
+                report(Label::Warning, &message);
                 self.warned.insert(message);
             }
         }
@@ -80,7 +103,7 @@ impl Output {
     }
 
     pub fn json(&mut self, value: &impl Serialize) -> io::Result<()> {
-        unless_closed(render::json_line(&mut self.out, value))
+        unless_closed(json_line(&mut self.out, value))
     }
 
     pub fn flush(&mut self) -> io::Result<()> {
@@ -89,7 +112,7 @@ impl Output {
 
     pub fn show<Q: Render>(&mut self, answer: &Q::Answer) -> io::Result<()> {
         unless_closed(if self.json {
-            render::json_lines(&mut self.out, answer)
+            answer.objects().try_for_each(|object| json_line(&mut self.out, &object))
         } else {
             let coloured = AutoStream::choice(&io::stdout()) != ColorChoice::Never;
             let mut text = Text::new(&mut self.out, coloured, io::stdout().is_terminal());
@@ -115,9 +138,16 @@ impl Output {
         }
         answer.notes().iter().for_each(|note| self.note(&note.to_string()));
         if !answer.causes().is_empty() {
-            report("warning", "this listing is incomplete");
+            report(Label::Warning, "this listing is incomplete");
         }
-        Q::summary(answer).inspect(|summary| self.note(summary));
+        if let Some(summary) = Q::summary(answer) {
+            self.note(&summary);
+        }
         Ok(())
     }
+}
+
+fn json_line(out: &mut impl Write, value: &impl Serialize) -> io::Result<()> {
+    serde_json::to_writer(&mut *out, value)?;
+    out.write_all(b"\n")
 }

@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint, value_parser};
 use itab_core::query::{Answer, Check, Diff, Field, Itabs, Parameter, Query, Question, Stubs};
+use itab_core::workspace::Needs;
 
 use super::args::Common;
 use super::backend::Backend;
@@ -13,7 +14,6 @@ use super::outcome::{Error, Status};
 use super::output::Output;
 use super::{batch, input, load, scope_hint, stubs};
 use crate::render::Render;
-use itab_core::workspace::Needs;
 
 const BASE: &str = "base";
 const SARIF: &str = "sarif";
@@ -29,14 +29,7 @@ pub fn subcommand<Q: Render>() -> QuestionSubcommand {
         name @ Check::NAME => QuestionSubcommand { name, grammar: check_grammar, run: run_check },
         name @ Diff::NAME => QuestionSubcommand { name, grammar: diff_grammar, run: run_diff },
         name @ Itabs::NAME => QuestionSubcommand { name, grammar: itabs_grammar, run: run::<Q> },
-        name @ Stubs::NAME => QuestionSubcommand {
-            name,
-            grammar: || stubs::with_write_option(grammar::<Stubs>()),
-            run: |matches| {
-                let (answer, mut output) = ask::<Stubs>(matches)?;
-                stubs::conclude(matches, answer, &mut output)
-            },
-        },
+        name @ Stubs::NAME => QuestionSubcommand { name, grammar: stubs_grammar, run: run_stubs },
         name => QuestionSubcommand { name, grammar: grammar::<Q>, run: run::<Q> },
     }
 }
@@ -85,6 +78,7 @@ fn conclude<Q: Render>(
         Some(log) => output.show_sarif::<Q>(&log(&answer), &answer)?,
         None => output.show::<Q>(&answer)?,
     }
+    // The process is about to end, which frees everything at once.
     Ok(std::mem::ManuallyDrop::new(answer).verdict().into())
 }
 
@@ -145,13 +139,21 @@ fn run_diff(matches: &ArgMatches) -> Result<Status, Error> {
     let common = common(matches);
     let (mut query, mut output) = (read_query::<Diff>(matches, &common)?, Output::new(common.json));
     let (working, base) = load::load_with_revision(common.source.into(), revision)?;
-    output.warn(&working.warnings());
-    output.shorten_names_of(&working);
+    output.prepare_for(&working);
     query.question = query.question.since(base);
     let answer = working.answer(&query)?;
     // The process is about to end, which frees everything at once.
     std::mem::forget((working, query));
     conclude::<Diff>(matches, answer, output)
+}
+
+fn stubs_grammar() -> Command {
+    stubs::with_write_option(grammar::<Stubs>())
+}
+
+fn run_stubs(matches: &ArgMatches) -> Result<Status, Error> {
+    let (answer, mut output) = ask::<Stubs>(matches)?;
+    stubs::conclude(matches, answer, &mut output)
 }
 
 fn itabs_grammar() -> Command {

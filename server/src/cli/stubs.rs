@@ -10,7 +10,7 @@ use itab_core::query::{Answer, FileEdit, Stubs, StubsResult};
 use tempfile::NamedTempFile;
 
 use super::outcome::{Error, Status};
-use super::output::{self, Output};
+use super::output::{self, Label, Output};
 
 const WRITE: &str = "write";
 
@@ -32,7 +32,10 @@ pub fn conclude(
     match written {
         Some(Ok(())) if !output.is_json() => {
             let added = Vec::from_iter(answer.methods.drain(..).map(|it| it.method));
-            output::report("note", &format!("added {} to {}", added.join(", "), path.display()));
+            output::report(
+                Label::Note,
+                &format!("added {} to {}", added.join(", "), path.display()),
+            );
             answer.imports.clear();
             if !answer.problems.is_empty() {
                 output.show::<Stubs>(&answer)?;

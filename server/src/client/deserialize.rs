@@ -1,15 +1,20 @@
 //! Builds any [`Deserialize`] value from a reply as its bytes arrive.
 
 use std::fmt::Display;
+use std::io::{self, Read};
+use std::net::TcpStream;
 
 use serde::de::value::MapDeserializer;
-use serde::de::{self, DeserializeSeed, IntoDeserializer, MapAccess, SeqAccess, Visitor};
+use serde::de::{
+    self, DeserializeOwned, DeserializeSeed, IntoDeserializer, MapAccess, SeqAccess, Visitor,
+};
 use serde::{Deserialize, Deserializer, forward_to_deserialize_any};
 
-use super::{Client, ClientError};
+use super::ClientError;
 use crate::resp::{MalformedReply, Token, parse_token};
 
 const MAX_NESTING: usize = 64;
+const READ_SIZE: usize = 64 << 10;
 
 type Result<T> = std::result::Result<T, ClientError>;
 
@@ -19,9 +24,39 @@ impl de::Error for ClientError {
     }
 }
 
+/// A connection, and what has arrived on it.
+#[derive(Debug)]
+pub(super) struct Replies {
+    pub(super) stream: TcpStream,
+    received: Vec<u8>,
+    consumed: usize,
+}
+
+impl Replies {
+    pub(super) fn new(stream: TcpStream) -> Replies {
+        Replies { stream, received: Vec::new(), consumed: 0 }
+    }
+
+    pub(super) fn read<T: DeserializeOwned>(&mut self) -> Result<T> {
+        T::deserialize(Incoming { replies: self, depth: 0 })
+    }
+
+    fn read_more(&mut self) -> io::Result<()> {
+        self.received.drain(..std::mem::take(&mut self.consumed));
+        let mut chunk = [0; READ_SIZE];
+        match self.stream.read(&mut chunk) {
+            Ok(0) => return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "it was closed")),
+            Ok(count) => self.received.extend_from_slice(&chunk[..count]),
+            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
+            Err(error) => return Err(error),
+        }
+        Ok(())
+    }
+}
+
 /// The next value on a connection.
-pub(super) struct Incoming<'a> {
-    client: &'a mut Client,
+struct Incoming<'a> {
+    replies: &'a mut Replies,
     depth: usize,
 }
 
@@ -33,10 +68,6 @@ struct Elements<'a> {
 }
 
 impl<'a> Incoming<'a> {
-    pub(super) fn new(client: &'a mut Client) -> Self {
-        Incoming { client, depth: 0 }
-    }
-
     fn elements<T>(
         self,
         left: usize,
@@ -58,13 +89,13 @@ impl<'de> Deserializer<'de> for Incoming<'_> {
     type Error = ClientError;
 
     fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
-        let client = &mut *self.client;
+        let replies = &mut *self.replies;
         loop {
-            let Some((token, used)) = parse_token(&client.received[client.consumed..])? else {
-                client.read_more()?;
+            let Some((token, used)) = parse_token(&replies.received[replies.consumed..])? else {
+                replies.read_more()?;
                 continue;
             };
-            client.consumed += used;
+            replies.consumed += used;
             return match token {
                 Token::Status(text) | Token::Bulk(text) => match str::from_utf8(text) {
                     Ok(text) => visitor.visit_str(text),
@@ -85,8 +116,8 @@ impl<'de> Deserializer<'de> for Incoming<'_> {
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         loop {
-            match parse_token(&self.client.received[self.client.consumed..])? {
-                None => self.client.read_more()?,
+            match parse_token(&self.replies.received[self.replies.consumed..])? {
+                None => self.replies.read_more()?,
                 Some((Token::Null, _)) => return self.deserialize_any(visitor),
                 Some(_) => return visitor.visit_some(self),
             }
@@ -124,7 +155,7 @@ fn visit_error<'de, V: Visitor<'de>>(text: &str, depth: usize, visitor: V) -> Re
 
 impl Elements<'_> {
     fn child(&mut self) -> Incoming<'_> {
-        Incoming { client: self.parent.client, depth: self.parent.depth + 1 }
+        Incoming { replies: self.parent.replies, depth: self.parent.depth + 1 }
     }
 }
 

@@ -1,8 +1,9 @@
 //! A blocking client for the service.
 
 mod deserialize;
+mod error;
 
-use std::io::{self, Read, Write};
+use std::io::{self, Write};
 use std::net::{TcpStream, ToSocketAddrs};
 use std::time::Duration;
 
@@ -10,16 +11,15 @@ use itab_core::query::{Query, Question};
 use serde::de::DeserializeOwned;
 use serde_json::Value;
 
-use crate::resp::{self, MalformedReply};
-use crate::wire;
-use deserialize::Incoming;
+use crate::{resp, wire};
+use deserialize::Replies;
+pub use error::ClientError;
 
 /// The environment variable that holds the password, for the service and its clients.
 pub const PASSWORD_VARIABLE: &str = "ITAB_PASSWORD";
 
 /// How long connecting and the greeting may each take.
 const CONNECT_TIMEOUT: Duration = Duration::from_secs(10);
-const READ_SIZE: usize = 64 << 10;
 
 /// The password in [`PASSWORD_VARIABLE`], unless it is unset or empty.
 pub fn password_from_environment() -> Option<Vec<u8>> {
@@ -27,43 +27,11 @@ pub fn password_from_environment() -> Option<Vec<u8>> {
     (!password.is_empty()).then_some(password)
 }
 
-/// Why a call gave no answer.
-#[derive(Debug, thiserror::Error)]
-pub enum ClientError {
-    /// No connection could be made.
-    #[error("cannot connect to {address}: {error}")]
-    Connect {
-        /// The address as it was given.
-        address: String,
-        /// What the system said.
-        error: io::Error,
-    },
-    /// The connection broke.
-    #[error("the connection to the service failed: {0}")]
-    Io(#[from] io::Error),
-    /// The other end does not speak RESP.
-    #[error(transparent)]
-    Malformed(#[from] MalformedReply),
-    /// The reply does not fit the type that was asked for. The connection is of no more use.
-    #[error("the server's reply is not one of itab's: {0}")]
-    Unexpected(String),
-    /// The service replied with an error. The connection is still good.
-    #[error("{message}")]
-    Reply {
-        /// The first word, such as `NOTYPE`, `UNKNOWN` or `ERR`.
-        code: String,
-        /// The rest.
-        message: String,
-    },
-}
-
 /// One connection to the service, speaking RESP 3.
 #[derive(Debug)]
 pub struct Client {
-    stream: TcpStream,
     unsent: Vec<u8>,
-    received: Vec<u8>,
-    consumed: usize,
+    replies: Replies,
 }
 
 impl Client {
@@ -80,7 +48,7 @@ impl Client {
         let address = address.to_string();
         let stream = open(&address).map_err(|error| ClientError::Connect { address, error })?;
         stream.set_nodelay(true)?;
-        let mut client = Client { stream, unsent: Vec::new(), received: Vec::new(), consumed: 0 };
+        let mut client = Client { unsent: Vec::new(), replies: Replies::new(stream) };
         client.set_timeout(Some(CONNECT_TIMEOUT))?;
         match password {
             Some(password) => client.call(&[b"HELLO", &b"3"[..], b"AUTH", b"default", password])?,
@@ -92,8 +60,8 @@ impl Client {
 
     /// Sets how long a call waits on a silent service. At first it waits for ever.
     pub fn set_timeout(&mut self, timeout: Option<Duration>) -> io::Result<()> {
-        self.stream.set_read_timeout(timeout)?;
-        self.stream.set_write_timeout(timeout)
+        self.replies.stream.set_read_timeout(timeout)?;
+        self.replies.stream.set_write_timeout(timeout)
     }
 
     /// Sends one command and returns its reply, as [`Client::receive`] does.
@@ -121,25 +89,13 @@ impl Client {
 
     /// The next reply, read straight into a `T` as if it were JSON.
     pub fn receive_as<T: DeserializeOwned>(&mut self) -> Result<T, ClientError> {
-        let sent = self.stream.write_all(&self.unsent);
+        let sent = self.replies.stream.write_all(&self.unsent);
         self.unsent.clear();
-        match (sent, T::deserialize(Incoming::new(self))) {
+        match (sent, self.replies.read()) {
             // A service that hung up has often said why, which tells more than a broken pipe.
             (Err(error), Err(ClientError::Io(_))) => Err(error.into()),
             (_, reply) => reply,
         }
-    }
-
-    fn read_more(&mut self) -> io::Result<()> {
-        self.received.drain(..std::mem::take(&mut self.consumed));
-        let mut chunk = [0; READ_SIZE];
-        match self.stream.read(&mut chunk) {
-            Ok(0) => return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "it was closed")),
-            Ok(count) => self.received.extend_from_slice(&chunk[..count]),
-            Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
-            Err(error) => return Err(error),
-        }
-        Ok(())
     }
 }
 

@@ -7,8 +7,7 @@ mod reply;
 mod tools;
 
 use std::io;
-use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use itab_core::query::Budget;
@@ -21,13 +20,12 @@ use rmcp::model::{
 use rmcp::service::{RequestContext, ServerInitializeError};
 use rmcp::{ErrorData, RoleServer, ServerHandler, ServiceExt};
 
+use crate::job::JobControl;
 use crate::render::ShortNames;
+use crate::threads::{STACK_BYTES, lock};
 use crate::watch::{ReloadError, Reloader, Reloads, WatchOptions};
 use reply::Call;
 use tools::{INSTRUCTIONS, TOOLS, Tool};
-
-/// As much as a program's main thread has, for deep types.
-const STACK_BYTES: usize = 8 << 20;
 
 /// The options of `itab mcp`.
 #[derive(Clone, Debug, clap::Args)]
@@ -66,16 +64,6 @@ struct Server {
     names: Mutex<Arc<ShortNames>>,
 }
 
-/// Stops a search when the call that waits for it is dropped.
-#[derive(Default)]
-struct CancelOnDrop(Arc<AtomicBool>);
-
-impl Drop for CancelOnDrop {
-    fn drop(&mut self) {
-        self.0.store(true, Relaxed);
-    }
-}
-
 impl Server {
     /// The source with every save so far, or else what to tell the caller.
     async fn snapshot(&self) -> Result<Snapshot, String> {
@@ -87,7 +75,7 @@ impl Server {
     }
 
     fn names_for(&self, snapshot: &Snapshot) -> Arc<ShortNames> {
-        let mut names = self.names.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut names = lock(&self.names);
         if !names.hold_for(snapshot) {
             *names = ShortNames::new(snapshot).into();
         }
@@ -99,8 +87,10 @@ impl Server {
         tool: &'static Tool,
         arguments: arguments::Arguments,
     ) -> Result<CallToolResult, String> {
-        let (snapshot, cancel) = (self.snapshot().await?, CancelOnDrop::default());
-        let budget = Budget::default().cancelled_by(cancel.0.clone());
+        let snapshot = self.snapshot().await?;
+        // This call is dropped if the client cancels it, which stops the search.
+        let job = JobControl::default();
+        let budget = job.govern(Budget::default());
         let call = Call { names: self.names_for(&snapshot), snapshot, budget };
         let work = tokio::task::spawn_blocking(move || (tool.call)(arguments, &call));
         work.await.map_err(|_| "internal error; other questions may still work".to_owned())?

@@ -14,7 +14,7 @@ const RESERVED: &AsciiSet =
     &NON_ALPHANUMERIC.remove(b'/').remove(b'.').remove(b'-').remove(b'_').remove(b'~');
 
 /// One run of a command that finds faults.
-#[derive(Debug, Default)]
+#[derive(Debug)]
 pub struct Sarif {
     /// The name and the summary of each rule.
     pub rules: Vec<(String, &'static str)>,

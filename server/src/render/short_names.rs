@@ -1,11 +1,13 @@
 //! Writes `store.Order` for `example.com/shop/store.Order`, where that means the same.
 
 use std::borrow::Cow;
-use std::sync::{Arc, Mutex, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use foldhash::HashMap;
 use itab_core::source::qualified_names;
 use itab_core::workspace::{Build, Snapshot};
+
+use crate::threads::lock;
 
 /// Puts package names in the place of import paths. The default leaves every name as it is.
 ///
@@ -37,7 +39,7 @@ impl ShortNames {
         let Some(snapshot) = self.snapshot.as_ref().filter(|_| text.contains('.')) else {
             return text;
         };
-        let mut known = self.known.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut known = lock(&self.known);
         let (mut short, mut done) = (String::new(), 0);
         for (path, name) in qualified_names(&text) {
             let package = known

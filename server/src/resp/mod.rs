@@ -12,7 +12,7 @@ mod serialize;
 mod writer;
 
 pub use protocol_error::ProtocolError;
-pub use reply::{MalformedReply, Token, parse_token, reply_length};
+pub use reply::{MalformedReply, ReplyScan, Token, parse_token, reply_length};
 pub(crate) use request::ShortRequest;
 pub use request::{Progress, Request, RequestLimits, RequestParser};
 pub use serialize::SerializeError;

@@ -58,15 +58,31 @@ pub fn parse_token(input: &[u8]) -> Result<Option<(Token<'_>, usize)>, Malformed
 
 /// The length of the whole reply at the start of `input`, or `None` if it is incomplete.
 ///
-/// This starts over on each call. Read a large reply with [`parse_token`] as it arrives.
+/// This starts over on each call. For a large reply that arrives in parts, keep a [`ReplyScan`].
 pub fn reply_length(input: &[u8]) -> Result<Option<usize>, MalformedReply> {
-    let (mut length, mut awaited) = (0, 1usize);
-    while awaited > 0 {
-        let Some((token, used)) = parse_token(&input[length..])? else { return Ok(None) };
-        length += used;
-        awaited = (awaited - 1).saturating_add(token.children());
+    ReplyScan::default().resume(input)
+}
+
+/// How far a reply is known to be whole tokens, so that a long one costs no more than its length.
+#[derive(Clone, Copy, Debug, Default)]
+pub struct ReplyScan {
+    length: usize,
+    /// The values to come after the next.
+    awaited: usize,
+}
+
+impl ReplyScan {
+    /// Like [`reply_length`]. After `None`, call it again once `input` has grown.
+    pub fn resume(&mut self, input: &[u8]) -> Result<Option<usize>, MalformedReply> {
+        while let Some((token, used)) = parse_token(input.get(self.length..).unwrap_or_default())? {
+            let length = self.length + used;
+            let Some(awaited) = self.awaited.saturating_add(token.children()).checked_sub(1) else {
+                return Ok(Some(length));
+            };
+            *self = ReplyScan { length, awaited };
+        }
+        Ok(None)
     }
-    Ok(Some(length))
 }
 
 fn any_token(input: &[u8]) -> Result<Option<(Token<'_>, usize)>, MalformedReply> {

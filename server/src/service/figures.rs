@@ -84,10 +84,10 @@ pub(super) fn figures(state: &State) -> Vec<Figure> {
 pub(super) fn info(state: &State, wanted: &[&[u8]]) -> String {
     let asked = |name: &str| wanted.iter().any(|word| word.eq_ignore_ascii_case(name.as_bytes()));
     let all = wanted.is_empty() || ["all", "default", "everything"].into_iter().any(asked);
-    let (figures, mut text) = (figures(state), String::new());
+    let (figures, fields, mut text) = (figures(state), text_fields(state), String::new());
     for section in SECTIONS.into_iter().filter(|section| all || asked(section)) {
         let _ = write!(text, "# {section}\r\n");
-        for (name, value) in text_fields(state, section) {
+        for (_, name, value) in fields.iter().filter(|field| field.0 == section) {
             let _ = write!(text, "{name}:{}\r\n", value.replace(char::is_control, " "));
         }
         for Figure { name, value, .. } in figures.iter().filter(|it| it.section == section) {
@@ -98,23 +98,19 @@ pub(super) fn info(state: &State, wanted: &[&[u8]]) -> String {
     text
 }
 
-/// The fields of `INFO` that are not numbers to plot.
-fn text_fields(state: &State, section: &str) -> Vec<(&'static str, String)> {
-    match section {
-        "Server" => vec![
-            ("itab_version", env!("CARGO_PKG_VERSION").into()),
-            ("process_id", std::process::id().to_string()),
-        ],
+/// The section, name and value of each field of `INFO` that is not a number to plot.
+fn text_fields(state: &State) -> Vec<(&'static str, &'static str, String)> {
+    let [server, _, _, _, replication, _, source] = SECTIONS;
+    let failure = state.reloads.status().failure;
+    let mut fields = vec![
+        (server, "itab_version", env!("CARGO_PKG_VERSION").into()),
+        (server, "process_id", std::process::id().to_string()),
         // Some clients will talk only to a primary.
-        "Replication" => vec![("role", "master".into()), ("connected_slaves", "0".into())],
-        "Source" => {
-            let failure = state.reloads.status().failure;
-            let status = if failure.is_some() { "failed" } else { "ok" };
-            let mut fields =
-                vec![("source", state.source_name.clone()), ("last_reload_status", status.into())];
-            fields.extend(failure.map(|why| ("last_reload_error", why.to_string())));
-            fields
-        }
-        _ => Vec::new(),
-    }
+        (replication, "role", "master".into()),
+        (replication, "connected_slaves", "0".into()),
+        (source, "source", state.source_name.clone()),
+        (source, "last_reload_status", if failure.is_some() { "failed" } else { "ok" }.into()),
+    ];
+    fields.extend(failure.map(|why| (source, "last_reload_error", why.to_string())));
+    fields
 }

@@ -6,7 +6,7 @@ use itab_core::types::TypeId;
 use itab_core::workspace::Snapshot;
 
 use super::memo::Memo;
-use crate::wakeup::Wakeup;
+use crate::threads::Wakeup;
 
 pub(super) struct Generation {
     pub(super) number: u64,

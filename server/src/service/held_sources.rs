@@ -1,8 +1,10 @@
 //! The source that unfinished transactions began on, of which only so much is kept.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError, Weak};
+use std::sync::{Arc, Mutex, Weak};
 
 use itab_core::workspace::Snapshot;
+
+use crate::threads::lock;
 
 /// The oldest is never given up, so that some transaction finishes however often reloads come.
 const MAX_HELD: usize = 2;
@@ -45,8 +47,4 @@ impl HeldSources {
     pub(super) fn count_besides(&self, current: &Snapshot) -> usize {
         lock(&self.0).iter().filter_map(Weak::upgrade).filter(|hold| !hold.is_on(current)).count()
     }
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

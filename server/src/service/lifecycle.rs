@@ -13,9 +13,9 @@ use tokio::sync::oneshot;
 
 use super::net::{Acceptor, BoundSocket, WorkerHandle};
 use super::reload::{self, Publisher};
-use super::state::{STACK_BYTES, State};
+use super::state::State;
 use super::{Options, ServeError, maintenance, metrics};
-use crate::wakeup::Wakeup;
+use crate::threads::{self, Wakeup};
 use crate::watch::{ReloadThread, Reloader, WatchOptions};
 
 /// Descriptors that clients may not take, so that a reload can open files and run `go`.
@@ -100,8 +100,7 @@ impl Service {
         work: impl FnOnce(&State) + Send + 'static,
     ) -> io::Result<()> {
         let state = self.state.clone();
-        let thread = thread::Builder::new().name(name.into()).stack_size(STACK_BYTES);
-        self.background.push((wakeup, thread.spawn(move || work(&state))?));
+        self.background.push((wakeup, threads::spawn(name, move || work(&state))?));
         Ok(())
     }
 
@@ -116,28 +115,22 @@ impl Service {
             (0..state.counters.workers.len()).map(|i| WorkerHandle::spawn(state.clone(), i));
         let workers = workers.collect::<io::Result<Vec<_>>>()?;
         let (stop, stopped) = oneshot::channel();
-        let (report, started) = std::sync::mpsc::channel::<ServeError>();
-        let accept = move || {
-            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build();
-            let outcome = runtime.map_err(ServeError::from).and_then(|runtime| {
-                let _inside = runtime.enter();
-                if let Some(metrics) = metrics {
-                    runtime.spawn(metrics::serve(metrics.listen()?, state.clone()));
-                }
-                Ok((socket.listen()?, runtime))
-            });
-            let (listener, runtime) = match outcome {
-                Ok(listening) => listening,
-                Err(error) => return drop(report.send(error)),
-            };
-            drop(report);
+        let scraped = state.clone();
+        let listen = move || {
+            let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+            let _inside = runtime.enter();
+            if let Some(metrics) = metrics {
+                runtime.spawn(metrics::serve(metrics.listen()?, scraped));
+            }
+            Ok::<_, ServeError>((socket.listen()?, runtime))
+        };
+        let thread = threads::spawn_prepared("itab-accept", listen, move |(listener, runtime)| {
             runtime.block_on(Acceptor { state: &state, workers: &workers }.run(listener, stopped));
             let draining = Vec::from_iter(workers.into_iter().map(WorkerHandle::drain));
             draining.into_iter().for_each(|thread| drop(thread.join()));
-        };
-        self.acceptor =
-            Some((stop, thread::Builder::new().name("itab-accept".into()).spawn(accept)?));
-        started.recv().map_or(Ok(()), Err)
+        })?;
+        self.acceptor = Some((stop, thread));
+        Ok(())
     }
 }
 

@@ -3,8 +3,8 @@
 //! Invariant: a generation is replaced either by one on newer source, or by an empty one on the
 //! same source. Clients speak only in names, so they cannot notice the second kind.
 
+use std::sync::Arc;
 use std::sync::atomic::Ordering::Relaxed;
-use std::sync::{Arc, PoisonError};
 
 use itab_core::workspace::Snapshot;
 
@@ -12,6 +12,7 @@ use super::Options;
 use super::counters::Count;
 use super::generation::Generation;
 use super::state::State;
+use crate::threads::lock;
 
 /// With more old generations than this unfreed, whoever makes another helps to free them.
 const MAX_UNFREED: usize = 4;
@@ -33,7 +34,7 @@ impl State {
         if self.unfreed.load(Relaxed) > MAX_UNFREED {
             self.collect();
         }
-        let swapping = self.swapping.lock().unwrap_or_else(PoisonError::into_inner);
+        let swapping = lock(&self.swapping);
         let current = self.generations.load();
         if !current.snapshot.has_source_of(&full.snapshot) {
             // The source was reloaded during the caller's request, which must not see that.
@@ -63,7 +64,7 @@ impl State {
             false => self.empty_generation(&snapshot).warmed(*preload),
         };
         drop(current);
-        let swapping = self.swapping.lock().unwrap_or_else(PoisonError::into_inner);
+        let swapping = lock(&self.swapping);
         let next = self.swap(next);
         drop(swapping);
         self.drop_oversized_preload(&next);

@@ -5,8 +5,8 @@ use std::io::{self, Write};
 use itab_core::source::Config;
 use tokio::signal::unix::{Signal, SignalKind, signal};
 
-use super::state::STACK_BYTES;
 use super::{Options, ServeError, Service};
+use crate::threads::STACK_BYTES;
 
 /// Serves until SIGTERM or SIGINT, and reloads on SIGHUP. This is `itab serve`.
 ///

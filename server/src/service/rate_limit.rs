@@ -1,7 +1,9 @@
 //! Keeps work that clients can provoke, but do not need, to a share of the time.
 
-use std::sync::{Mutex, PoisonError};
+use std::sync::Mutex;
 use std::time::{Duration, Instant};
+
+use crate::threads::lock;
 
 /// A debt of time that is paid off as the clock runs.
 pub(super) struct RateLimit {
@@ -16,11 +18,11 @@ impl RateLimit {
     }
 
     pub(super) fn is_available(&self) -> bool {
-        *self.paid_at.lock().unwrap_or_else(PoisonError::into_inner) <= Instant::now() + self.credit
+        *lock(&self.paid_at) <= Instant::now() + self.credit
     }
 
     pub(super) fn charge(&self, cost: Duration) {
-        let mut paid_at = self.paid_at.lock().unwrap_or_else(PoisonError::into_inner);
+        let mut paid_at = lock(&self.paid_at);
         *paid_at = Instant::now().max(*paid_at) + cost;
     }
 }

@@ -16,11 +16,8 @@ use super::generation::Generation;
 use super::held_sources::HeldSources;
 use super::rate_limit::RateLimit;
 use super::work_class::WorkQueues;
-use crate::wakeup::Wakeup;
+use crate::threads::Wakeup;
 use crate::watch::Reloads;
-
-/// As much as a program's main thread has, for loading and for deep types.
-pub(super) const STACK_BYTES: usize = 8 << 20;
 
 /// Clients can cause a burst of ten lines in the log, and then one a second.
 const LOG_LINE_COST: Duration = Duration::from_secs(1);

@@ -8,14 +8,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::os::unix::fs::MetadataExt;
 use std::path::{Path, PathBuf};
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 
 use itab_core::source::Watch;
 use notify::{
     Config, ErrorKind, Event, EventHandler, EventKindMask, PathOp, RecommendedWatcher, Watcher,
 };
 
-use crate::wakeup::Wakeup;
+use crate::threads::{Wakeup, lock};
 
 /// With more changed paths than this, looking at everything is as quick.
 const MAX_PATHS: usize = 1024;
@@ -90,6 +90,12 @@ impl FolderEvents {
         let (watch, entrances, refused, devices, unchecked) = Default::default();
         let watcher = watcher.inspect_err(warn_of_polling).ok();
         FolderEvents { watcher, handler, watch, entrances, refused, devices, unchecked }
+    }
+
+    /// As if the system had no watcher to give.
+    #[cfg(test)]
+    pub fn refused(wakeup: Wakeup) -> FolderEvents {
+        FolderEvents { watcher: None, ..FolderEvents::new(wakeup) }
     }
 
     pub fn watched_folders(&self) -> usize {
@@ -229,8 +235,4 @@ fn is_local(folder: &Path) -> bool {
 #[cfg(not(target_os = "linux"))]
 fn is_local(_: &Path) -> bool {
     false
-}
-
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -4,7 +4,7 @@ use std::io;
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Mutex;
 use std::sync::mpsc::{self, Receiver, RecvTimeoutError};
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 use std::time::{Duration, Instant};
 
 use itab_core::source::{Changes, LoadError};
@@ -13,10 +13,7 @@ use rustix::time::{ClockId, clock_gettime};
 
 use super::events::FolderEvents;
 use super::reloads::{ReloadError, Reloads, Requests, Status};
-use crate::wakeup::Wakeup;
-
-/// As much as a program's main thread has, for deep types.
-const STACK_BYTES: usize = 8 << 20;
+use crate::threads::{self, Wakeup};
 
 /// A burst of changes is over after so long a pause, and is not waited out past the limit.
 const QUIET: Duration = Duration::from_millis(30);
@@ -122,8 +119,7 @@ impl Reloader {
     /// snapshot.
     pub fn spawn(self, subscriber: impl Subscriber) -> io::Result<ReloadThread> {
         let (reloads, (running, ended)) = (self.reloads(), mpsc::channel());
-        let thread = thread::Builder::new().name("itab-reload".into()).stack_size(STACK_BYTES);
-        let thread = thread.spawn(move || {
+        let thread = threads::spawn("itab-reload", move || {
             self.run(subscriber);
             drop(running);
         })?;
@@ -245,5 +241,47 @@ impl Drop for ReloadThread {
         if matches!(ended, Ok(Err(RecvTimeoutError::Disconnected))) {
             drop(self.thread.take().map(JoinHandle::join));
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::fs;
+
+    use itab_core::source::Config;
+
+    use super::*;
+
+    struct Forwarder(Snapshot, mpsc::Sender<Snapshot>);
+
+    impl Subscriber for Forwarder {
+        fn current(&self) -> Option<Snapshot> {
+            Some(self.0.clone())
+        }
+
+        fn updated(&mut self, snapshot: Snapshot, _: Duration) {
+            self.0 = snapshot.clone();
+            self.1.send(snapshot).unwrap();
+        }
+    }
+
+    #[test]
+    fn polling_notices_an_edit_when_there_are_no_watches() {
+        let folder = tempfile::tempdir().unwrap();
+        let file = folder.path().join("m.go");
+        fs::write(folder.path().join("go.mod"), "module m\n\ngo 1.22\n").unwrap();
+        fs::write(&file, "package m").unwrap();
+        let env = ["PATH", "GOROOT"].map(|name| (name.into(), "".into())).into();
+        let config = Config { dir: folder.path().into(), env, ..Config::default() };
+        let mut reloader = Reloader::new(Workspace::new(config), WatchOptions::default());
+        reloader.events = Some(FolderEvents::refused(Wakeup::new().0));
+
+        let (sender, updates) = mpsc::channel();
+        let forwarder = Forwarder(reloader.load().unwrap(), sender);
+        assert_eq!(reloader.reloads().status().watched_folders, 0);
+        let _running = reloader.spawn(forwarder).unwrap();
+        assert!(updates.recv_timeout(SHORTEST_PAUSE * 2).is_err());
+        fs::write(&file, "package m; type T int").unwrap();
+        while updates.recv_timeout(Duration::from_secs(60)).unwrap().resolve("m.T").is_err() {}
     }
 }

@@ -1,13 +1,13 @@
 //! The way to ask for newer source, and to learn how reading it went.
 
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::time::{Duration, Instant};
 
 use itab_core::source::LoadError;
 use itab_core::workspace::Snapshot;
 use tokio::sync::oneshot;
 
-use crate::wakeup::Wakeup;
+use crate::threads::{Wakeup, lock};
 
 /// How often those who wait look at whether the reload is overdue.
 const DEADLINE_CHECK_INTERVAL: Duration = Duration::from_millis(250);
@@ -87,13 +87,13 @@ impl Reloads {
     /// How reloading stands now.
     pub fn status(&self) -> Status {
         let overdue = self.overdue();
-        let status = self.shared().status.clone();
+        let status = lock(&self.shared).status.clone();
         Status { failure: overdue.or(status.failure), ..status }
     }
 
     fn request(&self, full: bool) -> impl Future<Output = Outcome> + use<> {
         let (sender, mut done) = oneshot::channel();
-        let mut shared = self.shared();
+        let mut shared = lock(&self.shared);
         if !shared.stopped {
             // While a reload hangs, those who gave up would pile up.
             let Requests { full: any_full, waiting } = &mut shared.requests;
@@ -118,35 +118,31 @@ impl Reloads {
 
     /// A read from a dead mount cannot be interrupted, so it is others who notice the deadline.
     fn overdue(&self) -> Option<ReloadError> {
-        let is_overdue = self.shared().began.is_some_and(|it| it.elapsed() > self.deadline);
+        let is_overdue = lock(&self.shared).began.is_some_and(|it| it.elapsed() > self.deadline);
         is_overdue.then_some(ReloadError::Overdue(self.deadline))
     }
 
     /// Whether someone waits for the reloading thread.
     pub(super) fn is_awaited(&self) -> bool {
-        let shared = self.shared();
+        let shared = lock(&self.shared);
         shared.stopped || !shared.requests.waiting.is_empty()
     }
 
     /// Takes the requests that a reload which begins now will meet, or gives `None` once stopped.
     pub(super) fn begin(&self, has_deadline: bool) -> Option<Requests> {
-        let mut shared = self.shared();
+        let mut shared = lock(&self.shared);
         shared.began = has_deadline.then(Instant::now);
         (!shared.stopped).then(|| std::mem::take(&mut shared.requests))
     }
 
     pub(super) fn finish(&self, status: Status) {
-        let mut shared = self.shared();
+        let mut shared = lock(&self.shared);
         (shared.status, shared.began) = (status, None);
     }
 
     pub(super) fn stop(&self) {
-        let mut shared = self.shared();
+        let mut shared = lock(&self.shared);
         (shared.stopped, shared.requests) = (true, Requests::default());
         self.wakeup.wake();
-    }
-
-    fn shared(&self) -> MutexGuard<'_, Shared> {
-        self.shared.lock().unwrap_or_else(PoisonError::into_inner)
     }
 }

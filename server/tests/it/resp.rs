@@ -3,8 +3,8 @@
 use std::collections::BTreeMap;
 
 use itab::resp::{
-    MalformedReply, Progress, Protocol, ProtocolError, ReplyWriter, RequestLimits, RequestParser,
-    Token, encode_request, parse_token, reply_length,
+    MalformedReply, Progress, Protocol, ProtocolError, ReplyScan, ReplyWriter, RequestLimits,
+    RequestParser, Token, encode_request, parse_token, reply_length,
 };
 use redis_protocol::resp2::types::OwnedFrame as Frame2;
 use redis_protocol::resp3::types::OwnedFrame as Frame3;
@@ -216,5 +216,15 @@ fn an_error_is_one_line_of_bounded_length() {
 fn replies_that_are_not_resp_are_refused() {
     for input in [&b"HTTP/1.1 400"[..], b":x\r\n", b"+OK\n", b"$1\r\nab\r\n", b"*-2\r\n"] {
         assert_eq!(parse_token(input), Err(MalformedReply), "{}", input.escape_ascii());
+    }
+}
+
+#[test]
+fn a_scan_finds_the_end_of_a_reply_that_arrives_in_parts() {
+    let reply = b"%2\r\n+a\r\n*2\r\n:1\r\n$3\r\nxyz\r\n+b\r\n*0\r\n";
+    let (input, mut scan) = ([&reply[..], b":2\r\n"].concat(), ReplyScan::default());
+    for arrived in 0..=input.len() {
+        let end = (arrived >= reply.len()).then_some(reply.len());
+        assert_eq!(scan.resume(&input[..arrived]), Ok(end), "after {arrived} bytes");
     }
 }

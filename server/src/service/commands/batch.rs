@@ -10,7 +10,7 @@ use itab_core::types::TypeId;
 
 use super::WorkClass;
 use super::error::CommandError;
-use super::job::JobControl;
+use crate::job::JobControl;
 use crate::resp::{Protocol, ReplyWriter, RequestParser};
 use crate::service::counters::{Count, ThreadCounters};
 use crate::service::generation::Generation;
@@ -125,7 +125,10 @@ impl RequestBatch<'_> {
     /// What the answer to one question may cost.
     pub(super) fn budget(&self) -> Budget {
         let budget = Budget::new(self.state.options.limits.client_buffer_bytes);
-        self.job.into_iter().fold(budget, |budget, job| job.govern(budget))
+        match self.job {
+            Some(job) => job.govern(budget),
+            None => budget,
+        }
     }
 
     /// Moves to an empty generation if this one is full, and says whether it did. Ids from before

@@ -1,12 +1,21 @@
 //! The commands' names, their arguments, and what each does.
 
 use std::fmt;
+use std::sync::LazyLock;
+
+use itab_core::query::{Budget, Query, QueryError, Question};
+use itab_core::workspace::Snapshot;
 
 use super::WorkClass;
-use crate::resp::Request;
-use crate::wire::QuestionCommand;
+use super::argument::{Argument, optional, required};
+use crate::resp::{ReplyWriter, Request};
+use crate::wire;
 
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+/// Reads a question's arguments, and writes the answer. On an error it writes nothing.
+pub(super) type Handler =
+    fn(&[&[u8]], &Snapshot, &Budget, &mut ReplyWriter<'_>) -> Result<(), QueryError>;
+
+#[derive(Clone, Copy)]
 pub(super) enum Command {
     Implements,
     MImplements,
@@ -14,7 +23,7 @@ pub(super) enum Command {
     Assert,
     Switch,
     /// One of the command line's questions, and the class of thread that answers it.
-    Question(WorkClass),
+    Question(WorkClass, Handler),
     Reload,
     Info,
     Ping,
@@ -32,15 +41,14 @@ pub(super) enum Command {
     Quit,
 }
 
-pub(super) const ANY: usize = usize::MAX;
+const ANY: usize = usize::MAX;
 
 pub(super) struct Spec {
     pub(super) name: &'static str,
     pub(super) command: Command,
     /// The fewest and the most arguments.
     pub(super) arity: (usize, usize),
-    /// A word for each argument: `[optional]`, `repeated...`, `TOKEN`, or `TOKEN=value`.
-    pub(super) usage: &'static str,
+    pub(super) arguments: &'static [Argument],
     pub(super) summary: &'static str,
 }
 
@@ -48,36 +56,62 @@ const fn spec(
     name: &'static str,
     command: Command,
     arity: (usize, usize),
-    usage: &'static str,
+    arguments: &'static [Argument],
     summary: &'static str,
 ) -> Spec {
-    Spec { name, command, arity, usage, summary }
+    Spec { name, command, arity, arguments, summary }
 }
 
 /// Each command that is no question. The busiest come first.
 #[rustfmt::skip]
-pub(super) const COMMANDS: &[Spec] = &[
-    spec("implements", Command::Implements, (2, 2), "type interface", "Say whether a type implements an interface"),
-    spec("mimplements", Command::MImplements, (2, ANY), "type interface...", "Say which of these interfaces a type implements"),
-    spec("itab", Command::Itab, (2, 2), "type interface", "List a type's methods in an interface's order"),
-    spec("assert", Command::Assert, (3, 3), "static dynamic target", "Say whether a type assertion would panic"),
-    spec("switch", Command::Switch, (1, ANY), "dynamic [case...]", "Find the case that a type switch would take"),
-    spec("ping", Command::Ping, (0, 1), "[text]", "Reply PONG, or the text"),
-    spec("info", Command::Info, (0, 16), "[section...]", "Show the service's figures"),
-    spec("echo", Command::Echo, (1, 1), "text", "Reply with the text"),
-    spec("hello", Command::Hello, (0, 6), "[version] [AUTH=user-and-password] [SETNAME=name]", "Choose the protocol, and describe the service"),
-    spec("auth", Command::Auth, (1, 2), "[user] password", "Give the password"),
-    spec("client", Command::Client, (1, ANY), "subcommand [argument...]", "Get the connection's ID; SETNAME and SETINFO change nothing"),
-    spec("select", Command::Select, (1, 1), "index", "Accept database 0, and change nothing"),
-    spec("command", Command::Introspect, (0, 256), "[subcommand] [name...]", "Describe the commands: COUNT, LIST, INFO or DOCS"),
-    spec("multi", Command::Multi, (0, 0), "", "Start queueing commands, to answer from one version of the source"),
-    spec("exec", Command::Exec, (0, 0), "", "Run the queued commands"),
-    spec("discard", Command::Discard, (0, 0), "", "Drop the queued commands"),
-    spec("unwatch", Command::Unwatch, (0, 0), "", "Change nothing"),
-    spec("reset", Command::Reset, (0, 0), "", "Make the connection as it was when new"),
-    spec("reload", Command::Reload, (0, 0), "", "Read the source again"),
-    spec("quit", Command::Quit, (0, ANY), "", "Close the connection"),
+const COMMANDS: &[Spec] = &[
+    spec("implements", Command::Implements, (2, 2), &[required("type"), required("interface")], "Say whether a type implements an interface"),
+    spec("mimplements", Command::MImplements, (2, ANY), &[required("type"), required("interface").repeated()], "Say which of these interfaces a type implements"),
+    spec("itab", Command::Itab, (2, 2), &[required("type"), required("interface")], "List a type's methods in an interface's order"),
+    spec("assert", Command::Assert, (3, 3), &[required("static"), required("dynamic"), required("target")], "Say whether a type assertion would panic"),
+    spec("switch", Command::Switch, (1, ANY), &[required("dynamic"), optional("case").repeated()], "Find the case that a type switch would take"),
+    spec("ping", Command::Ping, (0, 1), &[optional("text")], "Reply PONG, or the text"),
+    spec("info", Command::Info, (0, 16), &[optional("section").repeated()], "Show the service's figures"),
+    spec("echo", Command::Echo, (1, 1), &[required("text")], "Reply with the text"),
+    spec("hello", Command::Hello, (0, 6), &[optional("version"), optional("user-and-password").after("auth"), optional("name").after("setname")], "Choose the protocol, and describe the service"),
+    spec("auth", Command::Auth, (1, 2), &[optional("user"), required("password")], "Give the password"),
+    spec("client", Command::Client, (1, ANY), &[required("subcommand"), optional("argument").repeated()], "Get the connection's ID; SETNAME and SETINFO change nothing"),
+    spec("select", Command::Select, (1, 1), &[required("index")], "Accept database 0, and change nothing"),
+    spec("command", Command::Introspect, (0, 256), &[optional("subcommand"), optional("name").repeated()], "Describe the commands: COUNT, LIST, INFO or DOCS"),
+    spec("multi", Command::Multi, (0, 0), &[], "Start queueing commands, to answer from one version of the source"),
+    spec("exec", Command::Exec, (0, 0), &[], "Run the queued commands"),
+    spec("discard", Command::Discard, (0, 0), &[], "Drop the queued commands"),
+    spec("unwatch", Command::Unwatch, (0, 0), &[], "Change nothing"),
+    spec("reset", Command::Reset, (0, 0), &[], "Make the connection as it was when new"),
+    spec("reload", Command::Reload, (0, 0), &[], "Read the source again"),
+    spec("quit", Command::Quit, (0, ANY), &[], "Close the connection"),
 ];
+
+static QUESTIONS: LazyLock<Vec<Spec>> =
+    LazyLock::new(|| itab_core::each_question!(question).into());
+
+fn question<Q: Question>() -> Spec {
+    let class = if Q::SEARCHES { WorkClass::Listing } else { WorkClass::Short };
+    let command = Command::Question(class, |arguments, snapshot, budget, reply| {
+        let answer = snapshot.answer_within(&wire::parse::<Q>(arguments)?, budget)?;
+        reply.serialize(&answer).map_err(|error| QueryError::Invalid(error.to_string()))
+    });
+    let arguments = Vec::from_iter(Query::<Q>::default().parameters().iter().map(Argument::from));
+    let operands = arguments.iter().filter(|it| !it.is_optional).count();
+    spec(Q::NAME, command, (operands, ANY), arguments.leak(), Q::SUMMARY)
+}
+
+impl Spec {
+    pub(super) fn all() -> impl Iterator<Item = &'static Spec> {
+        COMMANDS.iter().chain(QUESTIONS.iter())
+    }
+
+    #[inline]
+    pub(super) fn named(word: &[u8]) -> Option<&'static Spec> {
+        let is_named = |spec: &&Spec| spells(word, spec.name);
+        COMMANDS.iter().find(is_named).or_else(|| QUESTIONS.iter().find(is_named))
+    }
+}
 
 /// Why a request is no command. Arguments are never repeated, since one may be a password.
 #[derive(Debug, thiserror::Error)]
@@ -92,13 +126,8 @@ impl Command {
     #[inline]
     pub(super) fn of<'a>(request: &Request<'a>) -> Result<Command, BadCommand<'a>> {
         let word = request.argument(0);
-        let found = COMMANDS.iter().find(|spec| spells(word, spec.name));
-        let found = found.map(|spec| (spec.name, spec.command, spec.arity)).or_else(|| {
-            let question = QuestionCommand::named(word)?;
-            let class = if question.searches { WorkClass::Listing } else { WorkClass::Short };
-            Some((question.name, Command::Question(class), (question.operands.len(), ANY)))
-        });
-        let (name, command, (fewest, most)) = found.ok_or(BadCommand::Unknown(Excerpt(word)))?;
+        let &Spec { name, command, arity: (fewest, most), .. } =
+            Spec::named(word).ok_or(BadCommand::Unknown(Excerpt(word)))?;
         let fits = (fewest..=most).contains(&(request.len() - 1));
         if fits { Ok(command) } else { Err(BadCommand::Arity(name)) }
     }

@@ -9,6 +9,7 @@ use super::introspection;
 use super::session::{Session, Violation};
 use crate::resp::{Progress, Protocol, ReplyWriter, Request, RequestLimits, ShortRequest};
 use crate::service::figures;
+use crate::watch::ReloadError;
 
 /// Enough for `HELLO` with a password and a name.
 const BEFORE_AUTH: RequestLimits =
@@ -148,7 +149,7 @@ impl Session {
             Command::Itab => batch.itab(request)?,
             Command::Assert => batch.assert(request)?,
             Command::Switch => batch.switch(request)?,
-            Command::Question(class) => batch.question(request, class)?,
+            Command::Question(class, handler) => batch.question(request, class, handler)?,
             Command::Info => info(batch, request),
             Command::Ping if request.len() == 1 => batch.reply().encoded(b"+PONG\r\n"),
             Command::Ping | Command::Echo => {
@@ -205,7 +206,7 @@ fn info(batch: &mut RequestBatch, request: &Request) {
 }
 
 /// The reply that is owed after [`Stop::Reload`].
-pub(in crate::service) fn write_reload(outcome: Result<(), crate::watch::ReloadError>) -> Vec<u8> {
+pub(in crate::service) fn write_reload(outcome: Result<(), ReloadError>) -> Vec<u8> {
     let mut reply = Vec::new();
     let mut writer = ReplyWriter::new(&mut reply, Protocol::Resp2);
     match outcome {

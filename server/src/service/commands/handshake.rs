@@ -19,10 +19,10 @@ impl Session {
         batch: &mut RequestBatch,
         request: &Request,
     ) -> Result<(), CommandError> {
-        let (protocol, version) = match (request.argument(1), batch.protocol) {
-            (b"2", _) => (Protocol::Resp2, 2),
-            (b"3", _) => (Protocol::Resp3, 3),
-            (_, current) if request.len() == 1 => (current, 2 + current as u8),
+        let protocol = match request.argument(1) {
+            b"2" => Protocol::Resp2,
+            b"3" => Protocol::Resp3,
+            _ if request.len() == 1 => batch.protocol,
             _ => return Err(CommandError::reply("NOPROTO unsupported protocol version")),
         };
         let options = Vec::from_iter(request.arguments(2));
@@ -45,7 +45,7 @@ impl Session {
         let greeting = json!({
             "server": "itab",
             "version": env!("CARGO_PKG_VERSION"),
-            "proto": version,
+            "proto": if protocol == Protocol::Resp3 { 3 } else { 2 },
             "id": self.id(),
             "mode": "standalone",
             "role": "master",

@@ -4,6 +4,7 @@
 //! for the thread it is on writes nothing and names the class of thread that it needs, and is run
 //! again there.
 
+mod argument;
 mod assertions;
 mod batch;
 mod command;
@@ -12,7 +13,6 @@ mod error;
 mod exec;
 mod handshake;
 mod introspection;
-mod job;
 mod lookups;
 mod names;
 mod questions;
@@ -21,7 +21,6 @@ mod transaction;
 
 pub(super) use batch::{ThreadRole, WorkerContext};
 pub(super) use dispatch::{Stop, write_reload};
-pub(super) use job::JobControl;
 pub(super) use session::Session;
 
 use super::work_class::WorkClass;

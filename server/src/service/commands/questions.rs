@@ -3,11 +3,10 @@
 
 use super::WorkClass;
 use super::batch::RequestBatch;
-use super::command::Excerpt;
+use super::command::Handler;
 use super::error::CommandError;
 use crate::resp::{ReplyWriter, Request};
 use crate::service::counters::Count;
-use crate::wire::QuestionCommand;
 
 /// The longest question whose reply is kept.
 const MAX_KEY: usize = 4 << 10;
@@ -17,6 +16,7 @@ impl RequestBatch<'_> {
         &mut self,
         request: &Request,
         class: WorkClass,
+        handler: Handler,
     ) -> Result<(), CommandError> {
         self.answer_pairs();
         let key = (request.wire_length() <= MAX_KEY).then(|| self.key(request));
@@ -28,7 +28,7 @@ impl RequestBatch<'_> {
         self.require(class)?;
         self.worked = true;
         let start = self.output.len();
-        self.answer(request)?;
+        self.answer(request, handler)?;
         self.make_room();
         if let Some(key) = key {
             self.generation.replies.offer(&key, &self.output[start..]);
@@ -44,15 +44,12 @@ impl RequestBatch<'_> {
         key
     }
 
-    fn answer(&mut self, request: &Request) -> Result<(), CommandError> {
-        let (command, arguments) = (request.argument(0), Vec::from_iter(request.arguments(1)));
-        let unknown =
-            || CommandError::reply(format_args!("ERR unknown command '{}'", Excerpt(command)));
-        let question = QuestionCommand::named(command).ok_or_else(unknown)?;
+    fn answer(&mut self, request: &Request, handler: Handler) -> Result<(), CommandError> {
+        let arguments = Vec::from_iter(request.arguments(1));
         let (snapshot, start) = (&self.generation.snapshot, self.output.len());
         let budget = self.budget();
         let mut reply = ReplyWriter::new(self.output, self.protocol);
-        (question.answer)(&arguments, snapshot, &budget, &mut reply).map_err(|error| {
+        handler(&arguments, snapshot, &budget, &mut reply).map_err(|error| {
             self.state.if_suggesting(|| snapshot.with_suggestions(error.clone())).unwrap_or(error)
         })?;
         self.limit_reply(start)

@@ -36,7 +36,7 @@ impl Transaction {
         request: &Request,
         limits: &Limits,
     ) -> Result<(), CommandError> {
-        if command == Command::Reload {
+        if let Command::Reload = command {
             return Err(CommandError::reply("ERR RELOAD is not allowed inside a transaction"));
         }
         if self.aborted {
@@ -53,7 +53,7 @@ impl Transaction {
         writer.array(request.len());
         request.arguments(0).for_each(|argument| writer.bulk(argument));
         self.commands += 1;
-        let own = if let Command::Question(class) = command { class } else { WorkClass::Short };
+        let own = if let Command::Question(class, _) = command { class } else { WorkClass::Short };
         self.slowest = self.slowest.max(own).max(WorkClass::for_size(request.len(), 0));
         Ok(())
     }

@@ -19,9 +19,8 @@ use tokio::time::{Instant, Sleep, sleep, sleep_until, timeout};
 use super::byte_queue::ByteQueue;
 use super::interruption::{self, Interruption};
 use super::worker::{Scratch, Worker};
-use crate::service::commands::{
-    JobControl, Session, Stop, ThreadRole, WorkerContext, write_reload,
-};
+use crate::job::JobControl;
+use crate::service::commands::{Session, Stop, ThreadRole, WorkerContext, write_reload};
 use crate::service::counters::Count;
 use crate::service::work_class::WorkClass;
 

@@ -4,7 +4,7 @@ use std::io;
 use std::net::TcpStream;
 use std::rc::Rc;
 use std::sync::Arc;
-use std::thread::{self, JoinHandle};
+use std::thread::JoinHandle;
 use std::time::Duration;
 
 use tokio::runtime::{Builder, LocalOptions};
@@ -13,7 +13,8 @@ use tokio::task::JoinSet;
 
 use super::connection;
 use super::worker::Worker;
-use crate::service::state::{STACK_BYTES, State};
+use crate::service::state::State;
+use crate::threads::{self, STACK_BYTES};
 
 /// How long a shutdown waits for background work whose client has gone.
 const ABANDONED_WORK: Duration = Duration::from_millis(100);
@@ -26,21 +27,17 @@ pub(in crate::service) struct WorkerHandle {
 impl WorkerHandle {
     pub(in crate::service) fn spawn(state: Arc<State>, index: usize) -> io::Result<WorkerHandle> {
         let (clients, arrivals) = mpsc::unbounded_channel();
-        let (report, started) = std::sync::mpsc::channel();
-        let thread = thread::Builder::new().name(format!("itab-worker-{index}"));
-        let thread = thread.stack_size(STACK_BYTES).spawn(move || {
+        let prepare = || {
             let mut builder = Builder::new_current_thread();
             builder.enable_all().thread_name("itab-background").thread_stack_size(STACK_BYTES);
-            match builder.build_local(LocalOptions::default()) {
-                Ok(runtime) => {
-                    drop(report);
-                    runtime.block_on(run(Worker::new(state, index), arrivals));
-                    runtime.shutdown_timeout(ABANDONED_WORK);
-                }
-                Err(error) => drop(report.send(error)),
-            }
+            builder.build_local(LocalOptions::default())
+        };
+        let name = format!("itab-worker-{index}");
+        let thread = threads::spawn_prepared(&name, prepare, move |runtime| {
+            runtime.block_on(run(Worker::new(state, index), arrivals));
+            runtime.shutdown_timeout(ABANDONED_WORK);
         })?;
-        started.recv().map_or(Ok(WorkerHandle { clients, thread }), Err)
+        Ok(WorkerHandle { clients, thread })
     }
 
     pub(super) fn assign(&self, stream: TcpStream, id: u64) {

@@ -4,6 +4,7 @@ use std::net::Shutdown;
 use std::thread;
 use std::time::Duration;
 
+use itab_core::query::Question;
 use serde_json::{Value, json};
 
 use super::harness::{Ask, Endpoint, Module, Served, request};
@@ -180,6 +181,40 @@ fn clients_get_the_greetings_that_they_expect() {
     assert_eq!(wire.send("QUIT\nPING\n").rest(), "+OK\r\n");
 }
 
+fn name_of<Q: Question>() -> &'static str {
+    Q::NAME
+}
+
+#[test]
+fn questions_take_each_optional_argument_as_command_describes_it() {
+    let module = Module::new();
+    module.write("wrapper.go", "package m\ntype Wrapper struct{ Closer }\n");
+    let served = module.serve(|_| {});
+    let mut client = served.client();
+    let docs = client.ask("COMMAND DOCS");
+    let words = |argument: &Value| {
+        let value = match (argument["type"].as_str(), argument["name"].as_str()) {
+            (Some("pure-token"), _) => None,
+            (_, Some("value")) => Some("1"),
+            (_, Some("pattern")) => Some("work"),
+            (_, Some("wrapper")) => Some("Wrapper"),
+            _ => Some("Closer"),
+        };
+        Vec::from_iter(argument["token"].as_str().into_iter().chain(value)).join(" ")
+    };
+    for name in ["implementers", "interfaces", "near", "lost", "assertions", "audit", "types"] {
+        let arguments = docs[name]["arguments"].as_array().unwrap().iter();
+        let (optional, required): (Vec<_>, Vec<_>) =
+            arguments.partition(|it| it["flags"][0] == "optional");
+        for argument in optional {
+            let all = required.iter().copied().chain([argument]).map(words);
+            let line = format!("{name} {}", Vec::from_iter(all).join(" "));
+            let reply = client.ask(&line);
+            assert!(reply["items"].is_array(), "{line}: {reply}");
+        }
+    }
+}
+
 #[test]
 fn command_describes_every_command_and_only_those() {
     let served = served();
@@ -188,7 +223,7 @@ fn command_describes_every_command_and_only_those() {
     let names = Vec::from_iter(names.as_array().unwrap().iter().map(|it| it.as_str().unwrap()));
     assert_eq!(client.ask("COMMAND COUNT"), names.len());
     assert_eq!(client.ask("COMMAND").as_array().unwrap().len(), names.len());
-    assert!(itab::wire::QUESTIONS.iter().all(|question| names.contains(&question.name)));
+    assert!(itab_core::each_question!(name_of).iter().all(|name| names.contains(name)));
     for name in names {
         let arguments = docs[name]["arguments"].as_array().unwrap();
         let required = arguments.iter().filter(|it| it["flags"][0] != "optional").count();

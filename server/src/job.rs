@@ -1,4 +1,4 @@
-//! What a connection shares with the background thread that works for it.
+//! What whoever waits for an answer shares with the thread that works it out.
 
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, AtomicUsize, Ordering::Relaxed};
@@ -7,27 +7,27 @@ use itab_core::query::Budget;
 
 /// Dropping any clone cancels the job, since the other side then has nobody to work for.
 #[derive(Clone, Default)]
-pub(in crate::service) struct JobControl {
+pub(crate) struct JobControl {
     cancelled: Arc<AtomicBool>,
     row_bytes: Arc<AtomicUsize>,
 }
 
 impl JobControl {
-    pub(in crate::service) fn cancel(&self) {
+    pub(crate) fn cancel(&self) {
         self.cancelled.store(true, Relaxed);
     }
 
-    pub(in crate::service) fn is_cancelled(&self) -> bool {
+    pub(crate) fn is_cancelled(&self) -> bool {
         self.cancelled.load(Relaxed)
     }
 
     /// What the listing that it is making holds so far.
-    pub(in crate::service) fn row_bytes(&self) -> usize {
+    pub(crate) fn row_bytes(&self) -> usize {
         self.row_bytes.load(Relaxed)
     }
 
     /// Ties `budget` to this job.
-    pub(super) fn govern(&self, budget: Budget) -> Budget {
+    pub(crate) fn govern(&self, budget: Budget) -> Budget {
         budget.cancelled_by(self.cancelled.clone()).counted_in(self.row_bytes.clone())
     }
 }
