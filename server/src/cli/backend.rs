@@ -41,15 +41,15 @@ pub struct Refusal {
     pub message: String,
 }
 
-impl From<QueryError> for Refusal {
-    fn from(error: QueryError) -> Refusal {
-        Refusal { unknown: ErrorCode::of(&error) == ErrorCode::Unknown, message: error.to_string() }
-    }
-}
-
 impl Refusal {
     pub fn label(&self) -> Label {
         if self.unknown { Label::Unknown } else { Label::Error }
+    }
+}
+
+impl From<QueryError> for Refusal {
+    fn from(error: QueryError) -> Refusal {
+        Refusal { unknown: ErrorCode::of(&error) == ErrorCode::Unknown, message: error.to_string() }
     }
 }
 

@@ -1,33 +1,27 @@
 //! What can be set about a service.
 
 use std::io;
-use std::net::{Ipv4Addr, SocketAddr, ToSocketAddrs};
+use std::net::{SocketAddr, ToSocketAddrs};
 use std::num::NonZeroUsize;
 use std::time::Duration;
 
 use bytesize::ByteSize;
+use clap::Parser;
 use tracing::level_filters::LevelFilter;
 
 use super::{Password, ServeError};
 use crate::resp::RequestLimits;
 use crate::watch::WatchOptions;
 
-/// Where the service listens unless told otherwise.
-const DEFAULT_ADDRESS: SocketAddr =
-    SocketAddr::new(std::net::IpAddr::V4(Ipv4Addr::LOCALHOST), 4822);
-
-const DEFAULT_MAX_MEMORY: usize = 256 << 20;
-const DEFAULT_MAX_CLIENTS: usize = 65_536;
-
 /// Below this an empty cache would be over its limit, or nearly.
 const MIN_MEMORY: usize = 1 << 20;
 
 /// The settings of `itab serve`.
-#[derive(Clone, Debug, clap::Args)]
+#[derive(Clone, Debug, Parser)]
 #[group(id = "service")]
 pub struct Options {
     /// Address to listen on; any but loopback needs ITAB_PASSWORD
-    #[arg(long, value_name = "ADDR", default_value_t = DEFAULT_ADDRESS, value_parser = address)]
+    #[arg(long, value_name = "ADDR", default_value = "127.0.0.1:4822", value_parser = address)]
     pub listen: SocketAddr,
 
     /// Most memory for the cache and for what clients' expressions add
@@ -47,7 +41,7 @@ pub struct Options {
     pub metrics: Option<SocketAddr>,
 
     /// Most connections at once
-    #[arg(long, value_name = "N", default_value_t = DEFAULT_MAX_CLIENTS)]
+    #[arg(long, value_name = "N", default_value_t = 65_536)]
     pub max_clients: usize,
 
     /// Threads that answer requests [default: one for each core]
@@ -69,18 +63,7 @@ pub struct Options {
 
 impl Default for Options {
     fn default() -> Self {
-        Options {
-            listen: DEFAULT_ADDRESS,
-            max_memory: DEFAULT_MAX_MEMORY,
-            preload: false,
-            no_watch: false,
-            metrics: None,
-            max_clients: DEFAULT_MAX_CLIENTS,
-            threads: None,
-            log_level: LevelFilter::INFO,
-            password: Password::from_environment(),
-            limits: Limits::default(),
-        }
+        Options::parse_from(["serve"])
     }
 }
 

@@ -37,7 +37,7 @@ impl Session {
                 _ => return Err(CommandError::reply("ERR syntax error in HELLO's options")),
             };
         }
-        if !self.is_authenticated() {
+        if !self.authenticated {
             return Err(CommandError::reply(NO_AUTH));
         }
         batch.answer_pairs();
@@ -46,7 +46,7 @@ impl Session {
             "server": "itab",
             "version": env!("CARGO_PKG_VERSION"),
             "proto": if protocol == Protocol::Resp3 { 3 } else { 2 },
-            "id": self.id(),
+            "id": self.id,
             "mode": "standalone",
             "role": "master",
             "modules": [],
@@ -76,7 +76,7 @@ impl Session {
     /// Makes the connection as it was when new.
     pub(super) fn reset(&mut self, batch: &mut RequestBatch) {
         batch.reply().status("RESET");
-        *self = Session::new(self.id(), &batch.state.options);
+        *self = Session::new(self.id, &batch.state.options);
         batch.protocol = Protocol::default();
     }
 
@@ -101,7 +101,7 @@ impl Session {
         request: &Request,
     ) -> Result<(), CommandError> {
         match request.argument(1) {
-            word if spells(word, "id") => batch.reply().integer(self.id() as i64),
+            word if spells(word, "id") => batch.reply().integer(self.id as i64),
             word if spells(word, "setname") || spells(word, "setinfo") => {
                 batch.reply().status("OK")
             }

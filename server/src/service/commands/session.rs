@@ -19,10 +19,10 @@ pub(in crate::service) enum Violation {
 
 #[derive(Default)]
 pub(in crate::service) struct Session {
-    id: u64,
+    pub(super) id: u64,
     pub(super) protocol: Protocol,
     pub(super) progress: Progress,
-    pub(super) authenticated: bool,
+    pub(in crate::service) authenticated: bool,
     /// When it connected, or was last reset.
     pub(in crate::service) began: Option<Instant>,
     pub(super) refusals: u8,
@@ -44,15 +44,6 @@ impl Session {
     /// Moves the session out, leaving one with the same id that allows nothing.
     pub(in crate::service) fn take(&mut self) -> Session {
         std::mem::replace(self, Session { id: self.id, ..Session::default() })
-    }
-
-    pub(in crate::service) fn id(&self) -> u64 {
-        self.id
-    }
-
-    #[inline]
-    pub(in crate::service) fn is_authenticated(&self) -> bool {
-        self.authenticated
     }
 
     /// When the `EXEC` that is under way must be done by.

@@ -259,7 +259,7 @@ impl Connection {
     #[inline]
     fn deadline(&mut self) -> Option<Instant> {
         let stall = self.worker.state.options.limits.stall;
-        if !self.session.is_authenticated() {
+        if !self.session.authenticated {
             return self.session.began.map(|began| Instant::from(began) + stall);
         }
         let draining = self.worker.is_draining() && self.output.is_empty();
