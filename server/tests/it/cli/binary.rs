@@ -61,7 +61,7 @@ fn questions_that_need_source_are_refused() {
         ("lost Counts", NO_BODIES),
         ("check files.go:5 Sizer", NO_BODIES),
         ("implementers files.go:2:6", NO_BODIES),
-        ("cases files.go:5", ""),
+        ("cases files.go:5", NO_BODIES),
         ("stubs Wide error", "a compiled program has no source to add to"),
     ] {
         let local = run(&module, &format!("{line} --binary app"));
