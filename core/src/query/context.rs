@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 use std::io;
+use std::path::PathBuf;
 use std::rc::Rc;
 
 use foldhash::{HashMap, HashSet};
@@ -11,7 +12,7 @@ use super::filter::{CompiledFilter, DeclSite, FilterMatch};
 use super::operands::Operands;
 use super::{Budget, QueryError, Viewpoint};
 use crate::types::{
-    Doubt, Instantiation, Method, Name, OpenType, Position, Selection, Type, TypeId, Types,
+    Doubt, FileId, Instantiation, Method, Name, OpenType, Position, Selection, Type, TypeId, Types,
 };
 use crate::workspace::{Build, Snapshot};
 
@@ -31,6 +32,10 @@ pub struct QueryContext<'a> {
     pub(super) viewpoint: &'a Viewpoint,
     /// What kept rows out of the listing, with the number of its build.
     pub(super) doubts: Rc<RefCell<HashSet<(usize, Doubt)>>>,
+    /// The operands that the primary build has resolved, since reading their forms does that first.
+    pub(super) resolved: Rc<RefCell<HashMap<String, TypeId>>>,
+    /// The files that places are in, as the asker sees them.
+    pub(super) paths: RefCell<HashMap<FileId, PathBuf>>,
     /// The members of the declarations that have been searched, by owner.
     pub(super) members: RefCell<HashMap<TypeId, HashMap<Name, Declared>>>,
     /// The type to embed for each unexported method of an interface that has been explained.
@@ -62,7 +67,7 @@ impl<'a> QueryContext<'a> {
         filter: Rc<CompiledFilter>,
         budget: &'a Budget,
     ) -> Self {
-        let (operands, doubts, members, embeddable) = Default::default();
+        let (operands, doubts, resolved, paths, members, embeddable) = Default::default();
         QueryContext {
             snapshot,
             build: snapshot.primary(),
@@ -73,6 +78,8 @@ impl<'a> QueryContext<'a> {
             budget,
             viewpoint,
             doubts,
+            resolved,
+            paths,
             members,
             embeddable,
         }
@@ -99,6 +106,8 @@ impl<'a> QueryContext<'a> {
             types: build.types(),
             filter: self.filter.clone(),
             doubts: self.doubts.clone(),
+            resolved: self.resolved.clone(),
+            paths: RefCell::default(),
             members: RefCell::default(),
             embeddable: RefCell::default(),
             ..*self

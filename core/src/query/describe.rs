@@ -34,7 +34,9 @@ impl Question for Describe {
     }
 
     fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
-        Ok(context.descriptor(context.resolve_generic(&self.ty)?))
+        let ty = context.resolve_generic(&self.ty)?;
+        let position = context.types.decl(ty).and_then(|_| context.declared_at(ty));
+        Ok(context.descriptor(ty, context.spell(ty), position))
     }
 }
 
@@ -179,18 +181,20 @@ impl QueryContext<'_> {
             .filter(|entry| generic || !(entry.generic || entry.role == Role::Constraint));
         let rows = listed.map(|entry| {
             let name = self.spell_listed(entry.ty, self.types.with_own_params(entry.ty), &[]);
-            let (ty, position) = (name.to_string(), self.listed_at(entry.ty));
-            Found::new(entry.ty, Descriptor { ty, position, ..self.descriptor(entry.ty) })
+            Found::new(
+                entry.ty,
+                self.descriptor(entry.ty, name.to_string(), self.listed_at(entry.ty)),
+            )
         });
         self.rows_about(&[], rows)
     }
 
-    fn descriptor(&self, ty: TypeId) -> Descriptor {
+    fn descriptor(&self, ty: TypeId, name: String, position: Option<Place>) -> Descriptor {
         let types = self.types;
         let (layout, comparable) = (types.layout(ty), types.is_comparable(ty));
         let generic = types.is_generic(ty);
         let computed = Descriptor {
-            ty: self.spell(ty),
+            ty: name,
             kind: types.kind(ty).ok(),
             size: layout.ok().map(|layout| layout.size),
             align: layout.ok().map(|layout| layout.align),
@@ -204,7 +208,7 @@ impl QueryContext<'_> {
             fields: self.fields(ty),
             generic,
             constraint: matches!(types.as_interface(ty), Ok(Some(it)) if it.is_constraint()),
-            position: types.decl(ty).and_then(|_| self.declared_at(ty)),
+            position,
             cause: layout.err().or(comparable.err()).map(|doubt| self.cause_of(doubt)),
             builds: Vec::new(),
         };

@@ -68,12 +68,12 @@ impl<'a> QueryContext<'a> {
         let found = fitting.map(|(file, function)| Found {
             listed: ty,
             weight: file.origin,
-            row: Pair { interface: name.clone(), ..self.function_row(&file, &function) },
+            row: Pair { interface: name.clone(), ..self.function_row(&file, &function) }.into(),
         });
         let label = self.label(&[]);
         for Found { weight: origin, row, .. } in self.rows_about(&[ty], found)? {
             let key = (origin, row.ty.clone(), row.position.clone());
-            rows.add(key.clone(), label, || (key, row));
+            rows.add(key.clone(), label, || (key, *row));
         }
         Ok(())
     }

@@ -1,6 +1,6 @@
 //! Every pair of a named type and an interface that it implements.
 
-use foldhash::HashMap;
+use std::cell::{self, OnceCell};
 
 use super::context::QueryContext;
 use super::filter::FilterMatch;
@@ -10,7 +10,7 @@ use super::pair_table::PairTableBuilder;
 use super::search::PairSide;
 use super::{Listing, PairTable, QueryError, Question};
 use crate::binary::BEYOND_IDENTIFIER;
-use crate::types::{Requirements, TypeId};
+use crate::types::{IdMap, Requirements, TypeId, truth_of};
 use crate::workspace::index::{Entry, Role, in_order};
 
 /// Which types implement which interfaces?
@@ -46,15 +46,17 @@ const TRIES_WITHOUT_METHOD_SET: u8 = 8;
 struct Candidate<'a> {
     matched: FilterMatch,
     side: PairSide<'a>,
-    tries_left: u8,
-}
-
-fn is_in_matrix(entry: &Entry) -> bool {
-    // A compiled program also declares instances and local types, which no baseline can name.
-    !entry.generic && !entry.is_alias() && !entry.name.contains(BEYOND_IDENTIFIER)
+    tries_left: cell::Cell<u8>,
 }
 
 impl<'a> QueryContext<'a> {
+    fn is_in_matrix(&self, entry: &Entry) -> bool {
+        // A compiled program also declares instances and local types, which no baseline can name.
+        let is_nameless =
+            self.build.program().binary().is_some() && entry.name.contains(BEYOND_IDENTIFIER);
+        !entry.generic && !entry.is_alias() && !is_nameless
+    }
+
     /// The lines that this build adds and the filter keeps, worked out one interface at a time.
     fn cells(&self) -> impl Iterator<Item = Cell<'a>> {
         self.record_doubtful_types();
@@ -62,25 +64,26 @@ impl<'a> QueryContext<'a> {
             true => index.ranks(),
             false => index.interfaces_for(self.index().postings.names()),
         });
-        interfaces.retain(|entry| entry.role == Role::Interface && is_in_matrix(entry));
+        interfaces.retain(|entry| entry.role == Role::Interface && self.is_in_matrix(entry));
         let mut bits = MethodBits::new(self.types, interfaces.iter().map(|entry| entry.ty));
-        let mut candidates = HashMap::default();
+        let candidates = IdMap::default();
         self.within_budget(interfaces)
-            .flat_map(move |interface| self.cells_of(interface, &mut candidates, &mut bits))
+            .flat_map(move |interface| self.cells_of(interface, &candidates, &mut bits))
     }
 
     fn candidate(&self, ty: TypeId) -> Candidate<'a> {
         Candidate {
             matched: self.match_type(ty),
             side: self.pair_side(ty),
-            tries_left: if self.types.promotes_many(ty) { TRIES_WITHOUT_METHOD_SET } else { 0 },
+            tries_left: if self.types.promotes_many(ty) { TRIES_WITHOUT_METHOD_SET } else { 0 }
+                .into(),
         }
     }
 
     fn cells_of(
         &self,
         interface: &'a Entry,
-        candidates: &mut HashMap<TypeId, Option<Candidate<'a>>>,
+        candidates: &IdMap<Option<Candidate<'a>>>,
         bits: &mut MethodBits<'_>,
     ) -> Vec<Cell<'a>> {
         let (types, id) = (self.types, interface.ty);
@@ -95,34 +98,38 @@ impl<'a> QueryContext<'a> {
         let others = found.into_iter().filter(|entry| entry.ty != id);
         let cells = others.filter_map(|entry| {
             let candidate = candidates
-                .entry(entry.ty)
-                .or_insert_with(|| is_in_matrix(entry).then(|| self.candidate(entry.ty)))
-                .as_mut()?;
+                .get_or_insert_with(entry.ty, || {
+                    self.is_in_matrix(entry).then(|| self.candidate(entry.ty))
+                })
+                .as_ref()?;
             if !candidate.matched.keeps_pair(matched) || !candidate.side.pairs_with(side) {
                 return None;
             }
-            let pointer = if candidate.tries_left > 0 {
-                candidate.tries_left -= 1;
+            let pointer = if candidate.tries_left.get() > 0 {
+                candidate.tries_left.update(|it| it - 1);
                 self.implementation(entry.ty, id)?.needs_pointer
             } else if let Some(wanted) = &wanted_bits
                 && let Some([value, pointer]) = bits.implements(entry.ty, wanted)
             {
                 (value || pointer).then_some(!value)?
             } else {
-                self.needs_pointer(entry.ty, wanted)?
+                self.needs_pointer(entry, wanted)?
             };
             Some(Cell { interface, ty: entry, pointer })
         });
         cells.collect()
     }
 
-    /// Whether only the pointer to `ty` implements an interface, or `None` if neither certainly does.
-    fn needs_pointer(&self, ty: TypeId, wanted: &Requirements) -> Option<bool> {
-        let implements = |ty| self.certainly(self.types.match_methods(ty, wanted, |_, _| {}));
-        if implements(ty) {
-            return Some(false);
-        }
-        self.types.pointer(ty).is_ok_and(implements).then_some(true)
+    /// Whether only the pointer to a type implements an interface, or `None` if neither certainly does.
+    fn needs_pointer(&self, entry: &Entry, wanted: &Requirements) -> Option<bool> {
+        let set = match entry.role {
+            Role::Concrete => self.types.pointer_method_set(entry.ty),
+            Role::Interface | Role::Constraint => self.types.method_set(entry.ty),
+        };
+        let mut on_value = true;
+        let found = |_, index: usize| on_value &= set.on_either()[index].on_value;
+        let outcome = self.types.match_method_set(entry.ty, set, wanted, found);
+        self.certainly(truth_of(outcome)).then_some(!on_value)
     }
 
     /// Names the cells of all builds that `keep` wants, for as long as the budget lasts.
@@ -130,7 +137,7 @@ impl<'a> QueryContext<'a> {
         &self,
         mut keep: impl FnMut(&Self, Cell<'a>) -> bool,
     ) -> Result<PairTable, QueryError> {
-        let (mut table, mut ids) = (PairTableBuilder::default(), HashMap::default());
+        let (mut table, ids) = (PairTableBuilder::default(), IdMap::<[OnceCell<_>; 2]>::default());
         let mut labelled = LabelledRows::new();
         for context in [self.in_build(self.build)].into_iter().chain(self.later_builds()) {
             for Cell { interface, ty, pointer } in context.cells().filter(|&it| keep(&context, it))
@@ -140,8 +147,12 @@ impl<'a> QueryContext<'a> {
                 let label = context.label(&[ty.ty, interface.ty]);
                 let [interface, ty] =
                     [(interface, false), (ty, pointer)].map(|(entry, pointer)| {
-                        let name = || [if pointer { "*" } else { "" }, &entry.name].concat();
-                        *ids.entry((entry.ty, pointer)).or_insert_with(|| table.intern(&name()))
+                        let name = || match pointer {
+                            true => ["*", &entry.name].concat().into(),
+                            false => entry.name.clone(),
+                        };
+                        let forms = ids.get_or_insert_with(entry.ty, Default::default);
+                        *forms[usize::from(pointer)].get_or_init(|| table.add_name(name()))
                     });
                 match label {
                     Some(_) => _ = labelled.add((interface, ty), label, || (interface, ty)),

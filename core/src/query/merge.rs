@@ -58,12 +58,13 @@ pub(super) struct Found<R, W = ()> {
     pub(super) listed: TypeId,
     #[serde(skip)]
     pub(super) weight: W,
-    pub(super) row: R,
+    /// Rows are large, and are moved several times on their way to a listing.
+    pub(super) row: Box<R>,
 }
 
 impl<R> Found<R> {
     pub(super) fn new(listed: TypeId, row: R) -> Found<R> {
-        Found { listed, weight: (), row }
+        Found { listed, weight: (), row: row.into() }
     }
 }
 
@@ -112,7 +113,7 @@ impl<'a> QueryContext<'a> {
         }
         let labelled = rows.sorted().map(|(mut row, builds)| {
             *row.builds_mut() = builds;
-            row
+            *row
         });
         Ok(self.listing(labelled.collect()).with_causes(problems))
     }

@@ -19,11 +19,18 @@ impl QueryContext<'_> {
     }
 
     fn look_up(&self, expression: &str) -> Result<TypeId, QueryError> {
-        let expression = match self.build.is_primary() {
-            true => expression.into(),
-            false => self.operands.in_full(expression),
-        };
-        self.build.program().resolve(self.types, &expression).map_err(|error| match error {
+        if !self.build.is_primary() {
+            return self.evaluate(&self.operands.in_full(expression));
+        }
+        if let Some(&known) = self.resolved.borrow().get(expression) {
+            return Ok(known);
+        }
+        self.evaluate(expression)
+            .inspect(|&ty| _ = self.resolved.borrow_mut().insert(expression.into(), ty))
+    }
+
+    fn evaluate(&self, expression: &str) -> Result<TypeId, QueryError> {
+        self.build.program().resolve(self.types, expression).map_err(|error| match error {
             NameError::Invalid(message) => QueryError::Invalid(message),
             NameError::Ambiguous { .. } => QueryError::Ambiguous(error),
             NameError::Unknown { name } => QueryError::NoType { name, suggestions: Vec::new() },

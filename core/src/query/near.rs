@@ -165,7 +165,7 @@ impl QueryContext<'_> {
             ..Pair::default()
         };
         let row = Mismatch { pair, problems: self.problems(&subject, found.interface) };
-        Some(Found { listed: entry.ty, weight: distance, row })
+        Some(Found { listed: entry.ty, weight: distance, row: row.into() })
     }
 
     /// `*ty` if any method that bears on `wanted` needs the pointer, else `ty`.

@@ -54,14 +54,21 @@ impl PairTable {
         &self.names[id as usize]
     }
 
-    pub(super) fn id(&self, name: &str) -> Option<NameId> {
-        self.names.binary_search_by(|it| (**it).cmp(name)).ok().map(|index| index as NameId)
+    /// The index of a pair in [`PairTable::pairs`].
+    pub(super) fn line_of(&self, pair: (NameId, NameId)) -> Option<usize> {
+        self.pairs.binary_search_by_key(&sort_key(&pair), sort_key).ok()
     }
+}
+
+fn sort_key(&(interface, ty): &(NameId, NameId)) -> u64 {
+    u64::from(interface) << 32 | u64::from(ty)
 }
 
 /// Gathers pairs in any order.
 #[derive(Default)]
 pub(super) struct PairTableBuilder {
+    names: Vec<Arc<str>>,
+    /// The names that were interned.
     ids: HashMap<Arc<str>, NameId>,
     pairs: Vec<(NameId, NameId)>,
     labelled: Vec<((NameId, NameId), Vec<String>)>,
@@ -69,15 +76,27 @@ pub(super) struct PairTableBuilder {
 
 impl PairTableBuilder {
     pub(super) fn id(&self, name: &str) -> Option<NameId> {
-        self.ids.get(name).copied()
+        // Pairs come in runs of one interface, whose types are often those of an earlier run.
+        let mut guesses =
+            self.pairs.last().into_iter().flat_map(|&(interface, ty)| [interface, ty + 1]);
+        let guessed =
+            guesses.find(|&id| self.names.get(id as usize).is_some_and(|it| **it == *name));
+        guessed.or_else(|| self.ids.get(name).copied())
     }
 
     pub(super) fn intern(&mut self, name: &str) -> NameId {
         self.id(name).unwrap_or_else(|| {
-            let id = self.ids.len() as NameId;
-            self.ids.insert(name.into(), id);
+            let name = Arc::<str>::from(name);
+            let id = self.add_name(name.clone());
+            self.ids.insert(name, id);
             id
         })
+    }
+
+    /// For a caller that remembers the ids itself. Equal names become one in the end.
+    pub(super) fn add_name(&mut self, name: Arc<str>) -> NameId {
+        self.names.push(name);
+        self.names.len() as NameId - 1
     }
 
     pub(super) fn push(&mut self, interface: NameId, ty: NameId) {
@@ -98,13 +117,20 @@ impl PairTableBuilder {
     }
 
     pub(super) fn finish(self) -> PairTable {
-        let (mut names, mut pairs) = (Vec::from_iter(self.ids), self.pairs);
-        names.sort_unstable();
-        let mut sorted_id = vec![0; names.len()];
-        names.iter().zip(0..).for_each(|((_, old), new)| sorted_id[*old as usize] = new);
+        let (mut numbered, mut pairs) =
+            (Vec::from_iter(self.names.into_iter().zip(0_u32..)), self.pairs);
+        // They mostly come in long sorted runs, which a stable sort makes use of.
+        numbered.sort();
+        let (mut names, mut sorted_id) = (Vec::new(), vec![0; numbered.len()]);
+        for (name, old) in numbered {
+            if names.last() != Some(&name) {
+                names.push(name);
+            }
+            sorted_id[old as usize] = names.len() as NameId - 1;
+        }
         let renumber = |(a, b): (NameId, NameId)| (sorted_id[a as usize], sorted_id[b as usize]);
         pairs.iter_mut().for_each(|pair| *pair = renumber(*pair));
-        pairs.sort_unstable_by_key(|&(interface, ty)| u64::from(interface) << 32 | u64::from(ty));
+        pairs.sort_unstable_by_key(sort_key);
         pairs.dedup();
         let labelled = self.labelled.into_iter().map(|(pair, builds)| (renumber(pair), builds));
         let builds = BTreeMap::from_iter(labelled.filter(|it| pairs.binary_search(&it.0).is_err()));
@@ -112,7 +138,7 @@ impl PairTableBuilder {
             pairs.extend(builds.keys());
             pairs.sort();
         }
-        PairTable { names: names.into_iter().map(|(name, _)| name).collect(), pairs, builds }
+        PairTable { names, pairs, builds }
     }
 }
 

@@ -16,7 +16,13 @@ impl QueryContext<'_> {
     /// The one way from a position to a path, a line and a column.
     pub(super) fn place(&self, position: Position) -> Option<Place> {
         let at = self.build.program().locate(position)?;
-        Some(Place { path: self.path(at.path), line: at.line, column: at.column })
+        let path = self
+            .paths
+            .borrow_mut()
+            .entry(position.file)
+            .or_insert_with(|| self.path(at.path))
+            .clone();
+        Some(Place { path, line: at.line, column: at.column })
     }
 
     /// What matches the packages in a folder of the asker's.

@@ -32,7 +32,9 @@ impl Place {
 
 impl Display for Place {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        write!(f, "{}:{}:{}", self.path.display(), self.line, self.column)
+        // `Path::display` is several times slower.
+        let path = self.path.to_str().map_or_else(|| self.path.to_string_lossy(), Into::into);
+        write!(f, "{path}:{}:{}", self.line, self.column)
     }
 }
 

@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::input::{MovedFiles, SourcePackage};
 use super::load::{Project, with_workers};
-use super::resolve::{BodyTyper, Function, FunctionTyper, Scopes};
+use super::resolve::{BodyTyper, Function, Scopes, ValueWorker};
 use super::sites::{Denotation, FileSites, FileTypes};
 use super::syntax::{Directive, FileBodies, Holds, Keep, ParsedFile, parse_file};
 use crate::types::{FileId, Origin, PackageId, Position, TypeId, Types};
@@ -210,7 +210,7 @@ impl<'a> Bodies<'a> {
         files: impl Iterator<Item = GoFile<'a>>,
         like: &crate::types::Signature,
     ) -> Vec<(GoFile<'a>, Function<'a>)> {
-        let mut typer = FunctionTyper::new(self.types, self.scopes);
+        let mut typer = ValueWorker::for_bodies(self.types, self.scopes);
         let of_file = |file: GoFile<'a>| {
             typer.functions(file.id, file.parsed, like).into_iter().map(move |it| (file, it))
         };

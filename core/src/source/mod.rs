@@ -17,6 +17,7 @@ mod program;
 mod resolve;
 mod sites;
 mod syntax;
+mod unbuilt;
 mod undefined;
 mod written_names;
 mod written_places;
@@ -30,7 +31,7 @@ pub(crate) use input::{SourceFile, SourcePackage, Sources, is_test_file};
 pub(crate) use load::{Borrowing, Difference};
 pub use load::{
     Changes, Config, Environment, LoadError, Loader, Pattern, Progress, Project, SettingConflict,
-    Watch,
+    Watch, keep_workers,
 };
 pub(crate) use load::{
     Constraint, Extent, FileFacts, Staleness, Tags, Variation, clean_join, with_workers,

@@ -126,7 +126,7 @@ impl Builder {
         };
         let names = self.ids.declared_names(id);
         // Reversed, so that a name which was declared twice keeps its first place.
-        let indexes = names.iter().enumerate().rev().map(|(at, &name)| (name, at as u32)).collect();
+        let indexes = names.iter().enumerate().rev().map(|(at, it)| (it.0, at as u32)).collect();
         let decls = vec![None; names.len()];
         drop(names);
         self.share_package(id, Arc::new(PackageDeclarations { package, decls, indexes }));
@@ -196,11 +196,13 @@ impl Builder {
         params: &[Symbol],
         position: Option<Position>,
     ) -> Result<TypeId, TypeError> {
-        let index = match package {
-            Some(package) => self.free_index(package, name)?,
-            None => self.base.predeclared.len() as u32,
+        let (index, ty) = match package {
+            Some(package) => self.free_place(package, name)?,
+            None => {
+                let index = self.base.predeclared.len() as u32;
+                (index, self.intern(Type::Named(DeclId { package, index }))?)
+            }
         };
-        let ty = self.intern(Type::Named(DeclId { package, index }))?;
         let params = (0..).zip(params).map(|(index, &name)| {
             let ty = self.intern(Type::Param { owner: ty, index })?;
             Ok(TypeParam { name, ty, constraint: TypeId::ANY })
@@ -214,22 +216,23 @@ impl Builder {
         Ok(ty)
     }
 
-    /// The place that `name` had in other versions of the package, or else a new one.
-    fn free_index(&mut self, id: PackageId, name: Symbol) -> Result<u32, TypeError> {
+    /// The index and the type that `name` had in other versions of the package, or else new ones.
+    fn free_place(&mut self, id: PackageId, name: Symbol) -> Result<(u32, TypeId), TypeError> {
         let package = self.base.of_package(id).ok_or(TypeError::ForeignId)?;
+        let mut names = self.ids.declared_names(id);
         if let Some(&index) = package.indexes.get(&name)
             && package.decls[index as usize].is_none()
         {
-            return Ok(index);
+            return Ok((index, names[index as usize].1));
         }
-        let mut names = self.ids.declared_names(id);
-        names.push(name);
-        let count = names.len();
+        let index = names.len() as u32;
+        let ty = self.add_unhashed(Type::Named(DeclId { package: Some(id), index }))?;
+        names.push((name, ty));
         drop(names);
         let package = self.package_mut(id)?;
-        package.decls.resize(count, None);
-        package.indexes.entry(name).or_insert(count as u32 - 1);
-        Ok(count as u32 - 1)
+        package.decls.resize(index as usize + 1, None);
+        package.indexes.entry(name).or_insert(index);
+        Ok((index, ty))
     }
 
     /// Makes a name that was just declared an alias.
@@ -329,6 +332,18 @@ impl Builder {
                 Ok(())
             }
         }
+    }
+
+    /// Gives `named` all its methods at once. They are sorted, each name once and none blank. If one
+    /// would be refused, or it has some already, this changes nothing and is false.
+    #[cfg(feature = "source")]
+    pub(crate) fn set_methods(&mut self, named: TypeId, methods: &[MethodDecl]) -> bool {
+        let underlying =
+            self.decl(named).filter(|it| it.methods.is_empty()).and_then(|it| it.underlying);
+        let is_valid = underlying.is_some_and(|it| self.check_receiver(named, it).is_ok())
+            && methods.iter().all(|it| self.check_signature(it.method).is_ok());
+        self.types.derived.methods.clear();
+        is_valid && self.decl_mut(named).map(|decl| decl.methods = methods.to_vec()).is_ok()
     }
 
     fn check_receiver(&self, named: TypeId, underlying: TypeId) -> Result<(), TypeError> {

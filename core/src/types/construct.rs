@@ -82,9 +82,7 @@ impl Types {
         results: &[TypeId],
         variadic: bool,
     ) -> Result<TypeId, TypeError> {
-        let mut types = SmallVec::with_capacity(params.len() + results.len());
-        types.extend_from_slice(params);
-        types.extend_from_slice(results);
+        let types = params.iter().chain(results).copied().collect();
         let params = u32::try_from(params.len()).map_err(|_| Limit::Parts)?;
         self.intern_checked(Type::Func(Signature { types, params, variadic }))
     }
@@ -166,7 +164,7 @@ impl Types {
 
     /// Embedded interfaces may overlap, as long as they agree.
     fn sort_methods(&self, mut methods: Vec<Method>) -> Result<Box<[Method]>, TypeError> {
-        methods.sort_by(|a, b| self.compare_names(a.name, b.name));
+        methods.sort_by_cached_key(|method| self.name_order(method.name));
         let clash = methods.windows(2).find(|pair| {
             pair[0].name == pair[1].name
                 && self.identical(pair[0].signature, pair[1].signature) == Ok(false)

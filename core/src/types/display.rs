@@ -1,5 +1,6 @@
 //! Writes types as text.
 
+use std::cell::Cell;
 use std::fmt::{self, Display, Formatter, Write};
 
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
@@ -65,7 +66,18 @@ impl Types {
 
     /// The full name of a type.
     pub fn spell(&self, ty: TypeId) -> String {
-        self.display(ty).to_string()
+        const KEPT_BYTES: usize = 1 << 10;
+        // A new string would grow in several steps, and keep what it does not need.
+        thread_local!(static BUFFER: Cell<String> = const { Cell::new(String::new()) });
+        let mut buffer = BUFFER.take();
+        write!(buffer, "{}", self.display(ty)).expect("a string takes any text");
+        if buffer.len() > KEPT_BYTES {
+            return buffer;
+        }
+        let text = buffer.clone();
+        buffer.clear();
+        BUFFER.set(buffer);
+        text
     }
 }
 

@@ -3,13 +3,14 @@
 //! A package's id follows from its path, and a named type's from its package and name. So the
 //! declarations of one package can be used again beside another version of what it imports.
 
+use std::sync::atomic::AtomicU32;
 use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use dashmap::DashMap;
 use foldhash::fast::RandomState;
 
 use super::interner::Interner;
-use super::{CauseId, FileId, PackageId, Symbol, Type};
+use super::{CauseId, FileId, PackageId, Symbol, Type, TypeId};
 
 /// A place in a source file, in a form that edits to comments and bodies leave alone. Only
 /// the program that it came from can turn it into a line and a column.
@@ -39,6 +40,10 @@ pub(super) struct Entry {
     pub(super) has_params: bool,
     /// Whether it mentions an unreadable or C type, and so may equal a type with another id.
     pub(super) has_opaque: bool,
+    /// The first type whose newest part this one is, or zero. See `Types::intern`.
+    pub(super) first_user: AtomicU32,
+    /// The next type with the same newest part as this one, or zero.
+    pub(super) next_user: AtomicU32,
 }
 
 /// Only ever grows, so an id never changes its meaning.
@@ -49,8 +54,8 @@ pub(crate) struct IdSpace {
     /// Each with the cause that it is a copy of, if it is one.
     causes: boxcar::Vec<(Cause, Option<CauseId>)>,
     packages: DashMap<Box<str>, PackageId, RandomState>,
-    /// For each package, every name that some version of it has declared.
-    declared_names: boxcar::Vec<Mutex<Vec<Symbol>>>,
+    /// For each package, every name that some version of it has declared, and its type.
+    declared_names: boxcar::Vec<Mutex<Vec<(Symbol, TypeId)>>>,
 }
 
 impl std::fmt::Debug for IdSpace {
@@ -93,7 +98,10 @@ impl IdSpace {
         PackageId::from_index(self.declared_names.push(Mutex::default()))
     }
 
-    pub(super) fn declared_names(&self, package: PackageId) -> MutexGuard<'_, Vec<Symbol>> {
+    pub(super) fn declared_names(
+        &self,
+        package: PackageId,
+    ) -> MutexGuard<'_, Vec<(Symbol, TypeId)>> {
         self.declared_names[package.index()].lock().unwrap_or_else(PoisonError::into_inner)
     }
 

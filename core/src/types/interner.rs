@@ -2,20 +2,24 @@
 //!
 //! The lower layer may go on growing. An upper layer sees only what it held when that was made.
 
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use dashmap::{DashMap, Entry};
 use foldhash::fast::RandomState;
+
+/// How many values a layer that writes through remembers.
+const RECENT: usize = 1 << 12;
 
 /// Numbers distinct values, continuing from the layer below.
 pub(super) struct Interner<T> {
     first: usize,
     values: boxcar::Vec<T>,
-    /// One past the last offset. Racing pushes can leave the vector's own count short of that.
-    len: AtomicUsize,
     /// Keyed by half a hash, so that each value is stored once and the table is small. A collision
     /// moves on to the next key.
     index: DashMap<u32, u32, RandomState>,
+    /// In a layer that writes through, the keys and numbers of values that it found below. Threads
+    /// that link side by side would otherwise pass a shard's lock to and fro for each `func() error`.
+    recent: Box<[AtomicU64]>,
 }
 
 impl<T> Interner<T> {
@@ -29,17 +33,31 @@ impl<T> Interner<T> {
     pub(super) fn starting_at(first: usize) -> Self {
         // A fixed count spares the system calls that dashmap makes to choose one.
         let index = DashMap::with_hasher_and_shard_amount(RandomState::default(), 64);
-        Interner { first, values: boxcar::Vec::new(), len: AtomicUsize::new(0), index }
+        let recent = if first == Self::WRITE_THROUGH { RECENT } else { 0 };
+        let recent = (0..recent).map(|_| AtomicU64::new(u64::MAX)).collect();
+        Interner { first, values: boxcar::Vec::new(), index, recent }
     }
 
-    /// The number that the next value will get.
+    /// The number that the next value will get. It may fall short while threads add values.
     pub(super) fn end(&self) -> usize {
-        self.first + self.len.load(Relaxed)
+        self.first + self.values.count()
     }
 
-    /// The number that the next value of these two layers will get.
-    pub(super) fn next(&self, below: &Self) -> usize {
-        if self.first == Self::WRITE_THROUGH { below.end() } else { self.end() }
+    /// The layer that takes new values.
+    #[inline]
+    pub(super) fn top<'a>(&'a self, below: &'a Self) -> &'a Self {
+        if self.first == Self::WRITE_THROUGH { below } else { self }
+    }
+
+    /// The number of the first value of this layer.
+    #[inline]
+    pub(super) fn first(&self) -> usize {
+        self.first
+    }
+
+    /// Adds a value that the caller knows to be new, and will find again by its own means.
+    pub(super) fn push(&self, value: T) -> usize {
+        self.first + self.values.push(value)
     }
 
     /// Whether either layer has a value with this number.
@@ -89,7 +107,17 @@ impl<T> Interner<T> {
         make: impl FnOnce(K) -> Result<T, E>,
     ) -> Result<usize, E> {
         if self.first == Self::WRITE_THROUGH {
-            return below.add(hash, key, matches, make);
+            let (recent, tag) = (&self.recent[hash as usize % RECENT], hash >> u32::BITS);
+            let known = recent.load(Relaxed);
+            let number = known as u32 as usize;
+            if known >> u32::BITS == tag
+                && below.values.get(number).is_some_and(|value| matches(value, &key))
+            {
+                return Ok(number);
+            }
+            let number = below.add(hash, key, matches, make)?;
+            recent.store(tag << u32::BITS | number as u64, Relaxed);
+            return Ok(number);
         }
         match self.find_below(below, hash, |value| matches(value, &key)) {
             Some(number) => Ok(number),
@@ -115,7 +143,6 @@ impl<T> Interner<T> {
                 }
                 Entry::Vacant(entry) => {
                     let offset = self.values.push(make(key)?);
-                    self.len.fetch_max(offset + 1, Relaxed);
                     entry.insert(offset as u32);
                     return Ok(self.first + offset);
                 }

@@ -40,7 +40,7 @@ impl Types {
     ) -> Result<Decl, Limit> {
         let place = self.locals.push(LocalDecl::default());
         let (package, index) = (Some(package), FIRST_INDEX + place as u32);
-        let ty = self.intern(Type::Named(DeclId { package, index }))?;
+        let ty = self.add_unhashed(Type::Named(DeclId { package, index }))?;
         let params = (0..).zip(params).map(|(index, &name)| {
             let ty = self.intern(Type::Param { owner: ty, index })?;
             Ok(TypeParam { name, ty, constraint: TypeId::ANY })

@@ -57,6 +57,8 @@ pub use inference::{Argument, Instantiation, OpenType};
 pub use layout::{DirectRule, Layout, Target};
 pub(crate) use linkage::Linkage;
 pub use method_set::{MethodSet, Selection};
+#[cfg(feature = "source")]
+pub(crate) use satisfy::truth_of;
 pub use satisfy::{NoItab, NotInterface, Requirements};
 pub use selectors::{Embedding, Member, MemberKind, Selectors};
 pub(crate) use shape::is_exported;

@@ -20,7 +20,7 @@ pub enum NoItab {
     NotInterface(#[from] NotInterface),
 }
 
-fn truth_of(matched: Result<(), NoItab>) -> Truth {
+pub(crate) fn truth_of(matched: Result<(), NoItab>) -> Truth {
     match matched {
         Err(NoItab::Unknown(doubt)) => Err(doubt),
         _ => Ok(matched.is_ok()),

@@ -1,5 +1,7 @@
 //! What a type is made of. Equal shapes are identical types, by Go's rules.
 
+use std::cmp::Ordering;
+
 use smallvec::SmallVec;
 use unicode_properties::{GeneralCategory, UnicodeGeneralCategory};
 
@@ -106,6 +108,14 @@ impl Type {
             | Type::C { .. }
             | Type::Unknown { .. } => {}
         }
+    }
+
+    /// The part that got its id last.
+    #[inline]
+    pub(super) fn newest_part(&self) -> Option<TypeId> {
+        let mut newest = None;
+        self.for_each_part(|part| newest = newest.max(Some(part)));
+        newest
     }
 
     /// The same shape around other parts, which `replace` gives in source order.
@@ -220,9 +230,9 @@ pub enum ChanDir {
 
 /// The name of a field or method. Unexported names of different packages are different names.
 ///
-/// The derived order is cheap and arbitrary; [`Types::compare_names`](super::Types::compare_names)
+/// Its order is cheap and arbitrary; [`Types::compare_names`](super::Types::compare_names)
 /// gives Go's.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Name {
     pub(super) text: Symbol,
     pub(super) package: Option<PackageId>,
@@ -241,9 +251,23 @@ impl Name {
 
     /// One integer that sorts as the name does.
     #[inline]
-    pub(super) fn rank(self) -> u64 {
+    pub(crate) fn rank(self) -> u64 {
         let package = self.package.map_or(0, |package| package.index() + 1);
         (self.text.index() as u64 + 1) << u32::BITS | package as u64
+    }
+}
+
+impl Ord for Name {
+    #[inline]
+    fn cmp(&self, other: &Name) -> Ordering {
+        self.rank().cmp(&other.rank())
+    }
+}
+
+impl PartialOrd for Name {
+    #[inline]
+    fn partial_cmp(&self, other: &Name) -> Option<Ordering> {
+        Some(self.cmp(other))
     }
 }
 

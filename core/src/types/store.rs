@@ -5,7 +5,8 @@ use std::convert::Infallible;
 use std::fmt;
 use std::hash::BuildHasher;
 use std::sync::Arc;
-use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
+use std::sync::atomic::{AtomicU32, AtomicUsize};
 
 use super::id_space::Entry;
 use super::interner::Interner;
@@ -20,6 +21,9 @@ use super::{
 /// An allowance for the allocator's header and rounding, on each allocation.
 const ALLOCATION_OVERHEAD: usize = 16;
 
+/// How many types are chained to their newest part. Further ones are hashed.
+const CHAINED_USERS: usize = 8;
+
 /// Stands in for an id that other declarations issued.
 static FOREIGN: Entry = Entry {
     ty: Type::Unknown { cause: CauseId::from_index(0), spelling: Symbol::from_index(0) },
@@ -28,6 +32,8 @@ static FOREIGN: Entry = Entry {
     has_embedding: false,
     has_params: false,
     has_opaque: true,
+    first_user: AtomicU32::new(0),
+    next_user: AtomicU32::new(0),
 };
 
 /// What has been worked out about each type so far.
@@ -147,21 +153,60 @@ impl Types {
         self.types.get(&self.ids.types, id.index()).unwrap_or(&FOREIGN)
     }
 
+    /// The one id of `ty`.
+    ///
+    /// Most types are made soon after their newest part, of which few others are made: `*T`, `[]*T`,
+    /// `func() *T`. So the first few are chained to that part, in memory that this thread has just
+    /// used, and only the rest go through the shared hash table.
     pub(super) fn intern(&self, ty: Type) -> Result<TypeId, Limit> {
-        let hash = self.ids.hasher.hash_one(&ty);
-        let same = |entry: &Entry, ty: &Type| entry.ty == *ty;
-        let index = self.types.intern(&self.ids.types, hash, ty, same, |ty| self.measure(ty))?;
-        Ok(TypeId::from_index(index))
+        self.intern_after(ty.newest_part(), ty)
     }
 
     /// Interns a type whose parts came from the caller.
     pub(super) fn intern_checked(&self, ty: Type) -> Result<TypeId, TypeError> {
-        let mut foreign = false;
-        ty.for_each_part(|part| foreign |= std::ptr::eq(self.entry(part), &FOREIGN));
-        if foreign {
+        let newest = ty.newest_part();
+        if newest.is_some_and(|part| std::ptr::eq(self.entry(part), &FOREIGN)) {
             return Err(TypeError::ForeignId);
         }
-        Ok(self.intern(ty)?)
+        Ok(self.intern_after(newest, ty)?)
+    }
+
+    fn intern_after(&self, newest: Option<TypeId>, mut ty: Type) -> Result<TypeId, Limit> {
+        let (below, first) = (&self.ids.types, self.types.top(&self.ids.types).first());
+        let part = newest.filter(|&part| part > TypeId::COMPARABLE).map(TypeId::index);
+        if let Some(part) = part
+            && let Some(entry) = self.types.get(below, part)
+        {
+            // A chain lies in one layer, and that of a finished one may go on past what this sees.
+            let (mut link, is_frozen) = (&entry.first_user, part < first);
+            for _ in 0..CHAINED_USERS {
+                let mut user = link.load(Acquire);
+                if user == 0 && !is_frozen {
+                    let new = self.add_unhashed(ty)?;
+                    match link.compare_exchange(0, new.get(), AcqRel, Acquire) {
+                        Ok(_) => return Ok(new),
+                        // Nobody ever learns of the id that lost the race.
+                        Err(winner) => (user, ty) = (winner, self.get(new).clone()),
+                    }
+                }
+                let index = (user as usize).checked_sub(1).filter(|&it| !is_frozen || it < first);
+                let Some(user) = index.map(TypeId::from_index) else { break };
+                let entry = self.entry(user);
+                if entry.ty == ty {
+                    return Ok(user);
+                }
+                link = &entry.next_user;
+            }
+        }
+        let hash = self.ids.hasher.hash_one(&ty);
+        let same = |entry: &Entry, ty: &Type| entry.ty == *ty;
+        let index = self.types.intern(below, hash, ty, same, |ty| self.measure(ty))?;
+        Ok(TypeId::from_index(index))
+    }
+
+    /// Gives an id to a type that is certain to be new, and that the caller alone will find again.
+    pub(super) fn add_unhashed(&self, ty: Type) -> Result<TypeId, Limit> {
+        Ok(TypeId::from_index(self.types.top(&self.ids.types).push(self.measure(ty)?)))
     }
 
     fn measure(&self, ty: Type) -> Result<Entry, Limit> {
@@ -188,11 +233,12 @@ impl Types {
             return Err(Limit::Parts);
         }
         // The margin covers threads that pass this check together.
-        if self.types.next(&self.ids.types) >= (1 << TypeId::BITS) - (1 << 16) {
+        if self.types.top(&self.ids.types).end() >= (1 << TypeId::BITS) - (1 << 16) {
             return Err(Limit::Types);
         }
         self.count_allocation(Interner::<Entry>::BYTES_PER_VALUE + ty.heap_bytes());
-        Ok(Entry { ty, parts: parts as u32, depth, has_embedding, has_params, has_opaque })
+        let (parts, (first_user, next_user)) = (parts as u32, Default::default());
+        Ok(Entry { ty, parts, depth, has_embedding, has_params, has_opaque, first_user, next_user })
     }
 
     /// Long names and tags count too, or a few parts could take gigabytes to write out.
@@ -228,8 +274,10 @@ impl Types {
             .map(Symbol::from_index)
     }
 
-    /// The id of `ty`, if the finished declarations have one. This interns nothing.
-    pub fn declared_type(&self, ty: &Type) -> Option<TypeId> {
+    /// The type `C.name` of a package, if the finished declarations have it. This interns nothing.
+    #[cfg(feature = "source")]
+    pub(crate) fn declared_c_type(&self, package: PackageId, name: Symbol) -> Option<TypeId> {
+        let ty = &Type::C { package, name };
         let hash = self.ids.hasher.hash_one(ty);
         self.types
             .find_below(&self.ids.types, hash, |known| known.ty == *ty)
@@ -261,12 +309,13 @@ impl Types {
 
     /// Go's order of methods: exported ones first, then by name, then by import path.
     pub fn compare_names(&self, a: Name, b: Name) -> Ordering {
-        let key = |name: Name| {
-            let text = self.text(name.text);
-            let path = name.package.and_then(|id| self.base.package(id));
-            (!is_exported(text), text, path.map(|package| &package.path))
-        };
-        key(a).cmp(&key(b)).then(a.cmp(&b))
+        self.name_order(a).cmp(&self.name_order(b))
+    }
+
+    pub(super) fn name_order(&self, name: Name) -> impl Ord {
+        let text = self.text(name.text);
+        let path = name.package.and_then(|id| self.base.package(id));
+        (!is_exported(text), text, path.map(|package| &package.path), name)
     }
 
     /// Every package.
@@ -356,5 +405,49 @@ impl Types {
             pending.extend(inherited.filter(|decl| seen.insert(decl.ty)));
         }
         places
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::types::Builder;
+
+    /// More types of one newest part than its chain holds.
+    fn arrays(types: &Types, elem: TypeId) -> Vec<TypeId> {
+        (0..2 * CHAINED_USERS as u64).map(|len| types.array(len, elem).unwrap()).collect()
+    }
+
+    #[test]
+    fn racing_threads_agree_on_every_id() {
+        let builder = Builder::default();
+        let elems = Vec::from_iter((0..2000).map(|len| builder.array(len, TypeId::INT).unwrap()));
+        let start = std::sync::Barrier::new(2);
+        let intern = || {
+            start.wait();
+            Vec::from_iter(elems.iter().flat_map(|&elem| arrays(&builder, elem)))
+        };
+        let (ours, theirs) = std::thread::scope(|scope| {
+            let theirs = scope.spawn(intern);
+            (intern(), theirs.join().unwrap())
+        });
+        assert_eq!(ours, theirs);
+        assert_eq!(foldhash::HashSet::from_iter(&ours).len(), ours.len());
+    }
+
+    #[test]
+    fn a_layer_keeps_its_ids_while_a_chain_grows_below_it() {
+        let first = Builder::default();
+        let (ids, elem) = (first.ids.clone(), first.slice(TypeId::INT).unwrap());
+        let pointer = first.pointer(elem).unwrap();
+        let upper = Types::new(first.finish().unwrap());
+        let before = arrays(&upper, elem);
+
+        // The same numbers now stand for other types below.
+        let later = Builder::in_space(ids, Target::default());
+        later.slice(elem).unwrap();
+        assert_ne!(arrays(&later, elem), before);
+        assert_eq!((arrays(&upper, elem), upper.pointer(elem)), (before, Ok(pointer)));
+        assert_eq!(*upper.get(upper.slice(elem).unwrap()), Type::Slice(elem));
     }
 }

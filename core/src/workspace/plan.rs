@@ -86,6 +86,17 @@ impl Builds<'_> {
     }
 
     fn add_repository(&mut self, primary: Sources, also: &[BuildKind]) -> Result<(), LoadError> {
+        let has_own =
+            self.loader.has_own_roots(0) || primary.packages().any(|it| it.origin == Origin::Own);
+        // Further builds are of the user's code, which a question about `std` does not read.
+        if !has_own
+            && self.loader.module_sets() == 1
+            && self.loader.config().platforms.is_empty()
+            && also.is_empty()
+        {
+            self.add(0, BuildKind::default(), primary, None, &[]);
+            return Ok(());
+        }
         let mut planner = Planner::new(self.loader.config(), self.loader.tags());
         planner.asked().iter().try_for_each(|it| self.loader.check_platform(&it.os, &it.arch))?;
         let mut firsts = vec![self.add(0, BuildKind::default(), primary, None, &[])];

@@ -82,7 +82,7 @@ impl Postings {
             }
         }
         for list in [&mut postings.direct, &mut postings.shared] {
-            list.sort_by_key(|posting| posting.0);
+            radsort::sort_by_key(list, |(it, _)| (it.name.rank(), it.signature.get()));
             list.shrink_to_fit();
         }
         (postings, doubts)

@@ -20,7 +20,8 @@ fn each_line(path: &Path, mut take: impl FnMut(&str) -> Result<(), Error>) -> Re
     let mut text = BufReader::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes));
     let mut line = Vec::new();
     while text.read_until(b'\n', &mut line).map_err(unreadable)? > 0 {
-        take(&String::from_utf8_lossy(&line))?;
+        // The lossy conversion is several times slower.
+        take(&str::from_utf8(&line).map_or_else(|_| String::from_utf8_lossy(&line), Into::into))?;
         line.clear();
     }
     Ok(())

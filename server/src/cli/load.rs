@@ -5,7 +5,7 @@ use std::thread;
 use std::time::Duration;
 
 use indicatif::ProgressBar;
-use itab_core::source::{Config, LoadError};
+use itab_core::source::{Config, LoadError, keep_workers};
 use itab_core::workspace::{Needs, Snapshot, Workspace};
 
 use super::outcome::Error;
@@ -29,6 +29,7 @@ pub fn load_with_revision(config: Config, name: &str) -> Result<(Snapshot, Snaps
 }
 
 fn with_workspace<T>(config: Config, work: impl FnOnce(&mut Workspace) -> T) -> T {
+    keep_workers();
     // Freeing the parses one by one takes longer than most questions.
     let workspace = Box::leak(Box::new(Workspace::new(config)));
     let progress = workspace.progress();

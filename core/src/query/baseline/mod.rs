@@ -4,10 +4,10 @@ mod loss;
 mod names;
 mod reader;
 
+use std::cell::OnceCell;
 use std::collections::BTreeSet;
-use std::sync::Arc;
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashMapExt};
 
 pub(super) use self::loss::Existing;
 use self::names::{NameStatus, Package, SavedName, without_star};
@@ -17,7 +17,7 @@ use super::completeness::abridge;
 use super::context::QueryContext;
 use super::pair_table::NameId;
 use super::{Cause, Changes, Listing, Loss, LossReason, PairTable, QueryError};
-use crate::types::Origin;
+use crate::types::{IdMap, Origin};
 use crate::workspace::index::Entry;
 
 /// How far a comparison goes.
@@ -40,29 +40,35 @@ impl QueryContext<'_> {
         let (gained, holds) = self.gains(baseline)?;
         let packages = self.packages_of(baseline, searched);
         let is_whole = self.problems_of_source().is_empty();
-        let side = |it: &Arc<str>| {
-            self.saved_name(it, &packages[without_star(it).import_path()], is_whole)
+        let in_packages = baseline.names.iter().map(|it| &packages[without_star(it).import_path()]);
+        let in_packages = Vec::from_iter(in_packages);
+        // Most pairs still hold, and their names need not be looked up.
+        let sides = Vec::from_iter(in_packages.iter().map(|_| OnceCell::new()));
+        let side = |id: NameId| -> &SavedName<'_> {
+            let look_up = || self.saved_name(baseline.name(id), in_packages[id as usize], is_whole);
+            sides[id as usize].get_or_init(look_up)
         };
-        let sides: Vec<SavedName<'_>> = self.within_budget(&baseline.names).map(side).collect();
-        self.budget.check()?;
+        let is_own = |id: NameId| in_packages[id as usize].own;
 
         let (mut missing, mut has_own, mut has_kept) = (Vec::new(), false, false);
         let mut is_implemented = vec![false; sides.len()];
-        for (&pair, holds) in baseline.pairs.iter().zip(holds) {
-            let (interface, ty) = (&sides[pair.0 as usize], &sides[pair.1 as usize]);
-            let own = interface.package.own || ty.package.own;
-            let kept = own && interface.matched.keeps_pair(ty.matched);
+        for (&pair @ (interface, ty), holds) in self.within_budget(&baseline.pairs).zip(holds) {
+            let own = is_own(interface) || is_own(ty);
+            let kept = own
+                && (!self.filter.narrows_sites()
+                    || side(interface).matched.keeps_pair(side(ty).matched));
             (has_own, has_kept) = (has_own || own, has_kept || kept);
-            is_implemented[pair.0 as usize] |= holds && ty.package.own;
+            is_implemented[interface as usize] |= holds && is_own(ty);
             missing.extend((kept && !holds).then_some(pair));
         }
-        let order = |id: NameId| (&sides[id as usize].name, sides[id as usize].pointer);
+        self.budget.check()?;
+        let order = |id: NameId| (&side(id).name, side(id).pointer);
         missing.sort_unstable_by_key(|&(interface, ty)| (interface, order(ty)));
 
         let (mut lost, mut unloaded, mut needs_go) = (Vec::new(), BTreeSet::new(), false);
         let mut not_linked = BTreeSet::new();
         for (interface, ty) in self.within_budget(missing) {
-            let both = [&sides[ty as usize], &sides[interface as usize]];
+            let both = [side(ty), side(interface)];
             needs_go |= both.iter().any(|side| side.status == NameStatus::NeedsGo);
             let dropped = both.iter().filter(|side| side.status == NameStatus::NotLinked);
             not_linked.extend(dropped.map(|side| side.name.to_string()));
@@ -116,19 +122,24 @@ impl QueryContext<'_> {
     /// The pairs of the user's own that the baseline lacks, and which of its pairs today's matrix
     /// has.
     fn gains(&self, baseline: &PairTable) -> Result<(PairTable, Vec<bool>), QueryError> {
-        let (mut holds, mut known) = (vec![false; baseline.pairs.len()], HashMap::default());
+        let (mut holds, known) = (vec![false; baseline.pairs.len()], IdMap::default());
+        // The ids of `T` and of `*T`.
+        let mut saved = HashMap::<&str, [Option<NameId>; 2]>::with_capacity(baseline.names.len());
+        for (name, id) in baseline.names.iter().zip(0..) {
+            let pointee = name.strip_prefix('*');
+            saved.entry(pointee.unwrap_or(name)).or_default()[usize::from(pointee.is_some())] =
+                Some(id);
+        }
         let gained = self.pair_table(|context, cell| {
             let describe = |it: &Entry| {
                 let origin =
                     context.build.named(it.ty).map(|it| self.snapshot.origin(context.build, it));
-                let forms = [baseline.id(&it.name), baseline.id(&format!("*{}", it.name))];
+                let forms = saved.get(&*it.name).copied().unwrap_or_default();
                 (forms, origin == Some(Origin::Own))
             };
             let [(interface, own_interface), (ty, own_type)] = [cell.interface, cell.ty]
-                .map(|entry| *known.entry(entry.ty).or_insert_with(|| describe(entry)));
-            let find = |pointer: bool| {
-                baseline.pairs.binary_search(&(interface[0]?, ty[usize::from(pointer)]?)).ok()
-            };
+                .map(|entry| *known.get_or_insert_with(entry.ty, || describe(entry)));
+            let find = |pointer: bool| baseline.line_of((interface[0]?, ty[usize::from(pointer)]?));
             let before = find(cell.pointer).inspect(|&line| holds[line] = true);
             // `*T` in place of `T` is that pair's loss, and no gain.
             before.or_else(|| find(false)).is_none() && (own_interface || own_type)

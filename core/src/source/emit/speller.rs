@@ -40,7 +40,7 @@ impl<'a> Hint<'a> {
             Expr::Star(elem) | Expr::Slice(elem) => elem,
             Expr::Array { elem, .. } | Expr::Chan { elem, .. } => elem,
             Expr::Map { key, value } => *[key, value].get(index)?,
-            Expr::Func(signature) => *tree[signature.types].get(index)?,
+            Expr::Func { types, .. } => *tree[types].get(index)?,
             Expr::Index { args, .. } => *tree[args].get(index)?,
             Expr::Struct(fields) => tree[fields].get(index)?.ty,
             _ => return None,

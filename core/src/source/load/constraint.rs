@@ -164,9 +164,15 @@ impl Tags {
 
     /// The `GOOS` and `GOARCH` that a file's name may end in.
     pub(super) fn in_name<'a>(&self, name: &'a str) -> impl Iterator<Item = &'a str> + use<'a> {
-        let stem = name.split('.').next().unwrap_or(name);
-        let stem = stem.strip_suffix("_test").unwrap_or(stem);
-        let mut suffixes = stem.split_once('_').into_iter().flat_map(|(_, rest)| rest.rsplit('_'));
+        // Searching so short a text for a single character costs more than looking at each.
+        let stem = &name[..name.bytes().position(|byte| byte == b'.').unwrap_or(name.len())];
+        let mut rest = stem.strip_suffix("_test").unwrap_or(stem);
+        let mut suffixes = std::iter::from_fn(|| {
+            let at = rest.bytes().rposition(|byte| byte == b'_')?;
+            let suffix = &rest[at + 1..];
+            rest = &rest[..at];
+            Some(suffix)
+        });
         let last = suffixes.next();
         let arch = last.filter(|it| self.platforms.is_architecture(it));
         let os = if arch.is_some() { suffixes.next() } else { last };

@@ -39,7 +39,7 @@ fn is_hidden(name: &OsStr) -> bool {
 }
 
 /// Whether Go would consider a file of this name as source.
-pub(super) fn is_go_file(name: &OsStr) -> bool {
+pub(crate) fn is_go_file(name: &OsStr) -> bool {
     name.as_encoded_bytes().ends_with(b".go") && !is_hidden(name)
 }
 

@@ -17,17 +17,12 @@ use super::module_set::{Extent, ModuleSet, Shared};
 use super::module_sets::ModuleSets;
 use super::setup::Setup;
 use super::watch::{Scope, Watch};
+use super::workers::with_workers;
 use crate::source::Program;
 use crate::source::fs::{Disk, FileSystem};
 use crate::source::input::{SourceFile, Sources};
 use crate::source::resolve::LinkCache;
 use crate::types::{Origin, PackageId};
-
-/// Linking is sequential, so more readers than this add memory and little speed.
-const MAX_WORKERS: usize = 8;
-
-/// As much as a main thread has, since linking recurses through nested types.
-const STACK_BYTES: usize = 8 << 20;
 
 /// Edits leave ids behind that nothing uses. Past twice the first number and this many more,
 /// everything is linked afresh.
@@ -272,6 +267,11 @@ impl Loader {
         &self.modules.sets[set].graph.finder.dir
     }
 
+    /// Whether a set starts from any package of the user's own.
+    pub(crate) fn has_own_roots(&self, set: usize) -> bool {
+        self.modules.sets[set].roots.own_or_named().any(|it| it.origin == Origin::Own)
+    }
+
     /// Fails if Go does not know the platform.
     pub(crate) fn check_platform(&self, os: &str, arch: &str) -> Result<(), LoadError> {
         let mut settings = self.setup.iter().map(|setup| &setup.toolchain.settings);
@@ -346,15 +346,4 @@ impl Loader {
         sources.target = target.unwrap_or_default();
         sources
     }
-}
-
-/// Runs `work` on threads that end with it, so that their buffers do not outlive a load.
-pub(crate) fn with_workers<T: Send>(work: impl FnOnce() -> T + Send) -> T {
-    if rayon::current_thread_index().is_some() {
-        return work();
-    }
-    let count = std::thread::available_parallelism().map_or(1, usize::from).min(MAX_WORKERS);
-    let pool = rayon::ThreadPoolBuilder::new().num_threads(count).stack_size(STACK_BYTES);
-    let done = pool.build_scoped(|thread| thread.run(), |pool| pool.install(work));
-    done.expect("the system can start a few threads")
 }

@@ -2,9 +2,9 @@
 
 use super::evaluator::{Evaluator, FindLocalType, Params, Text};
 use super::fault::{Fault, Outcome};
-use super::link::evaluate_value;
+use super::link::ValueWorker;
 use super::scopes::{Imports, Scopes};
-use super::session::{Session, Task, Worker, catch_up};
+use super::session::{Session, catch_up};
 use crate::source::NameError;
 use crate::source::syntax::{Expr, TypeExpr, parse_type};
 use crate::types::{TypeId, TypeParam, Types};
@@ -12,31 +12,14 @@ use crate::types::{TypeId, TypeParam, Types};
 /// The length of the longest expression, in bytes.
 const MAX_BYTES: usize = 64 << 10;
 
-struct Request<'a> {
-    types: &'a Types,
-    scopes: &'a Scopes,
-    session: Session,
-    params: Params,
-    find_local_type: FindLocalType<'a>,
-}
-
-impl Worker for Request<'_> {
-    fn session(&mut self) -> &mut Session {
-        &mut self.session
-    }
-
-    /// Values are all that a finished program leaves to be worked out.
-    fn attempt(&mut self, task: Task) -> bool {
-        match task {
-            Task::Value(id) => evaluate_value(self.types, self.scopes, &mut self.session, id),
-            _ => true,
-        }
-    }
-}
-
-impl Request<'_> {
-    fn evaluate(&mut self, TypeExpr { root, tree }: &TypeExpr) -> Outcome<TypeId> {
-        let Request { types, scopes, session, params, find_local_type } = self;
+impl ValueWorker<'_> {
+    fn evaluate_request(
+        &mut self,
+        TypeExpr { root, tree }: &TypeExpr,
+        params: &Params,
+        find_local_type: FindLocalType<'_>,
+    ) -> Outcome<TypeId> {
+        let ValueWorker { types, scopes, session } = self;
         let imports = Imports::default();
         let mut evaluator = Evaluator {
             types,
@@ -46,7 +29,7 @@ impl Request<'_> {
             text: Text::Client,
             imports: &imports,
             body: None,
-            find_local_type: Some(*find_local_type),
+            find_local_type: Some(find_local_type),
             params,
             iota: None,
         };
@@ -76,14 +59,13 @@ impl Scopes {
             let Expr::Name(name) = tree[at] else { return None };
             Some((name, params.iter().find(|it| types.text(it.name) == &tree[name])?.ty))
         }));
-        let mut request =
-            Request { types, scopes: self, session: Session::default(), params, find_local_type };
+        let mut worker = ValueWorker { types, scopes: self, session: Session::default() };
         loop {
-            match request.evaluate(&expr) {
+            match worker.evaluate_request(&expr, &params, find_local_type) {
                 Ok(ty) => {
                     return types.unknown_cause(ty).map_or(Ok(ty), |it| Err(Fault::Unreadable(it)));
                 }
-                Err(Fault::Waiting) => catch_up(&mut request),
+                Err(Fault::Waiting) => catch_up(&mut worker),
                 Err(Fault::Invalid(cause) | Fault::Undefined(cause))
                     if cause.position.is_none() =>
                 {

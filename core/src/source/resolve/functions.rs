@@ -1,9 +1,9 @@
 //! The functions and methods that a file declares, with their signatures.
 
-use super::link::evaluate_value;
+use super::link::ValueWorker;
 use super::operand::Operand;
 use super::scopes::{Scopes, ValueId, ValueKind};
-use super::session::{Session, Task, Worker, catch_up};
+use super::session::{Session, Task, catch_up};
 use crate::source::syntax::{Declared, Expr, ExprId, MethodDecl, ParsedFile};
 use crate::types::{FileId, Receiver, Signature, TypeId, Types};
 
@@ -19,29 +19,9 @@ pub(crate) struct Function<'a> {
     pub params: Vec<(TypeId, TypeId)>,
 }
 
-/// Works out signatures against a finished program.
-pub(in crate::source) struct FunctionTyper<'a> {
-    types: &'a Types,
-    scopes: &'a Scopes,
-    session: Session,
-}
-
-impl Worker for FunctionTyper<'_> {
-    fn session(&mut self) -> &mut Session {
-        &mut self.session
-    }
-
-    fn attempt(&mut self, task: Task) -> bool {
-        match task {
-            Task::Value(id) => evaluate_value(self.types, self.scopes, &mut self.session, id),
-            _ => true,
-        }
-    }
-}
-
-impl<'a> FunctionTyper<'a> {
-    pub fn new(types: &'a Types, scopes: &'a Scopes) -> FunctionTyper<'a> {
-        FunctionTyper { types, scopes, session: Session::for_bodies() }
+impl<'a> ValueWorker<'a> {
+    pub fn for_bodies(types: &'a Types, scopes: &'a Scopes) -> ValueWorker<'a> {
+        ValueWorker { types, scopes, session: Session::for_bodies() }
     }
 
     /// Those of a file that can be named, and have as many parameters and results as `like`.
@@ -53,8 +33,8 @@ impl<'a> FunctionTyper<'a> {
     ) -> Vec<Function<'a>> {
         let (params, results) = (like.params().len(), like.results().len());
         let may_fit = |signature: ExprId| {
-            matches!(parsed.tree[signature], Expr::Func(it)
-                if (it.params as usize, it.types.len()) == (params, params + results))
+            matches!(parsed.tree[signature], Expr::Func { types, params: count, .. }
+                if (count as usize, types.len()) == (params, params + results))
         };
         let function = |Declared { ident, pos }, receiver, (signature, params)| {
             let (name, line, column) = (&parsed.tree[ident], pos.line, pos.column);

@@ -17,15 +17,24 @@ impl Linker<'_> {
                 methods.extend(self.settle(|linker| linker.method(file, index)));
             }
         }
-        // In this order the builder appends each one, however many a type has.
-        methods.sort_unstable_by_key(|(named, it)| (*named, it.method.name, it.position));
-        for namesakes in methods.chunk_by(|a, b| (a.0, a.1.method.name) == (b.0, b.1.method.name)) {
-            let (named, mut method) = namesakes[0];
-            for (_, again) in &namesakes[1..] {
-                method = self.redeclared(named, method, again);
+        // The methods of a type mostly stand together, and the types in the order of their ids.
+        methods.sort_by_key(|it| it.0);
+        let mut distinct = Vec::new();
+        for of_type in methods.chunk_by_mut(|a, b| a.0 == b.0) {
+            let named = of_type[0].0;
+            of_type.sort_by_key(|it| it.1.method.name);
+            for namesakes in of_type.chunk_by(|a, b| a.1.method.name == b.1.method.name) {
+                let again = namesakes[1..].iter();
+                distinct.push(
+                    again.fold(namesakes[0].1, |it, again| self.redeclared(named, it, &again.1)),
+                );
             }
-            self.add_method(named, method);
+            if !self.builder.set_methods(named, &distinct) {
+                distinct.iter().for_each(|&method| self.add_method(named, method));
+            }
+            distinct.clear();
         }
+        self.session().selectors.clear();
     }
 
     pub fn add_early_method(&mut self, file: FileId, index: u32) -> Result<(), Waiting> {

@@ -49,7 +49,7 @@ pub(crate) use cache::LinkCache;
 pub(super) use cache::Linked;
 pub(super) use fault::Fault;
 pub(crate) use functions::Function;
-pub(super) use functions::FunctionTyper;
+pub(super) use link::ValueWorker;
 pub(super) use predeclared::is_predeclared;
 pub(super) use report::ProblemKind;
 pub(super) use scopes::Scopes;

@@ -117,7 +117,7 @@ impl<'a> Evaluator<'a> {
         };
         let packages = self.types.packages().filter(|(_, it)| path.is_none_or(|p| p == it.path));
         let mentioned = packages.filter_map(|(package, its)| {
-            Some((its.origin, &its.path, self.types.declared_type(&Type::C { package, name })?))
+            Some((its.origin, &its.path, self.types.declared_c_type(package, name)?))
         });
         let mut fits: Vec<_> = mentioned.collect();
         fits.sort_unstable();

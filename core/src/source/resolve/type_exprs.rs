@@ -57,7 +57,9 @@ impl Evaluator<'_> {
             }
             Expr::GenericMethod(spelling) => types.generic_method(&self.tree[spelling]),
             Expr::Array { len, elem } => return self.array(len, elem, expr),
-            Expr::Func(signature) => return self.func(signature, expr),
+            Expr::Func { types, params, variadic } => {
+                return self.func(types, params, variadic, expr);
+            }
             Expr::Struct(fields) => return self.structure(fields, expr),
             Expr::Interface(items) => return self.interface(items, expr),
             Expr::Index { base, args } => return self.instance(base, args, expr),
@@ -157,11 +159,17 @@ impl Evaluator<'_> {
         self.accept(built, at)
     }
 
-    fn func(&mut self, signature: syntax::Signature, at: ExprId) -> Outcome<TypeId> {
-        self.with_types(self.tree[signature.types].iter().copied(), |this, start| {
+    fn func(
+        &mut self,
+        types: List<ExprId>,
+        params: u32,
+        variadic: bool,
+        at: ExprId,
+    ) -> Outcome<TypeId> {
+        self.with_types(self.tree[types].iter().copied(), |this, start| {
             let parts = &mut this.session.parts[start..];
-            let (params, results) = parts.split_at_mut(signature.params as usize);
-            let built = match params.last_mut().filter(|_| signature.variadic) {
+            let (params, results) = parts.split_at_mut(params as usize);
+            let built = match params.last_mut().filter(|_| variadic) {
                 Some(last) => {
                     let slice = this.types.slice(*last).inspect(|&slice| *last = slice);
                     let built =

@@ -18,7 +18,7 @@ pub(super) fn decode(bytes: &[u8]) -> (Option<Cow<'_, str>>, Vec<SyntaxError>) {
     let error_at = |offset, kind| SyntaxError { pos: pos_after(&bytes[..offset]), kind };
     let mut errors = Vec::new();
     let nul = memchr::memchr(0, bytes);
-    let utf8 = str::from_utf8(bytes);
+    let utf8 = simdutf8::compat::from_utf8(bytes);
     if (nul.is_some() || utf8.is_err())
         && let Some(offset) = erasure(bytes)
     {

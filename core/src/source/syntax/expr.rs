@@ -48,8 +48,15 @@ pub enum Expr {
         dir: ChanDir,
         elem: ExprId,
     },
-    /// `func(...) ...`
-    Func(Signature),
+    /// `func(...) ...`, in which `(a, b int)` lists the same node twice.
+    Func {
+        /// The parameter types, then the result types. A final `...T` appears as `T`.
+        types: List<ExprId>,
+        /// How many of them are parameters.
+        params: u32,
+        /// Whether the last parameter is written `...T`.
+        variadic: bool,
+    },
     /// The signature of a method with type parameters of its own, as its source text.
     GenericMethod(Ident),
     /// `struct{ ... }`
@@ -108,16 +115,8 @@ pub enum Expr {
     },
 }
 
-/// The parameters and results of a function. `(a, b int)` lists the same node twice.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Signature {
-    /// The parameter types, then the result types. A final `...T` appears as `T`.
-    pub types: List<ExprId>,
-    /// How many of them are parameters.
-    pub params: u32,
-    /// Whether the last parameter is written `...T`.
-    pub variadic: bool,
-}
+// Nodes are the largest part of a load's memory.
+const _: () = assert!(size_of::<Expr>() == 16);
 
 /// A field of a struct. Those of `a, b int` share their type's node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

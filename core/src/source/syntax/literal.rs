@@ -7,7 +7,14 @@ use super::{NumberKind, TokenError};
 
 /// Checks a number, and gives it in lower case, without `_` or the final `i`.
 pub(super) fn number(text: &str) -> Result<(NumberKind, Cow<'_, str>), TokenError> {
-    if text == "0" || !text.starts_with('0') && text.bytes().all(|byte| byte.is_ascii_digit()) {
+    let is_plain = match text.as_bytes() {
+        [b'0', b'x', digits @ ..] if !digits.is_empty() => {
+            digits.iter().all(|byte| matches!(byte, b'0'..=b'9' | b'a'..=b'f'))
+        }
+        [b'0', _, ..] => false,
+        digits => digits.iter().all(u8::is_ascii_digit),
+    };
+    if is_plain {
         return Ok((NumberKind::Int, text.into()));
     }
     let lower = text.to_ascii_lowercase();
@@ -109,6 +116,7 @@ enum Unit {
     Char(char),
 }
 
+#[inline(always)]
 fn next_unit(chars: &mut Chars<'_>, quote: char) -> Option<Result<Unit, TokenError>> {
     Some(match chars.next()? {
         '\\' => escape(chars, quote).ok_or(TokenError::Escape),
@@ -116,17 +124,23 @@ fn next_unit(chars: &mut Chars<'_>, quote: char) -> Option<Result<Unit, TokenErr
     })
 }
 
+#[inline(always)]
 fn escape(chars: &mut Chars<'_>, quote: char) -> Option<Unit> {
     let letter = chars.next()?;
-    let mut digits = |first: u32, count, radix| {
-        (0..count).try_fold(first, |value, _| Some(value * radix + chars.next()?.to_digit(radix)?))
-    };
     Some(match letter {
-        '0'..='7' => Unit::Byte(digits(letter.to_digit(8)?, 2, 8)?.try_into().ok()?),
-        'x' => Unit::Byte(digits(0, 2, 16)?.try_into().ok()?),
-        'u' => Unit::Char(char::from_u32(digits(0, 4, 16)?)?),
-        'U' => Unit::Char(char::from_u32(digits(0, 8, 16)?)?),
+        '0'..='7' => Unit::Byte(digits::<2, 8>(chars, letter.to_digit(8)?)?.try_into().ok()?),
+        'x' => Unit::Byte(digits::<2, 16>(chars, 0)?.try_into().ok()?),
+        'u' => Unit::Char(char::from_u32(digits::<4, 16>(chars, 0)?)?),
+        'U' => Unit::Char(char::from_u32(digits::<8, 16>(chars, 0)?)?),
         _ if letter == quote => Unit::Char(quote),
         _ => Unit::Byte(b"\x07\x08\x0c\n\r\t\x0b\\"["abfnrtv\\".find(letter)?]),
     })
+}
+
+#[inline(always)]
+fn digits<const COUNT: usize, const RADIX: u32>(chars: &mut Chars<'_>, first: u32) -> Option<u32> {
+    let (digits, rest) = chars.as_str().split_at_checked(COUNT)?;
+    *chars = rest.chars();
+    let mut digits = digits.bytes().map(|digit| char::from(digit).to_digit(RADIX));
+    digits.try_fold(first, |value, digit| Some(value * RADIX + digit?))
 }

@@ -33,7 +33,7 @@ pub use directive::{Directive, DirectiveKind};
 pub use error::{SyntaxError, SyntaxErrorKind, TokenError};
 pub use expr::*;
 pub use idiom::Idiom;
-pub(crate) use scanner::{Holds, Marker};
+pub(crate) use scanner::{Holds, Marker, strings};
 pub(crate) use text::SourceText;
 pub use text::qualified_names;
 pub use tree::{ExprId, Ident, List, LocalId, Tree};

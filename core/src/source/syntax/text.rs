@@ -102,7 +102,7 @@ impl SourceText {
     /// The name of each parameter and then of each result of a function type, if it has one.
     pub fn parameter_names(&self, function: ExprId) -> Vec<Option<&str>> {
         let tree = &self.parsed.tree;
-        let Expr::Func(signature) = tree[function] else { return Vec::new() };
+        let Expr::Func { types, .. } = tree[function] else { return Vec::new() };
         let rest = &self.tokens[self.index_of(tree.pos(function))..];
         let mut tokens = rest.iter().skip_while(|it| it.kind == Kind::Func).peekable();
         let mut firsts = Vec::new();
@@ -121,6 +121,6 @@ impl SourceText {
         let name = |(index, &ty): (usize, &ExprId)| {
             self.name_of(firsts.get(index).filter(|first| first.pos != tree.pos(ty))?)
         };
-        tree[signature.types].iter().enumerate().map(name).collect()
+        tree[types].iter().enumerate().map(name).collect()
     }
 }

@@ -90,7 +90,7 @@ impl<'a> Parser<'a> {
     /// A signature, and any body. The parameters from `first` on are in scope there.
     fn function(&mut self, first: usize, pos: Pos) -> Parsed<ExprId> {
         let signature = self.signature_with_names()?;
-        let ty = self.add(Expr::Func(signature), pos);
+        let ty = self.add(signature, pos);
         let parameters = self.body.parameters.split_off(first);
         if !self.at(Kind::OpenBrace) {
             return Ok(ty);

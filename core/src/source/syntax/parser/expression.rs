@@ -165,7 +165,7 @@ impl<'a> Parser<'a> {
         use Expr::*;
         match self.file.tree[ty] {
             Name(_) | Local { .. } | Qualified { .. } | Index { .. } => !self.body.in_header,
-            Slice(_) | Array { .. } | Map { .. } | Func(_) | Struct(_) => true,
+            Slice(_) | Array { .. } | Map { .. } | Func { .. } | Struct(_) => true,
             _ => false,
         }
     }
@@ -230,6 +230,9 @@ impl<'a> Parser<'a> {
         let runs = self.list(|p| {
             let mut run = Run { key: None, count: 0 };
             p.comma_separated(Kind::CloseBrace, |p| {
+                if p.at(Kind::Number) && !p.in_body && !p.token.reads_paths() {
+                    run.count += p.token.jump_over_integers();
+                }
                 if let Some(key) = p.element()? {
                     p.push_run(mem::replace(&mut run, Run { key: Some(key), count: 0 }));
                 }

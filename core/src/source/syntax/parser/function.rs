@@ -3,7 +3,7 @@
 use super::{Kind, Parsed, Parser, Word, error_at};
 use crate::source::syntax::{
     Declared, Definition, Expr, ExprId, FuncDecl, Ident, List, Local, MethodDecl, Pos, Receiver,
-    Signature, SyntaxErrorKind, TypeParam, VarType,
+    SyntaxErrorKind, TypeParam, VarType,
 };
 
 /// What a parameter list has held so far.
@@ -20,10 +20,10 @@ impl<'a> Parser<'a> {
     pub(super) fn function_type(&mut self) -> Parsed<ExprId> {
         let pos = self.token.pos;
         let signature = self.signature()?;
-        Ok(self.add(Expr::Func(signature), pos))
+        Ok(self.add(signature, pos))
     }
 
-    pub(super) fn signature(&mut self) -> Parsed<Signature> {
+    pub(super) fn signature(&mut self) -> Parsed<Expr> {
         let mark = self.body.parameters.len();
         let signature = self.signature_with_names();
         self.body.parameters.truncate(mark);
@@ -31,7 +31,7 @@ impl<'a> Parser<'a> {
     }
 
     /// In a body, this leaves the named parameters and results in `body.parameters`.
-    pub(super) fn signature_with_names(&mut self) -> Parsed<Signature> {
+    pub(super) fn signature_with_names(&mut self) -> Parsed<Expr> {
         let mut params = Parameters::default();
         let types = self.list(|p| {
             params = p.parameters()?;
@@ -42,7 +42,7 @@ impl<'a> Parser<'a> {
             }
         })?;
         params.check_ellipsis(1)?;
-        Ok(Signature { types, params: params.count, variadic: params.ellipsis.is_some() })
+        Ok(Expr::Func { types, params: params.count, variadic: params.ellipsis.is_some() })
     }
 
     /// Pushes the type of each parameter. A lone name waits in `words` until a later entry shows

@@ -64,7 +64,7 @@ impl<'a> Parser<'a> {
             }
             Kind::Struct => Expr::Struct(self.list(|p| p.members(Self::field))?),
             Kind::Interface => Expr::Interface(self.list(|p| p.members(Self::interface_item))?),
-            _ => Expr::Func(self.signature()?),
+            _ => self.signature()?,
         })
     }
 
@@ -311,7 +311,7 @@ impl<'a> Parser<'a> {
             | Expr::Array { .. }
             | Expr::Map { .. }
             | Expr::Chan { .. }
-            | Expr::Func(_)
+            | Expr::Func { .. }
             | Expr::Struct(_)
             | Expr::Interface(_) => true,
             _ => false,

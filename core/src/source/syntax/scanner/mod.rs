@@ -10,6 +10,7 @@ pub(crate) use conflict::Marker;
 pub use hints::Holds;
 pub(super) use hints::{CodeCursor, scan};
 use skip::Fault;
+pub(crate) use skip::strings;
 pub(super) use skip::unconfined_conflict;
 pub(super) use token::{Kind, Word};
 
@@ -350,6 +351,17 @@ impl<'a> Scanner<'a> {
             }
             Err(fault) => self.fail(self.start, fault),
         }
+    }
+
+    /// Moves from a number to the last of the integers that are listed from there, and gives how many
+    /// it passed.
+    pub fn jump_over_integers(&mut self) -> u32 {
+        let (count, next) = skip::listed_integers(self.text.as_bytes(), self.start);
+        if count > 0 {
+            self.count_lines(self.start, next);
+            self.token(next);
+        }
+        count
     }
 
     /// Moves from the first token of a key or an element in a composite literal to the `,`, `:`

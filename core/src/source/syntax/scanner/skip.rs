@@ -44,14 +44,16 @@ pub fn find<const N: usize>(text: &[u8], mut at: usize, needles: [u8; N]) -> usi
 pub fn quoted<const QUOTE: u8>(text: &[u8], start: usize) -> Result<usize, Fault> {
     let mut at = start + 1;
     loop {
-        at = find(text, at, [QUOTE, b'\\', b'\n']);
-        match text[at..] {
-            [quote, ..] if quote == QUOTE => return Ok(at + 1),
-            [b'\\', escaped, ..] if escaped != b'\n' => at += 2,
-            _ => {
-                let what = if QUOTE == b'"' { "string" } else { "rune literal" };
-                return Err(Fault { error: TokenError::Unterminated(what), start, end: at });
-            }
+        at = find(text, at, [QUOTE, b'\n']);
+        if text.get(at) != Some(&QUOTE) {
+            let what = if QUOTE == b'"' { "string" } else { "rune literal" };
+            return Err(Fault { error: TokenError::Unterminated(what), start, end: at });
+        }
+        // Tables of data are all escapes, so only those before a quote are looked at.
+        let backslashes = text[..at].iter().rev().take_while(|&&byte| byte == b'\\').count();
+        at += 1;
+        if backslashes % 2 == 0 {
+            return Ok(at);
         }
     }
 }
@@ -152,6 +154,17 @@ pub fn unconfined_conflict(text: &[u8]) -> Option<usize> {
     }
 }
 
+/// The text of each string literal, with its quotes.
+pub fn strings(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+    let mut at = 0;
+    let passed = std::iter::from_fn(move || {
+        let start = Some(find(text, at, *b"\"'`/")).filter(|&start| start < text.len())?;
+        at = opaque(text, start).unwrap_or_else(|fault| fault.end);
+        Some(&text[start..at])
+    });
+    passed.filter(|passed| matches!(passed, [b'"' | b'`', ..]))
+}
+
 /// Passes over the byte at `at`, and over all of the comment or literal that it opens.
 #[inline(always)]
 pub fn opaque(text: &[u8], at: usize) -> Result<usize, Fault> {
@@ -184,6 +197,18 @@ pub fn balanced<const OPEN: u8, const CLOSE: u8>(
         }
     }
     Ok(at)
+}
+
+/// Passes over integers that a comma and a further integer follow, as in a table of data. Gives how
+/// many, and where the next one starts.
+pub fn listed_integers(text: &[u8], mut at: usize) -> (u32, usize) {
+    let mut count = 0;
+    loop {
+        let digits = text[at..].iter().take_while(|byte| byte.is_ascii_alphanumeric()).count();
+        let [b',', rest @ ..] = &text[at + digits..] else { return (count, at) };
+        let next @ [b'0'..=b'9', ..] = rest.trim_ascii_start() else { return (count, at) };
+        (count, at) = (count + 1, text.len() - next.len());
+    }
 }
 
 /// Stops at the `,`, `:` or `}` that ends a key or an element of a composite literal, or at

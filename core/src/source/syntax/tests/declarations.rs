@@ -239,11 +239,16 @@ fn array_literals_are_counted() {
         }`, f(1, 2), x[1:2], /* , */ g[A, B](), // ,
         }
         var c = [...]T{{a: 1, b: 2}, N + 1: {}, {}, ':': {}, len("ab"): {}}
+        var d = [...]byte{0x1, 2,
+            3, 9: 4, 5, 6+1, 1.5, 1_0, 7, // 8,
+            8,
+        }
         var after int"#,
         expect![[r#"
             var a = [...]int{}
             var b = [...]string{0+5}
             var c = [...]T{0+1, (N Add 1)+2, U+003A+1, call(len; "ab")+1}
+            var d = [...]byte{0+3, 9+7}
             var after int
         "#]],
     );

@@ -68,7 +68,7 @@ pub fn of_expr(tree: &Tree, expr: ExprId) -> String {
         Expr::Array { len, elem } => format!("array({}, {})", show(len), show(elem)),
         Expr::Map { key, value } => format!("map[{}]{}", show(key), show(value)),
         Expr::Chan { dir, elem } => format!("chan{dir:?}({})", show(elem)),
-        Expr::Func(Signature { types, params, variadic }) => {
+        Expr::Func { types, params, variadic } => {
             let types: Vec<String> = tree[types].iter().copied().map(show).collect();
             let (params, results) = types.split_at(params as usize);
             let dots = if variadic { "..." } else { "" };
