@@ -116,8 +116,7 @@ impl<'a> QueryContext<'a> {
     /// Whether a question about the user's own code is to leave out the rest. With none of theirs
     /// loaded, as under `-p std`, or with `--only`, what was chosen is what is meant.
     pub(super) fn means_own_code(&self) -> bool {
-        let mut read = self.snapshot.builds().flat_map(|it| it.program().sources().packages());
-        !self.filter.has_patterns() && read.any(|package| package.origin == Origin::Own)
+        !self.filter.has_patterns() && self.has_own_packages()
     }
 
     /// Refuses a question whose answer would otherwise be wrongly empty.

@@ -8,12 +8,9 @@ use std::cell::Cell;
 
 use foldhash::HashSet;
 
-use super::Cause;
 use super::context::QueryContext;
-use crate::source::FaultKind;
 use crate::types::{Doubt, Instantiation, Method, OpenType, Origin, Translator, TypeId, Types};
 use crate::workspace::Build;
-use crate::workspace::build_kind::Content;
 use crate::workspace::in_bodies::Coverage;
 use crate::workspace::index::{Entry, Index, Role, in_order};
 
@@ -106,7 +103,7 @@ impl<'a> QueryContext<'a> {
     fn passing(self, wanted: OpenType) -> impl Iterator<Item = Passer<'a>> {
         let methods = methods_of(self.types, &[wanted.ty]);
         let entries = self.added_indexes().flat_map(move |index| {
-            // What is unreadable in others' code is the concern of `unread_source`.
+            // What is unreadable in others' code is the concern of `audit`.
             let doubtful = index.doubtful.iter().copied();
             let doubtful = doubtful.filter(|&rank| index.entry(rank).origin == Origin::Own);
             let ranks = match methods.is_empty() {
@@ -143,33 +140,5 @@ impl<'a> QueryContext<'a> {
             types.get(ty).for_each_part(|part| pending.extend(seen.insert(part).then_some(part)));
         }
         methods.iter().filter_map(|method| method.name.package()).any(is_own)
-    }
-
-    /// Some source that could not be read and may declare types: the user's own, or else anyone's.
-    pub(super) fn unread_source(&self, only_own: bool) -> Option<Cause> {
-        let snapshot = self.snapshot;
-        let mut problems = snapshot.program().diagnostics().iter().filter(|it| it.incomplete);
-        if let Some(problem) = problems.find(|it| it.package.is_none()) {
-            return Some(self.diagnostic(problem));
-        }
-        let mut builds = snapshot.builds().filter(|it| it.kind().content != Content::Scripts);
-        builds.find_map(|build| {
-            let (context, program) = (self.in_build(build), build.program());
-            let counts =
-                |package| !only_own || build.types().package(package).origin == Origin::Own;
-            let fault = program.faults().find(|&fault| {
-                counts(fault.package.id)
-                    && !(only_own && fault.kind == FaultKind::MissingDependency)
-                    && (build.is_primary() || context.fault_matters(fault))
-            });
-            let in_body = || {
-                let mut problems = snapshot.body_types(build, Coverage::Added).problems.iter();
-                let problem =
-                    problems.find(|it| it.position.is_some_and(|at| counts(at.file.package)));
-                Some(program.describe(problem?))
-            };
-            let problem = fault.map(|it| program.cause(it.cause)).or_else(in_body)?;
-            Some(context.diagnostic(&problem))
-        })
     }
 }

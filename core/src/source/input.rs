@@ -5,7 +5,7 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 
 use super::Diagnostic;
 use super::syntax::ParsedFile;
@@ -18,6 +18,8 @@ pub(crate) struct Sources {
     /// Indexed by [`PackageId`]. One that is imported and is neither here nor in `absent` was
     /// left unread, since no declaration mentions it. It may be inherited from another build.
     packages: Vec<Option<Arc<SourcePackage>>>,
+    /// The folders that the patterns match, as against those that they only import.
+    pub matched: HashSet<PackageId>,
     /// Why a folder that is imported holds no package in this build.
     pub absent: HashMap<PackageId, Arc<str>>,
     /// Problems and notes that belong to no package.

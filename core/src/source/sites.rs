@@ -18,6 +18,8 @@ pub struct Site {
     /// The static type of the value, which is an interface, or `None` if that is unknown. The
     /// idioms of `errors` look at any `error`, and those of `reflect` at `any`.
     pub operand: Option<TypeId>,
+    /// Whether the value is one that `reflect` has handed back, as in `v.Interface().(T)`.
+    pub is_reflected: bool,
 }
 
 /// How a [`Site`] asks.

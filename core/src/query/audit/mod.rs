@@ -5,16 +5,18 @@
 
 mod dead;
 mod finding;
+mod impossible;
 mod letter_case;
 mod nearest;
+mod outside_types;
 mod switches;
 
 pub use finding::{Finding, Findings, Rule};
 
 use super::context::QueryContext;
-use super::{Listing, Parameter, Place, Problem, QueryError, Question};
+use super::{Listing, Place, Problem, QueryError, Question};
 use crate::source::DirectiveKind;
-use crate::types::Position;
+use crate::types::{PackageId, Position};
 
 /// Which assertions, switches and methods of the user's own code cannot do what they are meant to?
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
@@ -27,14 +29,11 @@ impl Question for Audit {
     const SEARCHES: bool = true;
     type Answer = Listing<Findings>;
 
-    fn parameters(&mut self) -> Vec<Parameter<'_>> {
-        Vec::new()
-    }
-
     fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
         let (only_own, mut findings, mut causes) =
             (context.means_own_code(), Vec::new(), Vec::new());
-        if !only_own && !context.filter.has_patterns() && !context.snapshot.is_by_patterns() {
+        let is_chosen = only_own || context.filter.has_patterns();
+        if !is_chosen && !context.snapshot.is_by_patterns() {
             let advice = "no package here is your own; choose some with -p or --only";
             return Err(QueryError::Invalid(advice.into()));
         }
@@ -42,8 +41,11 @@ impl Question for Audit {
         let asserted = letter_case::AssertedMethods::new(context);
         for build in context.within_budget(context.snapshot.builds()) {
             let context = context.in_build(build);
+            let is_examined = |package| is_chosen || context.is_matched(package);
             let mut faults = context.misspelt_methods(&asserted, only_own);
-            for (file, found) in context.kept_sites(only_own)? {
+            faults.retain(|it| is_examined(it.position.file.package));
+            let files = context.kept_sites(only_own)?;
+            for (file, found) in files.into_iter().filter(|it| is_examined(it.0.package)) {
                 causes.extend(context.body_causes(&found.problems));
                 let sites = context.within_budget(&found.sites);
                 let sites = sites.filter(|it| !context.ignores(Rule::DeadAssertion, it.position));
@@ -82,6 +84,14 @@ impl Violation {
 }
 
 impl QueryContext<'_> {
+    /// Whether `-p` matches a package, or the one that it has the external tests of.
+    fn is_matched(&self, package: PackageId) -> bool {
+        let matched = &self.snapshot.program().sources().matched;
+        let tested = self.types.package(package).path.strip_suffix("_test");
+        let tested = tested.and_then(|path| self.types.find_package(path));
+        [package].into_iter().chain(tested).any(|it| matched.contains(&it))
+    }
+
     /// Whether an `//itab:ignore` comment names `rule` for the line of `position`.
     fn ignores(&self, rule: Rule, position: Position) -> bool {
         self.directives_at(DirectiveKind::Ignore, position).any(|argument| {

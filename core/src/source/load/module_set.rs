@@ -93,6 +93,7 @@ impl ModuleSet {
             return self.read(shared, tags, tests);
         }
         self.roots.check_matched(&mut crawler, &sources)?;
+        sources.matched.extend(requests.iter().map(|request| request.id));
         sources.diagnostics.extend(self.graph.finder.diagnostics());
         sources.diagnostics.extend_from_slice(&self.roots.diagnostics);
         Ok(sources)

@@ -3,7 +3,9 @@
 use super::body_typer::{BodyTyper, InBody};
 use crate::source::input::conventional_name;
 use crate::source::sites::{Clause, FileSites, FileTypes, Site, SiteKind, TypeSwitch};
-use crate::source::syntax::{self, Expr, ExprId, FileBodies, Idiom, ImportName, Target};
+use crate::source::syntax::{
+    self, Definition, Expr, ExprId, FileBodies, Idiom, ImportName, Target, VarType,
+};
 use crate::types::{FileId, Type, TypeId};
 
 impl BodyTyper<'_> {
@@ -22,7 +24,8 @@ impl BodyTyper<'_> {
             let mut entered = self.enter((file, &imports), (body, parsed), declared.as_deref());
             for assertion in &parsed.assertions {
                 let operand = entered.operand(assertion.operand);
-                found.sites.extend(entered.site(SiteKind::Assert, assertion.target, operand));
+                let value = (operand, entered.is_reflected(assertion.operand));
+                found.sites.extend(entered.site(SiteKind::Assert, assertion.target, value));
             }
             parsed.switches.iter().for_each(|switch| entered.add_switch(switch, &mut found));
             if body.holds.idioms {
@@ -43,20 +46,47 @@ impl InBody<'_> {
         matches!(self.types.as_interface(ty), Ok(Some(_))).then_some(ty)
     }
 
-    fn site(&mut self, kind: SiteKind, target: Target, operand: Option<TypeId>) -> Option<Site> {
+    /// Whether `expr` is a call of `Interface` in a file that imports `reflect`, which need not be
+    /// loaded, or a variable that starts as one.
+    fn is_reflected(&self, mut expr: ExprId) -> bool {
+        let (tree, file) = (&self.parsed.tree, &self.scopes.file(self.file).parsed);
+        if let Expr::Local { id, .. } = tree[expr]
+            && let Definition::Var(VarType::Of(value)) = self.parsed.locals[id.index()].definition
+        {
+            expr = value;
+        }
+        let Expr::Call { callee, args, .. } = tree[expr] else { return false };
+        matches!(tree[callee], Expr::Select { name, .. } | Expr::Qualified { name, .. } if &tree[name] == "Interface")
+            && args.is_empty()
+            && file.import_paths().any(|path| path == "reflect")
+    }
+
+    fn site(
+        &mut self,
+        kind: SiteKind,
+        target: Target,
+        (operand, is_reflected): (Option<TypeId>, bool),
+    ) -> Option<Site> {
         let position = self.position(target.pos);
-        Some(Site { position, kind, target: self.settle(|it| it.ty(target.ty))?, operand })
+        Some(Site {
+            position,
+            kind,
+            target: self.settle(|it| it.ty(target.ty))?,
+            operand,
+            is_reflected,
+        })
     }
 
     fn add_switch(&mut self, switch: &syntax::TypeSwitch, found: &mut FileSites) {
-        let operand = self.operand(switch.operand);
+        let value @ (operand, _) =
+            (self.operand(switch.operand), self.is_reflected(switch.operand));
         let (kind, mut clauses) = (SiteKind::Case { switch: found.switches.len() }, Vec::new());
         for (pos, targets) in &switch.clauses {
             let mut cases = Vec::with_capacity(targets.len());
             for &target in targets {
                 if self.settle(|it| Ok(it.is_nil(target.ty))) == Some(true) {
                     cases.push((self.position(target.pos), None));
-                } else if let Some(site) = self.site(kind, target, operand) {
+                } else if let Some(site) = self.site(kind, target, value) {
                     cases.push((site.position, Some(site.target)));
                     found.sites.push(site);
                 }
@@ -119,7 +149,13 @@ impl InBody<'_> {
             _ => self.types.as_interface(target).ok()?.map(|_| TypeId::ANY)?,
         };
         let (position, kind) = (self.position(tree.pos(at)), SiteKind::Idiom(idiom));
-        Some(Site { position, kind, target, operand: Some(operand) })
+        Some(Site {
+            position,
+            kind,
+            target,
+            operand: Some(operand),
+            is_reflected: idiom == Idiom::ReflectTypeAssert,
+        })
     }
 
     /// What `pointer` points to, which may be an unknown type. An `any` that is passed on has none.

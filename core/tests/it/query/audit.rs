@@ -83,6 +83,42 @@ fn an_extension_point_is_no_finding() {
 }
 
 #[test]
+fn a_sealed_operand_is_open_once_another_package_embeds_its_way_in() {
+    let library = "package m
+        type Node interface{ node() }
+        type Base struct{}
+        func (*Base) node() {}
+        type Optional interface{ Flush() }
+        func F(n Node) { _ = n.(Optional) }";
+    let count = |other: &str| {
+        let other = format!("package n; import `m`; {other}");
+        files(&[("m/m.go", library), ("n/n.go", &other)]).ask(Audit).unwrap().items.0.len()
+    };
+    assert_eq!(["type T struct{ m.Base }", "type T struct{ f m.Base }"].map(count), [0, 1]);
+}
+
+#[test]
+fn a_library_may_ask_its_callers_types_through_reflect() {
+    let source = r#"
+        import "reflect"
+        type hook interface{ Hook() }
+        func A(v reflect.Value) { _ = v.Addr().Interface().(hook) }
+        func B(v reflect.Value) { x := v.Interface(); switch x.(type) { case hook: } }
+        func C(v reflect.Value) { _ = v.Interface().(interface{ hook() }) }
+        func D(x any) { _ = x.(hook) }"#;
+    let reflect = "package reflect; type Value int
+        func (Value) Addr() Value
+        func (Value) Interface() any";
+    let lines = |name| {
+        let source = format!("package {name}{source}");
+        let found = files(&[("m/m.go", &source), ("reflect/r.go", reflect)]).ask(Audit).unwrap();
+        Vec::from_iter(found.items.0.iter().map(|it| it.position.line))
+    };
+    assert_eq!(lines("m"), [6, 7]);
+    assert_eq!(lines("main"), [4, 5, 6, 7]);
+}
+
+#[test]
 fn unreadable_source_may_hold_the_type_that_passes() {
     let verdict = |source: &str, other: &str| {
         let snapshot = files(&[("m/m.go", &format!("package m{source}")), ("n/n.go", other)]);

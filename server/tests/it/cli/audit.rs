@@ -43,6 +43,67 @@ fn a_type_of_any_build_passes() {
 }
 
 #[test]
+fn the_files_that_a_pattern_leaves_out_may_hold_the_type() {
+    let module = Module::new();
+    module.write("sync.go", SYNC);
+    for (path, text, status) in [
+        ("a_windows.go", "func (Pipe) Sync() {}", 0),
+        ("a_test.go", "type fake struct{ Pipe }\nfunc (fake) Sync() {}", 0),
+        ("a_windows.go", "func (Pipe) Flush() {}", 1),
+        // The operand cannot hold it.
+        ("a_windows.go", "func (Plain) Sync() {}", 1),
+    ] {
+        module.write("plain.go", "package m\ntype Plain int");
+        module.write(path, &format!("package m\n{text}"));
+        assert_eq!(run(&module, "audit -p ./...").status, status, "{text}");
+        std::fs::remove_file(module.path(path)).unwrap();
+    }
+}
+
+#[test]
+fn a_method_that_a_generator_writes_may_be_anywhere() {
+    let module = Module::new();
+    module.write("sync.go", SYNC);
+    for (path, text, status) in [
+        ("gen/a.go", "const text = `\nfunc (x *{{.Name}}) Sync() {\n}`", 0),
+        ("gen/a.go", r#"func f(name string) { println("func (", name, ") Sync() {") }"#, 0),
+        ("gen/a.go", r#"const text = "(%T) Sync() failed""#, 1),
+        ("gen/a.go", "// func (Pipe) Sync() {}", 1),
+        ("gen/a_test.go", "const text = `func (T) Sync() {}`", 1),
+    ] {
+        module.write(path, &format!("package gen\n{text}"));
+        assert_eq!(run_everywhere(&module, "audit").status, status, "{text}");
+        std::fs::remove_file(module.path(path)).unwrap();
+    }
+}
+
+#[test]
+fn a_site_that_a_missing_dependency_leaves_undecided_is_named() {
+    let module = Module::new();
+    module.write("sync.go", SYNC);
+    module.write("a_windows.go", "package m\nimport _ \"gone.io/x\"");
+    let unsure = run_everywhere(&module, "audit");
+    assert_eq!((unsure.status, unsure.out.as_str()), (2, ""));
+    assert!(unsure.err.contains("gone.io/x") && unsure.err.contains("sync.go:3:30: no type that"));
+    assert_eq!(run_everywhere(&module, "audit --platform linux").status, 1);
+}
+
+#[test]
+fn a_pattern_of_dependencies_leaves_out_what_they_import() {
+    let module = Module::new();
+    module.write(
+        "go.mod",
+        "module example.com/m\ngo 1.22\nrequire x.io/d v0.0.0\nreplace x.io/d => ./d",
+    );
+    module.write("d/go.mod", "module x.io/d");
+    let dead = "type i interface{ m() }\nfunc F(x any) { _ = x.(i) }";
+    module.write("d/a/a.go", &format!("package a\nimport _ \"x.io/d/b\"\n{dead}"));
+    module.write("d/b/b.go", &format!("package b\n{dead}"));
+    let found = run(&module, "audit -p x.io/d/a");
+    assert_eq!(Vec::from_iter(found.out.lines().map(|it| &it[..8])), ["d/a/a.go"], "{found:?}");
+}
+
+#[test]
 fn findings_of_other_builds_as_json_and_sarif() {
     let module = Module::new();
     module.write("a b_windows.go", SYNC);
