@@ -94,6 +94,9 @@ pub enum BodyError {
     /// See [`Config::declarations_only`](super::Config::declarations_only).
     #[error("the program was loaded without its function bodies")]
     NotLoaded,
+    /// The [`Types`] were not laid on this program's declarations.
+    #[error("the types are those of another program")]
+    ForeignTypes,
     /// The program was read from a compiled file.
     #[error("this needs function bodies, which a compiled program lacks; ask about its source")]
     Compiled,

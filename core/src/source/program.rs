@@ -240,6 +240,7 @@ impl Program {
         let Contents { linked: Linked { scopes, .. }, project, bodies: cache, .. } =
             &*self.contents;
         match scopes.sources().flat_map(|package| &package.files).next() {
+            _ if !types.lies_on(self.declarations()) => Err(BodyError::ForeignTypes),
             None if self.binary().is_some() => Err(BodyError::Compiled),
             Some(file) if file.parsed.bodies.is_none() => Err(BodyError::NotLoaded),
             _ => Ok(Bodies { types, scopes, moved: &self.moved, project, cache }),
@@ -277,6 +278,9 @@ impl Program {
         expression: &str,
         params: &[TypeParam],
     ) -> Result<TypeId, NameError> {
+        if !types.lies_on(self.declarations()) {
+            return Err(NameError::Invalid(BodyError::ForeignTypes.to_string()));
+        }
         if let Some(ty) = self.binary().and_then(|it| it.type_named(types, expression.trim())) {
             return Ok(ty);
         }

@@ -6,7 +6,8 @@ use std::fmt::{self, Display, Formatter, Write};
 use unicode_properties::{GeneralCategoryGroup, UnicodeGeneralCategory};
 
 use super::{
-    Basic, ChanDir, Decl, Field, Interface, Method, Name, PackageId, Signature, Type, TypeId, Types,
+    Basic, ChanDir, Decl, Doubt, Field, Interface, Method, Name, PackageId, Signature, Type,
+    TypeError, TypeId, Types,
 };
 
 /// A way of spelling types.
@@ -78,6 +79,24 @@ impl Types {
         buffer.clear();
         BUFFER.set(buffer);
         text
+    }
+}
+
+impl Types {
+    /// The doubt in words. For unreadable source, [`Types::cause`] also has the place.
+    pub fn describe_doubt(&self, doubt: Doubt) -> String {
+        match doubt {
+            Doubt::Unreadable(cause) => self.cause(cause).message.clone(),
+            Doubt::C(ty) => format!("only the C compiler knows what {} is", self.display(ty)),
+            Doubt::Param(ty) => format!("it depends on the type parameter {}", self.display(ty)),
+            Doubt::Arguments(ty) => {
+                format!("type arguments for {} were neither found nor ruled out", self.display(ty))
+            }
+            Doubt::Undefined(ty) => TypeError::Undefined(self.spell(ty)).to_string(),
+            Doubt::Recursive(ty) => format!("invalid recursive type {}", self.display(ty)),
+            Doubt::TooLarge(ty) => format!("{} is too large for the target", self.display(ty)),
+            Doubt::Limit(limit) => limit.to_string(),
+        }
     }
 }
 

@@ -1,6 +1,6 @@
 //! Why a type cannot be built, and why a question about one cannot be answered.
 
-use super::{CauseId, TypeId, Types};
+use super::{CauseId, TypeId};
 
 /// A stated bound on the size of types. Input past one is refused.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash, thiserror::Error)]
@@ -139,22 +139,4 @@ pub(super) fn all(truths: impl IntoIterator<Item = Truth>) -> Truth {
 /// A certain yes outweighs any doubt.
 pub(super) fn any(truths: impl IntoIterator<Item = Truth>) -> Truth {
     all(truths.into_iter().map(|truth| truth.map(|holds| !holds))).map(|none| !none)
-}
-
-impl Types {
-    /// The doubt in words. For unreadable source, [`Types::cause`] also has the place.
-    pub fn describe_doubt(&self, doubt: Doubt) -> String {
-        match doubt {
-            Doubt::Unreadable(cause) => self.cause(cause).message.clone(),
-            Doubt::C(ty) => format!("only the C compiler knows what {} is", self.display(ty)),
-            Doubt::Param(ty) => format!("it depends on the type parameter {}", self.display(ty)),
-            Doubt::Arguments(ty) => {
-                format!("type arguments for {} were neither found nor ruled out", self.display(ty))
-            }
-            Doubt::Undefined(ty) => TypeError::Undefined(self.spell(ty)).to_string(),
-            Doubt::Recursive(ty) => format!("invalid recursive type {}", self.display(ty)),
-            Doubt::TooLarge(ty) => format!("{} is too large for the target", self.display(ty)),
-            Doubt::Limit(limit) => limit.to_string(),
-        }
-    }
 }

@@ -3,8 +3,7 @@
 //! A package's id follows from its path, and a named type's from its package and name. So the
 //! declarations of one package can be used again beside another version of what it imports.
 
-use std::sync::atomic::AtomicU32;
-use std::sync::{Mutex, MutexGuard, PoisonError};
+use std::sync::{Mutex, MutexGuard, OnceLock, PoisonError};
 
 use dashmap::DashMap;
 use foldhash::fast::RandomState;
@@ -40,10 +39,10 @@ pub(super) struct Entry {
     pub(super) has_params: bool,
     /// Whether it mentions an unreadable or C type, and so may equal a type with another id.
     pub(super) has_opaque: bool,
-    /// The first type whose newest part this one is, or zero. See `Types::intern`.
-    pub(super) first_user: AtomicU32,
-    /// The next type with the same newest part as this one, or zero.
-    pub(super) next_user: AtomicU32,
+    /// The first type whose newest part this one is. See `Types::intern`.
+    pub(super) first_user: OnceLock<TypeId>,
+    /// The next type with the same newest part as this one.
+    pub(super) next_user: OnceLock<TypeId>,
 }
 
 /// Only ever grows, so an id never changes its meaning.

@@ -33,6 +33,7 @@ mod satisfy;
 mod selectors;
 mod shape;
 mod store;
+mod target;
 #[cfg(feature = "source")]
 mod translate;
 mod type_set;
@@ -54,7 +55,7 @@ pub(crate) use id_space::IdSpace;
 pub use id_space::{Cause, Position};
 pub use ids::{CauseId, DeclId, FileId, PackageId, Symbol, TypeId};
 pub use inference::{Argument, Instantiation, OpenType};
-pub use layout::{DirectRule, Layout, Target};
+pub use layout::Layout;
 pub(crate) use linkage::Linkage;
 pub use method_set::{MethodSet, Selection};
 #[cfg(feature = "source")]
@@ -64,6 +65,7 @@ pub use selectors::{Embedding, Member, MemberKind, Selectors};
 pub(crate) use shape::is_exported;
 pub use shape::{ChanDir, Field, Interface, Kind, Method, Name, Signature, Term, Type};
 pub use store::Types;
+pub use target::{DirectRule, Target};
 #[cfg(feature = "source")]
 pub(crate) use translate::Translator;
 pub(crate) use unifier::Unifier;

@@ -4,9 +4,8 @@ use std::cmp::Ordering;
 use std::convert::Infallible;
 use std::fmt;
 use std::hash::BuildHasher;
-use std::sync::Arc;
-use std::sync::atomic::Ordering::{AcqRel, Acquire, Relaxed};
-use std::sync::atomic::{AtomicU32, AtomicUsize};
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
+use std::sync::{Arc, OnceLock};
 
 use super::id_space::Entry;
 use super::interner::Interner;
@@ -32,8 +31,8 @@ static FOREIGN: Entry = Entry {
     has_embedding: false,
     has_params: false,
     has_opaque: true,
-    first_user: AtomicU32::new(0),
-    next_user: AtomicU32::new(0),
+    first_user: OnceLock::new(),
+    next_user: OnceLock::new(),
 };
 
 /// What has been worked out about each type so far.
@@ -109,6 +108,12 @@ impl Types {
         self.bytes.fetch_add(bytes + ALLOCATION_OVERHEAD, Relaxed);
     }
 
+    /// Whether it was laid on these very declarations.
+    #[cfg(feature = "source")]
+    pub(crate) fn lies_on(&self, declarations: &Arc<Declarations>) -> bool {
+        Arc::ptr_eq(&self.base, declarations)
+    }
+
     /// The architecture that layouts are for.
     pub fn target(&self) -> Target {
         self.base.target
@@ -180,17 +185,16 @@ impl Types {
             // A chain lies in one layer, and that of a finished one may go on past what this sees.
             let (mut link, is_frozen) = (&entry.first_user, part < first);
             for _ in 0..CHAINED_USERS {
-                let mut user = link.load(Acquire);
-                if user == 0 && !is_frozen {
-                    let new = self.add_unhashed(ty)?;
-                    match link.compare_exchange(0, new.get(), AcqRel, Acquire) {
-                        Ok(_) => return Ok(new),
-                        // Nobody ever learns of the id that lost the race.
-                        Err(winner) => (user, ty) = (winner, self.get(new).clone()),
-                    }
+                if link.get().is_none() && !is_frozen {
+                    let mut new = Some(self.measure(ty)?);
+                    let user = *link.get_or_init(|| self.push(new.take().expect("this runs once")));
+                    // Another thread may have come first.
+                    let Some(unused) = new else { return Ok(user) };
+                    ty = unused.ty;
                 }
-                let index = (user as usize).checked_sub(1).filter(|&it| !is_frozen || it < first);
-                let Some(user) = index.map(TypeId::from_index) else { break };
+                let Some(&user) = link.get().filter(|it| !is_frozen || it.index() < first) else {
+                    break;
+                };
                 let entry = self.entry(user);
                 if entry.ty == ty {
                     return Ok(user);
@@ -206,7 +210,11 @@ impl Types {
 
     /// Gives an id to a type that is certain to be new, and that the caller alone will find again.
     pub(super) fn add_unhashed(&self, ty: Type) -> Result<TypeId, Limit> {
-        Ok(TypeId::from_index(self.types.top(&self.ids.types).push(self.measure(ty)?)))
+        self.measure(ty).map(|entry| self.push(entry))
+    }
+
+    fn push(&self, entry: Entry) -> TypeId {
+        TypeId::from_index(self.types.top(&self.ids.types).push(entry))
     }
 
     fn measure(&self, ty: Type) -> Result<Entry, Limit> {

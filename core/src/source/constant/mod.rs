@@ -3,6 +3,7 @@
 //! Invariant: a constant always fits its type, and no number exceeds [`MAX_FRACTION_BITS`], so
 //! every operation takes bounded time.
 
+mod error;
 mod number;
 mod operators;
 mod text;
@@ -11,42 +12,12 @@ use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::{Signed, ToPrimitive, Zero};
 
-use self::number::{Number, Precision};
+pub(super) use self::error::ConstantError;
+use self::error::{MAX_FRACTION_BITS, MAX_INTEGER_BITS, Result};
+use self::number::{Format, Number, Precision};
 use self::text::Text;
 use super::syntax::NumberKind;
 use crate::types::{Basic, Target, TypeId};
-
-/// The size of the largest untyped integer, as in the gc compiler.
-const MAX_INTEGER_BITS: u64 = 512;
-/// The size of the largest numerator or denominator. Past it, the gc compiler starts to round.
-const MAX_FRACTION_BITS: u64 = 4096;
-
-/// Why a constant expression has no value.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
-pub(super) enum ConstantError {
-    #[error("a constant needs more than {MAX_INTEGER_BITS} bits")]
-    HugeInteger,
-    #[error("a constant needs more than {MAX_FRACTION_BITS} bits as a fraction")]
-    HugeFraction,
-    #[error("cannot compare constant strings of more than {} bytes", Text::MAX_KEPT)]
-    HugeString,
-    #[error("a constant overflows its type")]
-    Overflow,
-    #[error("a constant is not an integer")]
-    NotInteger,
-    #[error("mismatched types in a constant expression")]
-    Mismatch,
-    #[error("the operation is not defined on this kind of constant")]
-    Undefined,
-    #[error("division by zero")]
-    DivisionByZero,
-    #[error("invalid shift count")]
-    ShiftCount,
-    #[error("a length or index is negative")]
-    Negative,
-}
-
-type Result<T> = std::result::Result<T, ConstantError>;
 
 /// The kinds of constant. Mixing two numeric kinds gives the greater.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -57,17 +28,6 @@ enum Kind {
     Rune,
     Float,
     Complex,
-}
-
-/// How the values of a type are stored.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-enum Format {
-    Bool,
-    String,
-    Signed(u64),
-    Unsigned(u64),
-    Float(Precision),
-    Complex(Precision),
 }
 
 /// A type that constants can have.

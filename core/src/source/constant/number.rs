@@ -4,7 +4,18 @@ use num_bigint::BigInt;
 use num_rational::BigRational;
 use num_traits::{One, Signed, Zero};
 
-use super::{ConstantError, Format, MAX_FRACTION_BITS, Result};
+use super::error::{ConstantError, MAX_FRACTION_BITS, Result};
+
+/// How the values of a type are stored.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub(super) enum Format {
+    Bool,
+    String,
+    Signed(u64),
+    Unsigned(u64),
+    Float(Precision),
+    Complex(Precision),
+}
 
 /// An IEEE 754 format.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]

@@ -2,7 +2,7 @@
 
 use std::cmp::Ordering;
 
-use super::{ConstantError, Result};
+use super::error::{ConstantError, MAX_KEPT_BYTES, Result};
 
 /// A string. A long one keeps only its length, so that joining strings takes constant time.
 #[derive(Clone, Debug, PartialEq)]
@@ -12,11 +12,9 @@ pub(super) enum Text {
 }
 
 impl Text {
-    pub const MAX_KEPT: usize = 1024;
-
     pub fn new(bytes: &[u8]) -> Text {
         match bytes.len() {
-            ..=Text::MAX_KEPT => Text::Short(bytes.into()),
+            ..=MAX_KEPT_BYTES => Text::Short(bytes.into()),
             len => Text::Long(len as u64),
         }
     }

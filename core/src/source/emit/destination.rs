@@ -6,13 +6,21 @@ use std::path::{Path, PathBuf};
 use foldhash::{HashMap, HashSet};
 use serde::{Deserialize, Serialize};
 
-use super::Unwritable;
 use crate::source::Program;
 use crate::source::fs::FileKind;
 use crate::source::input::{SourceFile, SourcePackage, conventional_name, is_test_file};
 use crate::source::resolve::is_predeclared;
 use crate::source::syntax::{Anchor, ImportName, Keep, ParsedFile, Pos, SourceText, parse_file};
 use crate::types::{Decl, FileId, PackageId, Types};
+
+/// Why a file cannot write a type.
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub(crate) enum Unwritable {
+    /// This type or package is out of its reach.
+    Hidden(String),
+    /// This package imports the file's own.
+    ImportCycle(String),
+}
 
 /// An import that a file does not have yet.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]

@@ -4,8 +4,9 @@ use std::cmp::Reverse;
 
 use foldhash::HashMap;
 
+use super::destination::Unwritable;
 use super::destination::{Destination, NewImport, ReadFile, unused};
-use super::speller::{Hint, Speller, Unwritable};
+use super::speller::{Hint, Speller};
 use crate::source::syntax::Anchor;
 use crate::types::{FileId, Method, Position, Receiver, Type};
 

@@ -8,7 +8,6 @@ mod layout;
 mod method;
 mod speller;
 
-pub(crate) use destination::Destination;
 pub use destination::NewImport;
+pub(crate) use destination::{Destination, Unwritable};
 pub(crate) use method::{MethodStyle, MethodWriter};
-pub(crate) use speller::Unwritable;

@@ -2,22 +2,13 @@
 
 use foldhash::HashSet;
 
-use super::destination::{Destination, NewImport, ReadFile, unused};
+use super::destination::{Destination, NewImport, ReadFile, Unwritable, unused};
 use super::layout::{Member, braces};
 use crate::source::input::is_test_file;
 use crate::source::syntax::{Expr, ExprId, InterfaceItem};
 use crate::types::{
     Basic, ChanDir, Decl, Field, Interface, Name, PackageId, Signature, Type, TypeId, is_exported,
 };
-
-/// Why a file cannot write a type.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub(crate) enum Unwritable {
-    /// This type or package is out of its reach.
-    Hidden(String),
-    /// This package imports the file's own.
-    ImportCycle(String),
-}
 
 type Spelled = Result<String, Unwritable>;
 

@@ -5,22 +5,7 @@ use std::sync::Arc;
 
 #[cfg(doc)]
 use super::Expr;
-use super::{ExprId, FileBodies, Ident, List, SyntaxError, Tree};
-
-/// A place in a file. Both numbers count from 1, and columns count bytes, as Go's do.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash)]
-pub struct Pos {
-    pub line: u32,
-    pub column: u32,
-}
-
-/// An identifier where it is declared.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct Declared {
-    /// Its text, which may be [`Ident::BLANK`].
-    pub ident: Ident,
-    pub pos: Pos,
-}
+use super::{Declared, ExprId, FileBodies, Ident, List, Pos, SyntaxError, Tree, TypeParam};
 
 /// The package-level declarations of one file, each kind in source order.
 ///
@@ -139,14 +124,6 @@ pub struct TypeDecl {
     pub params: List<TypeParam>,
     pub alias: bool,
     pub ty: ExprId,
-}
-
-/// A type parameter. Those of `[A, B any]` share their constraint's node.
-#[derive(Clone, Copy, Debug, PartialEq, Eq)]
-pub struct TypeParam {
-    pub name: Declared,
-    /// A type, or an [`Expr::Union`].
-    pub constraint: ExprId,
 }
 
 /// `func (receiver) name signature`

@@ -5,7 +5,6 @@
 
 use std::sync::OnceLock;
 
-use super::parser::Parser;
 use super::scanner::Holds;
 use super::{
     ConstDecl, Declared, Directive, ExprId, List, Pos, Receiver, SyntaxError, Tree, TypeDecl,
@@ -53,13 +52,13 @@ pub enum Form {
 #[derive(Debug)]
 pub struct Body {
     pub holds: Holds,
-    form: Form,
-    text: Box<str>,
+    pub(super) form: Form,
+    pub(super) text: Box<str>,
     /// Where it starts in its file.
     offset: u32,
-    pos: Pos,
+    pub(super) pos: Pos,
     line_starts: OnceLock<Box<[u32]>>,
-    parsed: OnceLock<Box<ParsedBody>>,
+    pub(super) parsed: OnceLock<Box<ParsedBody>>,
 }
 
 impl PartialEq for Body {
@@ -75,20 +74,7 @@ impl Body {
         Body { holds, form, text: text.into(), offset: offset as u32, pos, line_starts, parsed }
     }
 
-    /// Its parse, which is made once for all builds.
-    pub fn parsed(&self) -> &ParsedBody {
-        self.parsed.get_or_init(|| Box::new(Parser::parse_body(&self.text, self.form, None)))
-    }
-
-    /// A parse with the same locals, and with the [`ParsedBody::mentions`] of a line of the file,
-    /// if it touches that line.
-    pub fn parsed_for_line(&self, line: u32) -> Option<ParsedBody> {
-        let index = line.checked_sub(self.pos.line)?;
-        self.line_starts().get(index as usize)?;
-        Some(Parser::parse_body(&self.text, self.form, Some(index + 1)))
-    }
-
-    fn line_starts(&self) -> &[u32] {
+    pub(super) fn line_starts(&self) -> &[u32] {
         self.line_starts.get_or_init(|| {
             let newlines = memchr::memchr_iter(b'\n', self.text.as_bytes());
             [0].into_iter().chain(newlines.map(|at| at as u32 + 1)).collect()

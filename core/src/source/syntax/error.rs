@@ -1,7 +1,6 @@
 //! What can be wrong with Go text.
 
-use super::ast::Pos;
-use super::{MAX_ERRORS, MAX_FILE_BYTES, MAX_NESTING};
+use super::{MAX_ERRORS, MAX_FILE_BYTES, MAX_NESTING, Pos};
 
 /// Text that is not Go, and where it is.
 #[derive(Clone, Debug, PartialEq, Eq, thiserror::Error)]

@@ -118,6 +118,14 @@ pub enum Expr {
 // Nodes are the largest part of a load's memory.
 const _: () = assert!(size_of::<Expr>() == 16);
 
+/// A type parameter. Those of `[A, B any]` share their constraint's node.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct TypeParam {
+    pub name: Declared,
+    /// A type, or an [`Expr::Union`].
+    pub constraint: ExprId,
+}
+
 /// A field of a struct. Those of `a, b int` share their type's node.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Field {

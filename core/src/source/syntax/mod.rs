@@ -17,7 +17,9 @@ mod edit;
 mod encoding;
 mod error;
 mod expr;
+mod handles;
 mod idiom;
+mod limits;
 mod literal;
 mod parser;
 mod scanner;
@@ -32,25 +34,16 @@ pub use body::*;
 pub use directive::{Directive, DirectiveKind};
 pub use error::{SyntaxError, SyntaxErrorKind, TokenError};
 pub use expr::*;
+pub use handles::{Declared, ExprId, Ident, List, LocalId, Pos};
 pub use idiom::Idiom;
+pub use limits::{MAX_ERRORS, MAX_FILE_BYTES, MAX_NESTING};
 pub(crate) use scanner::{Holds, Marker, strings};
 pub(crate) use text::SourceText;
 pub use text::qualified_names;
-pub use tree::{ExprId, Ident, List, LocalId, Tree};
+pub use tree::Tree;
 
 use crate::types::TypeId;
 use parser::Parser;
-
-/// How deeply types and expressions may nest. Chains such as `a + b + c` do not nest.
-///
-/// A variable's initialiser may nest deeper without an error, and is then [`Expr::Invalid`].
-pub const MAX_NESTING: u32 = 200;
-
-/// The longest file that is read.
-pub const MAX_FILE_BYTES: usize = 1 << 30;
-
-/// After this many errors the rest of a file is given up, which keeps recovery linear.
-pub const MAX_ERRORS: usize = 50;
 
 /// Reads the package-level declarations of a Go file. What is wrong with it ends up in
 /// [`ParsedFile::errors`].

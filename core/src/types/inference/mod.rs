@@ -5,6 +5,7 @@
 //! that could be declared, whether or not the program has it. `state` draws the conclusions that
 //! are forced, and `search` chooses among the terms of unions.
 
+mod instantiation;
 mod needs;
 mod search;
 mod state;
@@ -14,51 +15,9 @@ use std::collections::BTreeMap;
 
 use foldhash::HashMap;
 
+pub use self::instantiation::{Argument, Instantiation, OpenType};
 use self::search::Search;
-use super::{Doubt, Method, Receiver, Truth, Type, TypeId, Types};
-
-/// A type, and the type parameters in it that may take any argument that their constraints allow.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct OpenType {
-    /// The type, written in terms of `params`.
-    pub ty: TypeId,
-    /// Its free parameters. A type that is not generic has none.
-    pub params: Vec<TypeId>,
-}
-
-/// A type and an interface with inferred arguments. A parameter that nothing binds stands as its
-/// own argument.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub struct Instantiation {
-    /// The type, or its pointer if `needs_pointer`.
-    pub ty: TypeId,
-    /// Whether only the pointer to the given type implements the interface.
-    pub needs_pointer: bool,
-    /// The interface.
-    pub interface: TypeId,
-    /// Each parameter of both sides, with its argument. Empty if neither side was generic.
-    pub bindings: Vec<(TypeId, TypeId)>,
-}
-
-/// What a witness gives a type parameter. A parameter mentioned in it stands for its own argument.
-#[derive(Clone, Debug, PartialEq, Eq)]
-pub enum Argument {
-    /// This type.
-    Type(TypeId),
-    /// A type declared for the purpose.
-    New {
-        /// Its underlying type. Where that is not given, an empty struct will do.
-        underlying: Option<TypeId>,
-        /// Its methods.
-        methods: Vec<(Method, Receiver)>,
-    },
-}
-
-impl Instantiation {
-    fn not_generic(ty: TypeId, interface: TypeId) -> Instantiation {
-        Instantiation { ty, needs_pointer: false, interface, bindings: Vec::new() }
-    }
-}
+use super::{Doubt, Truth, Type, TypeId, Types};
 
 impl Types {
     /// `List[T]` for the generic type `List`; any other type as it is.
@@ -115,6 +74,8 @@ impl Types {
 
     /// An argument for every parameter of both sides with which `ty` itself implements
     /// `interface`, if there are such: the proof of an [`Instantiation`] that leaves some free.
+    /// Tests hand it to the Go compiler.
+    #[doc(hidden)]
     pub fn find_witness(
         &self,
         ty: &OpenType,

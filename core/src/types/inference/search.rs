@@ -1,8 +1,8 @@
 //! Chooses among the terms of unions, depth first and within a number of steps.
 
+use super::instantiation::{Argument, Instantiation, OpenType};
 use super::state::State;
 use super::steps::Steps;
-use super::{Argument, Instantiation, OpenType};
 use crate::types::{Doubt, TypeId, Types, Unifier};
 
 /// The search for one pair.

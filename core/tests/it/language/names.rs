@@ -2,6 +2,7 @@
 
 use expect_test::expect;
 
+use itab_core::source::{BodyError, NameError, Program};
 use itab_core::types::Types;
 
 use super::transcript::{check, load};
@@ -197,4 +198,14 @@ fn a_common_name_lists_dozens_of_candidates() {
     let answer =
         super::transcript::load(&format!("package p\n{}", String::from_iter(packages))).answer("T");
     assert!(answer.ends_with("q48.T, q49.T or 10 more"), "{answer}");
+}
+
+#[test]
+fn the_types_of_another_program_are_refused() {
+    let [ours, theirs] =
+        [(); 2].map(|()| Program::from_sources(&[("m/m.go", "package m; type T int")]));
+    let types = Types::new(theirs.declarations().clone());
+    assert!(theirs.resolve(&types, "m.T").is_ok());
+    assert!(matches!(ours.resolve(&types, "m.T"), Err(NameError::Invalid(_))));
+    assert_eq!(ours.bodies(&types).err(), Some(BodyError::ForeignTypes));
 }

@@ -2,18 +2,33 @@
 
 use std::mem;
 
+use super::buffers::Buffers;
 use super::declaration::ConstGroup;
-use super::workspace::Workspace;
 use super::{Kind, Parsed, Parser, Qualifiers, error_at};
 use crate::source::syntax::{
-    Declared, Definition, Expr, ExprId, Form, List, Local, ParsedBody, Pos, Receiver,
+    Body, Declared, Definition, Expr, ExprId, Form, List, Local, ParsedBody, Pos, Receiver,
     SyntaxErrorKind, TypeDecl,
 };
 
+impl Body {
+    /// Its parse, which is made once for all builds.
+    pub fn parsed(&self) -> &ParsedBody {
+        self.parsed.get_or_init(|| Box::new(Parser::parse_body(&self.text, self.form, None)))
+    }
+
+    /// A parse with the same locals, and with the [`ParsedBody::mentions`] of a line of the file,
+    /// if it touches that line.
+    pub fn parsed_for_line(&self, line: u32) -> Option<ParsedBody> {
+        let index = line.checked_sub(self.pos.line)?;
+        self.line_starts().get(index as usize)?;
+        Some(Parser::parse_body(&self.text, self.form, Some(index + 1)))
+    }
+}
+
 impl<'a> Parser<'a> {
     /// Reads the text of one declaration in full, and lists the identifiers of `line`.
-    pub fn parse_body(text: &'a str, form: Form, line: Option<u32>) -> ParsedBody {
-        let mut parser = Parser::new(text, Qualifiers::Names, Workspace::take());
+    fn parse_body(text: &'a str, form: Form, line: Option<u32>) -> ParsedBody {
+        let mut parser = Parser::new(text, Qualifiers::Names, Buffers::take());
         (parser.in_body, parser.keeps_strings, parser.body.line) = (true, false, line);
         let result = match form {
             Form::Func => parser.function_with_body(),
@@ -24,7 +39,7 @@ impl<'a> Parser<'a> {
         if let Err(error) = result {
             parser.report(*error);
         }
-        let file = Workspace { file: parser.file, idents: parser.idents }.finish(text.len());
+        let file = Buffers { file: parser.file, idents: parser.idents }.finish(text.len());
         ParsedBody { tree: file.tree, errors: file.errors, ..parser.body.parsed }
     }
 

@@ -1,6 +1,7 @@
 //! A recursive-descent parser. This file holds its state and the steps that all rules share.
 
 mod body;
+mod buffers;
 mod declaration;
 mod expression;
 mod function;
@@ -9,14 +10,13 @@ mod recovery;
 mod scope;
 mod statement;
 mod types;
-mod workspace;
 
 use std::borrow::Cow;
 
+use buffers::{Buffers, Idents};
 use keep::Kept;
 use recovery::Indented;
 use scope::BodyState;
-use workspace::{Idents, Workspace};
 
 use super::scanner::{Kind, Qualifiers, Scanner, Word};
 use super::tree::{Arenas, Item};
@@ -56,7 +56,7 @@ pub(super) struct Parser<'a> {
 }
 
 impl<'a> Parser<'a> {
-    fn new(text: &'a str, qualifiers: Qualifiers, Workspace { file, idents }: Workspace) -> Self {
+    fn new(text: &'a str, qualifiers: Qualifiers, Buffers { file, idents }: Buffers) -> Self {
         let mut parser = Parser {
             token: Scanner::new(text, qualifiers),
             file,
@@ -78,16 +78,16 @@ impl<'a> Parser<'a> {
 
     /// Reads a text as a file, adding to the errors found in decoding it.
     pub fn parse_file(text: &'a str, errors: Vec<SyntaxError>, keep: Keep) -> ParsedFile {
-        let mut parser = Parser::new(text, Qualifiers::Names, Workspace::take());
+        let mut parser = Parser::new(text, Qualifiers::Names, Buffers::take());
         (parser.file.errors, parser.kept) = (errors, Kept::new(keep));
         parser.source_file();
-        let file = Workspace { file: parser.file, idents: parser.idents }.finish(text.len());
+        let file = Buffers { file: parser.file, idents: parser.idents }.finish(text.len());
         ParsedFile { bodies: parser.kept.finish(text), ..file }
     }
 
     /// Reads a text as one type.
     pub fn parse_type(text: &'a str) -> Parsed<TypeExpr> {
-        let mut parser = Parser::new(text, Qualifiers::Paths, Workspace::default());
+        let mut parser = Parser::new(text, Qualifiers::Paths, Buffers::default());
         let root = parser.ty()?;
         if parser.token.word().text.is_empty() {
             parser.eat(Kind::Semicolon);

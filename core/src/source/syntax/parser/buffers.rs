@@ -15,22 +15,22 @@ use crate::source::syntax::{Ident, ParsedFile, Tree};
 const LONGEST_REUSED: usize = 1 << 20;
 
 thread_local! {
-    static SPARE: Cell<Option<Workspace>> = const { Cell::new(None) };
+    static SPARE: Cell<Option<Buffers>> = const { Cell::new(None) };
 }
 
 #[derive(Default)]
-pub(super) struct Workspace {
+pub(super) struct Buffers {
     pub file: ParsedFile,
     pub idents: Idents,
 }
 
-impl Workspace {
-    /// An empty workspace.
-    pub fn take() -> Workspace {
+impl Buffers {
+    /// Empty buffers.
+    pub fn take() -> Buffers {
         SPARE.take().unwrap_or_default()
     }
 
-    /// The file that was read into this workspace from `length` bytes of text.
+    /// The file that was read into these buffers from `length` bytes of text.
     pub fn finish(mut self, length: usize) -> ParsedFile {
         if length > LONGEST_REUSED {
             self.file.shrink_to_fit();
