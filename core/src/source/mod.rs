@@ -44,6 +44,7 @@ pub use sites::{Clause, Denotation, FileSites, FileTypes, Site, SiteKind, TypeSw
 pub use syntax::{Directive, DirectiveKind, Idiom};
 pub(crate) use syntax::{has_bare_names, packages_named};
 pub use syntax::{has_computed_length, qualified_names};
+pub(crate) use unbuilt::LeftOutType;
 pub(crate) use written_names::{WrittenName, names_in};
 pub use written_places::names_a_place;
 pub(crate) use written_places::{relative_name, split_method, split_position};

@@ -3,6 +3,7 @@
 use std::collections::HashSet;
 use std::fmt;
 use std::io::{self, BufWriter, IsTerminal, StdoutLock, Write};
+use std::path::Path;
 use std::sync::{Arc, LazyLock};
 
 use anstream::{AutoStream, ColorChoice};
@@ -124,8 +125,13 @@ impl Output {
         self.conclude::<Q>(answer)
     }
 
-    pub fn show_sarif<Q: Render>(&mut self, log: &Sarif, answer: &Q::Answer) -> io::Result<()> {
-        unless_closed(log.write(&mut self.out, answer.causes()))?;
+    pub fn show_sarif<Q: Render>(
+        &mut self,
+        log: &Sarif,
+        answer: &Q::Answer,
+        folder: &Path,
+    ) -> io::Result<()> {
+        unless_closed(log.write(&mut self.out, answer.causes(), folder))?;
         self.conclude::<Q>(answer)
     }
 

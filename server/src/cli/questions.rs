@@ -75,7 +75,10 @@ fn conclude<Q: Render>(
     mut output: Output,
 ) -> Result<Status, Error> {
     match Q::SARIF.filter(|_| matches.get_flag(SARIF)) {
-        Some(log) => output.show_sarif::<Q>(&log(&answer), &answer)?,
+        Some(log) => {
+            let folder = common(matches).source.dir.unwrap_or_default();
+            output.show_sarif::<Q>(&log(&answer), &answer, &folder)?;
+        }
         None => output.show::<Q>(&answer)?,
     }
     // The process is about to end, which frees everything at once.

@@ -1,6 +1,8 @@
 //! Findings as SARIF 2.1.0, which code scanning services and editors read.
 
+use std::collections::HashMap;
 use std::io::{self, Write};
+use std::path::Path;
 
 use itab_core::query::{Cause, Place};
 use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, percent_encode};
@@ -35,7 +37,26 @@ pub struct SarifResult {
     pub related: Vec<Place>,
 }
 
-fn location(Place { path, line, column }: &Place) -> Value {
+/// Counts columns as SARIF does, in UTF-16 code units.
+struct Columns<'a> {
+    folder: &'a Path,
+    /// The lines of each file, of which one that cannot be read has none.
+    files: HashMap<&'a Path, Vec<String>>,
+}
+
+impl<'a> Columns<'a> {
+    fn of(&mut self, Place { path, line, column }: &'a Place) -> usize {
+        let lines = self.files.entry(path).or_insert_with(|| {
+            let text = std::fs::read_to_string(self.folder.join(path)).unwrap_or_default();
+            text.trim_start_matches('\u{feff}').lines().map(String::from).collect()
+        });
+        let line = line.checked_sub(1).and_then(|index| lines.get(index as usize));
+        let before = line.and_then(|text| text.get(..column.checked_sub(1)? as usize));
+        before.map_or(*column as usize, |text| text.encode_utf16().count() + 1)
+    }
+}
+
+fn location(Place { path, line, .. }: &Place, column: usize) -> Value {
     let uri = percent_encode(path.as_os_str().as_encoded_bytes(), RESERVED);
     let artifact = match path.is_absolute() {
         true => json!({"uri": format!("file://{uri}")}),
@@ -47,7 +68,10 @@ fn location(Place { path, line, column }: &Place) -> Value {
 
 impl Sarif {
     /// Writes the log. With any `causes`, the run counts as failed, since findings may be missing.
-    pub fn write(&self, out: &mut impl Write, causes: &[Cause]) -> io::Result<()> {
+    /// Paths start at `folder`.
+    pub fn write(&self, out: &mut impl Write, causes: &[Cause], folder: &Path) -> io::Result<()> {
+        let mut columns = Columns { folder, files: HashMap::new() };
+        let mut location = |place| location(place, columns.of(place));
         let rules = self
             .rules
             .iter()
@@ -57,8 +81,8 @@ impl Sarif {
                 "ruleId": it.rule,
                 "level": "error",
                 "message": {"text": it.message},
-                "locations": Value::from_iter(it.position.iter().map(location)),
-                "relatedLocations": Value::from_iter(it.related.iter().map(location)),
+                "locations": Value::from_iter(it.position.iter().map(&mut location)),
+                "relatedLocations": Value::from_iter(it.related.iter().map(&mut location)),
             })
         });
         let notifications =
@@ -73,6 +97,7 @@ impl Sarif {
                 "executionSuccessful": causes.is_empty(),
                 "toolExecutionNotifications": Value::from_iter(notifications),
             }],
+            "columnKind": "utf16CodeUnits",
             "results": Value::from_iter(results),
         });
         let log = json!({"$schema": SCHEMA, "version": "2.1.0", "runs": [run]});

@@ -40,6 +40,11 @@ impl<'a> AssertedMethods<'a> {
                 }
             }
         }
+        // A message names the first, so `fmt.Stringer` comes before its private copies.
+        let is_public = |it: &Asker<'_>| {
+            it.build.named(it.site.target).is_some_and(|decl| it.build.is_importable(decl))
+        };
+        askers.values_mut().for_each(|all| all.sort_by_cached_key(|it| !is_public(it)));
         AssertedMethods(askers)
     }
 }

@@ -3,6 +3,7 @@
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
+use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
 use foldhash::HashSet;
 
@@ -33,6 +34,7 @@ pub struct Project {
     is_compiled: bool,
     environment: Environment,
     fs: Option<Arc<dyn FileSystem>>,
+    late_reads: Arc<AtomicUsize>,
     is_partial: bool,
     /// The folders of the main modules whose `go` line is older than 1.18.
     before_generics: Vec<PathBuf>,
@@ -78,6 +80,7 @@ impl Project {
             is_compiled: false,
             environment,
             fs: Some(fs),
+            late_reads: Arc::default(),
         }
     }
 
@@ -101,8 +104,16 @@ impl Project {
         &self.dir
     }
 
+    /// For a question that needs what no load keeps of the files.
     pub(crate) fn file_system(&self) -> Option<&dyn FileSystem> {
+        self.late_reads.fetch_add(1, Relaxed);
         self.fs.as_deref()
+    }
+
+    /// A number that rises whenever a question reads files again. Its answer may then change with a
+    /// save that gives no new snapshot, so keep an answer only if this stayed the same while it was made.
+    pub fn late_reads(&self) -> usize {
+        self.late_reads.load(Relaxed)
     }
 
     /// A file as it is now. No later load depends on this having been read.
@@ -189,11 +200,5 @@ impl Project {
         });
         let (module, origin) = around.max_by_key(|(module, _)| module.len())?;
         (*origin == Origin::Own).then_some(module)
-    }
-
-    /// The path and the folder of each of the user's modules, those of the working folder first.
-    /// Two may have the same path.
-    pub fn own_modules(&self) -> impl Iterator<Item = (&str, &Path)> {
-        self.roots.iter().map(|(path, dir)| (&**path, &**dir))
     }
 }

@@ -46,19 +46,26 @@ impl InBody<'_> {
         matches!(self.types.as_interface(ty), Ok(Some(_))).then_some(ty)
     }
 
-    /// Whether `expr` is a call of `Interface` in a file that imports `reflect`, which need not be
-    /// loaded, or a variable that starts as one.
-    fn is_reflected(&self, mut expr: ExprId) -> bool {
-        let (tree, file) = (&self.parsed.tree, &self.scopes.file(self.file).parsed);
+    /// Whether `expr` is a call of `reflect.Value.Interface`, or a variable that starts as one.
+    fn is_reflected(&mut self, mut expr: ExprId) -> bool {
+        let (types, tree) = (self.types, &self.parsed.tree);
         if let Expr::Local { id, .. } = tree[expr]
             && let Definition::Var(VarType::Of(value)) = self.parsed.locals[id.index()].definition
         {
             expr = value;
         }
-        let Expr::Call { callee, args, .. } = tree[expr] else { return false };
-        matches!(tree[callee], Expr::Select { name, .. } | Expr::Qualified { name, .. } if &tree[name] == "Interface")
-            && args.is_empty()
-            && file.import_paths().any(|path| path == "reflect")
+        let Expr::Call { callee, .. } = tree[expr] else { return false };
+        if !matches!(tree[callee], Expr::Select { name, .. } | Expr::Qualified { name, .. } if &tree[name] == "Interface")
+        {
+            return false;
+        }
+        let receiver = self
+            .settle(|it| it.selection_parts(callee).and_then(|(of, _)| it.type_of(&of, callee)));
+        match receiver.and_then(|ty| types.decl(types.strip_pointer(ty).0)?.package) {
+            Some(package) => types.package(package).path == "reflect",
+            // A build need not have read it.
+            None => self.scopes.file(self.file).parsed.import_paths().any(|path| path == "reflect"),
+        }
     }
 
     fn site(

@@ -4,7 +4,8 @@ use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
 
-use super::scanner::{CodeCursor, Qualifiers, Scanner};
+use super::scanner::{CodeCursor, Kind, Qualifiers, Scanner};
+use super::text::nesting;
 
 static FINDERS: LazyLock<[(DirectiveKind, Finder<'static>); 2]> = LazyLock::new(|| {
     [
@@ -32,6 +33,7 @@ pub struct Directive {
     /// Its line, from 1.
     pub line: u32,
     /// The line that it is about: its own if code precedes it there, else the next that has code.
+    /// Above a group of types, that is the line of the last, as for gochecksumtype.
     pub subject_line: u32,
 }
 
@@ -54,11 +56,37 @@ pub(super) fn find(text: &str) -> Vec<Directive> {
         let stands_alone =
             text[..start].trim_end_matches([' ', '\t']).ends_with('\n') || start == 0;
         if stands_alone && next_code <= line {
-            next_code = line - 1 + Scanner::new(&text[start..], Qualifiers::Names).pos.line;
+            next_code = line - 1 + first_subject(&text[start..]);
         }
         let argument = text[end..].lines().next().unwrap_or_default().trim().into();
         let subject_line = if stands_alone { next_code } else { line };
         directives.push(Directive { kind, argument, line, subject_line });
     }
     directives
+}
+
+/// The line of the first token of `text`, or of the last name that a group of types declares there.
+fn first_subject(text: &str) -> u32 {
+    let mut token = Scanner::new(text, Qualifiers::Names);
+    let mut line = token.pos.line;
+    if token.kind != Kind::Type || token.peek() != Kind::OpenParen {
+        return line;
+    }
+    let mut depth = 0;
+    // No group holds another, and one that is left open ends there.
+    while !matches!(token.peek(), Kind::End | Kind::Type) {
+        token.advance();
+        depth += nesting(token.kind);
+        if depth == 0 {
+            break;
+        }
+        let mut next = token;
+        next.advance();
+        if depth == 1
+            && matches!((token.kind, next.kind), (Kind::OpenParen | Kind::Semicolon, Kind::Name))
+        {
+            line = next.pos.line;
+        }
+    }
+    line
 }

@@ -40,7 +40,7 @@ pub fn qualified_names(text: &str) -> Vec<(Range<usize>, Range<usize>)> {
 }
 
 /// How a token changes the number of open brackets of any kind.
-fn nesting(kind: Kind) -> isize {
+pub(super) fn nesting(kind: Kind) -> isize {
     match kind {
         Kind::OpenParen | Kind::OpenBracket | Kind::OpenBrace => 1,
         Kind::CloseParen | Kind::CloseBracket | Kind::CloseBrace => -1,

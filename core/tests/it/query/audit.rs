@@ -94,7 +94,11 @@ fn a_sealed_operand_is_open_once_another_package_embeds_its_way_in() {
         let other = format!("package n; import `m`; {other}");
         files(&[("m/m.go", library), ("n/n.go", &other)]).ask(Audit).unwrap().items.0.len()
     };
-    assert_eq!(["type T struct{ m.Base }", "type T struct{ f m.Base }"].map(count), [0, 1]);
+    assert_eq!(
+        ["type T struct{ m.Base }", "type T struct{ f m.Base }", "type T struct{ m.Node }"]
+            .map(count),
+        [0, 1, 1]
+    );
 }
 
 #[test]
@@ -105,7 +109,10 @@ fn a_library_may_ask_its_callers_types_through_reflect() {
         func A(v reflect.Value) { _ = v.Addr().Interface().(hook) }
         func B(v reflect.Value) { x := v.Interface(); switch x.(type) { case hook: } }
         func C(v reflect.Value) { _ = v.Interface().(interface{ hook() }) }
-        func D(x any) { _ = x.(hook) }"#;
+        func D(x any) { _ = x.(hook) }
+        func E(b box) { _ = b.Interface().(hook) }
+        var hookType = reflect.TypeOf((*hook)(nil)).Elem()
+        type box interface{ Interface() any }"#;
     let reflect = "package reflect; type Value int
         func (Value) Addr() Value
         func (Value) Interface() any";
@@ -114,8 +121,8 @@ fn a_library_may_ask_its_callers_types_through_reflect() {
         let found = files(&[("m/m.go", &source), ("reflect/r.go", reflect)]).ask(Audit).unwrap();
         Vec::from_iter(found.items.0.iter().map(|it| it.position.line))
     };
-    assert_eq!(lines("m"), [6, 7]);
-    assert_eq!(lines("main"), [4, 5, 6, 7]);
+    assert_eq!(lines("m"), [6, 7, 8]);
+    assert_eq!(lines("main"), [4, 5, 6, 7, 8, 9]);
 }
 
 #[test]
@@ -224,6 +231,22 @@ fn a_switch_on_a_sum_type_needs_every_member() {
         14: the switch on m.Shape has no case for *m.Square [missing-case]
     "#]],
     );
+}
+
+#[test]
+fn a_mark_above_a_group_is_for_its_last_type() {
+    let source = "
+        //sumtype:decl
+        type (
+            First interface{ first(a, b int) }
+            Last interface{ last() }
+        )
+        type A int
+        func (A) first(a, b int)
+        func (A) last()
+        func F(f First, l Last) { switch f.(type) {}; switch l.(type) {} }";
+    let found = render(&program(source), Audit);
+    assert!(found.lines().count() == 1 && found.contains("m.Last has no case for m.A"), "{found}");
 }
 
 #[test]

@@ -27,10 +27,11 @@ impl RequestBatch<'_> {
         }
         self.require(class)?;
         self.worked = true;
-        let start = self.output.len();
+        let late_reads = |it: &Self| it.generation.snapshot.program().project().late_reads();
+        let (start, reads) = (self.output.len(), late_reads(self));
         self.answer(request, handler)?;
         self.make_room();
-        if let Some(key) = key {
+        if let Some(key) = key.filter(|_| late_reads(self) == reads) {
             self.generation.replies.offer(&key, &self.output[start..]);
         }
         Ok(())

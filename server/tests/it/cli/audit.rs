@@ -50,7 +50,9 @@ fn the_files_that_a_pattern_leaves_out_may_hold_the_type() {
         ("a_windows.go", "func (Pipe) Sync() {}", 0),
         ("a_test.go", "type fake struct{ Pipe }\nfunc (fake) Sync() {}", 0),
         ("a_windows.go", "func (Pipe) Flush() {}", 1),
+        ("a_windows.go", "func (Pipe) Sync() error", 1),
         // The operand cannot hold it.
+        ("a_test.go", "type fake int\nfunc (fake) Sync() {}", 1),
         ("a_windows.go", "func (Plain) Sync() {}", 1),
     ] {
         module.write("plain.go", "package m\ntype Plain int");
@@ -68,6 +70,8 @@ fn a_method_that_a_generator_writes_may_be_anywhere() {
         ("gen/a.go", "const text = `\nfunc (x *{{.Name}}) Sync() {\n}`", 0),
         ("gen/a.go", r#"func f(name string) { println("func (", name, ") Sync() {") }"#, 0),
         ("gen/a.go", r#"const text = "(%T) Sync() failed""#, 1),
+        ("gen/a.go", "const text = `func (x T) Sync(all bool) {}`", 1),
+        ("gen/a.go", "const script = `if (done) Sync() {`", 1),
         ("gen/a.go", "// func (Pipe) Sync() {}", 1),
         ("gen/a_test.go", "const text = `func (T) Sync() {}`", 1),
     ] {
@@ -121,6 +125,12 @@ fn findings_of_other_builds_as_json_and_sarif() {
     let place = &result["locations"][0]["physicalLocation"];
     assert_eq!(place["artifactLocation"]["uri"], "a%20b_windows.go");
     assert_eq!(place["region"], json!({"startLine": 3, "startColumn": 30}));
+
+    // Six bytes, and three UTF-16 code units.
+    module.write("a b_windows.go", &SYNC.replace("{ _ =", "{ /*é😀*/_ ="));
+    let log: Value = serde_json::from_str(&run_everywhere(&module, "audit --sarif").out).unwrap();
+    let place = &log["runs"][0]["results"][0]["locations"][0]["physicalLocation"];
+    assert_eq!(place["region"]["startColumn"], 37);
 }
 
 #[test]
@@ -148,4 +158,20 @@ fn a_service_gives_the_same_answers() {
         assert_eq!(run(&served.module, &format!("{line} --server {address}")), local);
     }
     assert_eq!(served.client().call(&["IMPLEMENTS", "example.com/m.fake@f", "Reader"]).unwrap(), 1);
+}
+
+#[test]
+fn a_service_follows_saves_that_only_audit_sees() {
+    let module = Module::new();
+    module.write("sync.go", SYNC);
+    let save = |module: &Module, text: &str| {
+        module.write("gen.go", &format!("package m\nfunc header() string {{ return `{text}` }}"));
+    };
+    save(&module, "");
+    let served = module.serve(|_| {});
+    let audit = format!("audit --server {}", served.address());
+    for (text, status) in [("", 1), ("func (T) Sync() {", 0), ("", 1)] {
+        save(&served.module, text);
+        assert_eq!(run(&served.module, &audit).status, status, "{text}");
+    }
 }

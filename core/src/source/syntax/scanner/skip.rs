@@ -2,6 +2,8 @@
 //!
 //! Every function takes the offset where something starts and gives the offset just after it.
 
+use std::ops::Range;
+
 use wide::u8x16;
 
 use super::conflict::{self, Marker};
@@ -154,15 +156,15 @@ pub fn unconfined_conflict(text: &[u8]) -> Option<usize> {
     }
 }
 
-/// The text of each string literal, with its quotes.
-pub fn strings(text: &[u8]) -> impl Iterator<Item = &[u8]> {
+/// Where each string literal is, with its quotes.
+pub fn strings(text: &[u8]) -> impl Iterator<Item = Range<usize>> {
     let mut at = 0;
     let passed = std::iter::from_fn(move || {
         let start = Some(find(text, at, *b"\"'`/")).filter(|&start| start < text.len())?;
         at = opaque(text, start).unwrap_or_else(|fault| fault.end);
-        Some(&text[start..at])
+        Some(start..at)
     });
-    passed.filter(|passed| matches!(passed, [b'"' | b'`', ..]))
+    passed.filter(|passed| matches!(text[passed.start], b'"' | b'`'))
 }
 
 /// Passes over the byte at `at`, and over all of the comment or literal that it opens.
