@@ -19,6 +19,7 @@
 //! # Ok::<(), itab::client::ClientError>(())
 //! ```
 
+mod allocator;
 pub mod cli;
 pub mod client;
 mod job;

@@ -2,8 +2,7 @@
 
 use std::process::ExitCode;
 
-/// Loading makes millions of small allocations on several threads, and this allocator also takes
-/// memory in huge pages, which spares most page faults.
+/// Loading makes millions of small allocations on several threads.
 #[global_allocator]
 static ALLOCATOR: itab::service::Allocator = itab::service::Allocator;
 

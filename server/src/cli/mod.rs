@@ -24,6 +24,7 @@ use questions::subcommand;
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
+    crate::allocator::use_small_pages();
     let status = run().unwrap_or_else(|error| {
         output::report(Label::Error, &error.to_string());
         Status::Trouble

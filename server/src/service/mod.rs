@@ -15,7 +15,6 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod allocator;
 mod commands;
 mod counters;
 mod error;
@@ -36,7 +35,7 @@ mod reload;
 mod state;
 mod work_class;
 
-pub use allocator::Allocator;
+pub use crate::allocator::Allocator;
 pub use error::ServeError;
 pub use lifecycle::Service;
 pub use options::{Limits, Options};

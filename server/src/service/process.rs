@@ -13,7 +13,7 @@ use crate::threads::STACK_BYTES;
 /// It logs to standard error, and prints `listening on ADDR` on standard output once it answers.
 /// Make [`Allocator`](super::Allocator) the global one, which this tunes for a long life.
 pub fn run(options: Options, config: Config) -> Result<(), ServeError> {
-    super::allocator::tune();
+    crate::allocator::tune_for_long_life();
     let log = tracing_subscriber::fmt().with_writer(io::stderr).with_target(false).with_ansi(false);
     // Without this, a closed standard error would make every line that is logged a panic.
     let _ = log.log_internal_errors(false).with_max_level(options.log_level).try_init();
