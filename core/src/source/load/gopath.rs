@@ -1,6 +1,10 @@
 //! Finds packages in GOPATH mode.
 
+use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+
+use dashmap::DashMap;
+use foldhash::fast::RandomState;
 
 use super::error::NotFound;
 use super::folders::Folders;
@@ -16,6 +20,8 @@ pub(super) struct Gopath {
     pub roots: Vec<PathBuf>,
     /// What lies under this folder is the user's own code.
     pub own: PathBuf,
+    /// The `vendor` folders at and above each folder, the nearest first. Each of its imports asks.
+    vendors: DashMap<OsString, Vec<PathBuf>, RandomState>,
 }
 
 impl Gopath {
@@ -24,7 +30,7 @@ impl Gopath {
         let roots = entries.map(|entry| clean_join(&entry, "src")).map(|root| {
             if dir.starts_with(&root) { root } else { fs.canonicalize(&root).unwrap_or(root) }
         });
-        Gopath { roots: roots.collect(), own: dir.into() }
+        Gopath { roots: roots.collect(), own: dir.into(), vendors: DashMap::default() }
     }
 
     /// Makes the repository at `root` the user's own, as far as it is in one entry of GOPATH.
@@ -47,9 +53,15 @@ impl Gopath {
 
     /// The package in the nearest `vendor` folder at or above `from`.
     pub fn vendored(&self, path: &str, from: &Location, folders: &Folders) -> Option<Location> {
-        let vendors = self.ancestors(&from.dir).map(|dir| dir.join("vendor"));
-        let mut candidates =
-            vendors.filter(|vendor| folders.list(vendor).is_ok()).map(|v| v.join(path));
+        let find = || {
+            let vendors = self.ancestors(&from.dir).map(|dir| dir.join("vendor"));
+            vendors.filter(|vendor| folders.list(vendor).is_ok()).collect()
+        };
+        let known = self.vendors.get(from.dir.as_os_str());
+        let vendors = known.unwrap_or_else(|| {
+            self.vendors.entry(from.dir.clone().into()).or_insert_with(find).downgrade()
+        });
+        let mut candidates = vendors.iter().map(|vendor| vendor.join(path));
         candidates.find(|dir| folders.has_package(dir)).map(|dir| self.locate(&dir))
     }
 
