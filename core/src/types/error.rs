@@ -93,7 +93,7 @@ pub enum TypeError {
     },
 }
 
-/// Why a question has no certain answer. [`Types::describe_doubt`] puts it in words.
+/// Why a question has no certain answer. [`Types::describe_doubt`](super::Types::describe_doubt) puts it in words.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub enum Doubt {
     /// It depends on source that could not be read.
