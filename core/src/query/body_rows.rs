@@ -127,7 +127,7 @@ impl<'a> QueryContext<'a> {
 
     /// The text of a file as it is now, if it can be read.
     pub(super) fn text_of(&self, path: &Path) -> Option<String> {
-        let bytes = self.build.program().project().file_system()?.read(path).ok()?;
+        let bytes = self.build.program().project().read(path).ok()?;
         Some(String::from_utf8_lossy(&bytes).into_owned())
     }
 

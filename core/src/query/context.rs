@@ -161,6 +161,11 @@ impl<'a> QueryContext<'a> {
         self.match_type(ty).is_kept()
     }
 
+    /// Whether other modules can name a type, unless it is a literal.
+    pub(super) fn is_public(&self, ty: TypeId) -> Option<bool> {
+        Some(self.build.is_importable(self.types.decl(ty)?))
+    }
+
     /// The steps of a long search, which end early if the answer is given up.
     pub(super) fn within_budget<I: IntoIterator>(&self, steps: I) -> impl Iterator<Item = I::Item> {
         steps.into_iter().take_while(|_| self.budget.check().is_ok())

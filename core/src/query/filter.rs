@@ -8,7 +8,7 @@ use std::path::Path;
 use foldhash::{HashMap, HashSet};
 
 use super::{Field, ImplementerKind, Note, Parameter, Viewpoint};
-use crate::source::{GoFile, Pattern, Project, SourcePackage, is_test_file};
+use crate::source::{GoFile, Pattern, Project, is_test_file};
 use crate::types::{Decl, Origin, Types};
 use crate::workspace::{Build, Snapshot};
 
@@ -83,10 +83,6 @@ pub(super) struct DeclSite<'a> {
     pub(super) in_test: bool,
 }
 
-fn folder_of(package: &SourcePackage) -> Option<&Path> {
-    package.files.first()?.path.parent()
-}
-
 impl<'a> DeclSite<'a> {
     /// That of a copy of an own type is where the type can be edited.
     pub(super) fn of(snapshot: &'a Snapshot, build: &'a Build, decl: &'a Decl) -> DeclSite<'a> {
@@ -116,7 +112,7 @@ impl<'a> DeclSite<'a> {
     pub(super) fn all(snapshot: &'a Snapshot) -> impl Iterator<Item = DeclSite<'a>> {
         let read = snapshot.builds().flat_map(|build| {
             let program = build.program();
-            let read = program.sources().packages().map(|it| (it.id, it.origin, folder_of(it)));
+            let read = program.sources().packages().map(|it| (it.id, it.origin, it.folder()));
             let linked = program.binary().into_iter().flat_map(|_| build.types().packages());
             let linked = linked.map(|(id, it)| (id, it.origin, None));
             read.chain(linked).map(move |package| (build, package))
@@ -136,7 +132,7 @@ impl<'a> DeclSite<'a> {
         read.map(|package| DeclSite {
             import_path: &package.path,
             origin: package.origin,
-            folder: folder_of(package),
+            folder: package.folder(),
             generated: false,
             in_test: true,
         })

@@ -108,6 +108,11 @@ pub(crate) struct SourceImport {
 }
 
 impl SourcePackage {
+    /// Where its files are, if it has any.
+    pub(crate) fn folder(&self) -> Option<&Path> {
+        self.files.first()?.path.parent()
+    }
+
     /// Sets aside each file that claims another package's name, and has `find` follow the imports.
     pub fn new(
         (id, path, origin): (PackageId, String, Origin),

@@ -79,8 +79,7 @@ impl Program {
         read: &HashSet<&Path>,
     ) -> HashMap<String, LeftOutType> {
         let (mut found, mut paths) = (HashMap::<_, LeftOutType>::default(), Vec::new());
-        let folder = package.files.first().and_then(|file| file.path.parent());
-        if let Some((fs, folder)) = self.project().file_system().zip(folder) {
+        if let Some((fs, folder)) = self.project().file_system().zip(package.folder()) {
             // Reading a pipe would block.
             let is_file = |path: &Path, kind| kind == FileKind::File || fs.is_file(path);
             let listed = fs.read_dir(folder, &mut |name, kind| {

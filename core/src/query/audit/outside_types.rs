@@ -15,7 +15,7 @@ const TYPE_COMPARISONS: [&str; 3] = [".Implements(", ".AssignableTo(", ".Convert
 pub(super) fn missing_methods(
     types: &Types,
     [target, operand]: [TypeId; 2],
-) -> impl Iterator<Item = Method> + Clone {
+) -> impl Iterator<Item = Method> {
     let wanted = types.as_interface(target).ok().flatten().map_or(&[][..], |it| it.methods());
     wanted.iter().copied().filter(move |it| types.method_set(operand).get(it.name).is_none())
 }
@@ -192,11 +192,6 @@ impl QueryContext<'_> {
                         .is_some_and(|it| !it.is_alias && it.package != seal.package())
             },
         )
-    }
-
-    /// Whether other modules can name a type, unless it is a literal.
-    fn is_public(&self, ty: TypeId) -> Option<bool> {
-        Some(self.build.is_importable(self.types.decl(ty)?))
     }
 
     /// A secondary build reads only those dependencies that its declarations mention.

@@ -102,7 +102,7 @@ impl Renames {
 fn package_places(snapshot: &Snapshot) -> HashMap<(&Path, bool), PackageId> {
     let mut places = HashMap::default();
     for package in snapshot.builds().flat_map(own_packages) {
-        if let Some(folder) = package.files.first().and_then(|file| file.path.parent()) {
+        if let Some(folder) = package.folder() {
             places.entry((folder, package.name.ends_with("_test"))).or_insert(package.id);
         }
     }

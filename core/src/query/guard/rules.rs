@@ -56,7 +56,7 @@ fn is_concrete(types: &Types, ty: TypeId) -> bool {
 
 impl<'a> QueryContext<'a> {
     fn is_importable(&self, ty: TypeId) -> bool {
-        self.types.decl(ty).is_some_and(|decl| self.build.is_importable(decl))
+        self.is_public(ty) == Some(true)
     }
 
     /// The named type whose declaration spells out a method that `holder` has without promotion.

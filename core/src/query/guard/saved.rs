@@ -32,7 +32,7 @@ impl QueryContext<'_> {
             && problems.iter().all(|it| it.reason == Reason::Missing)
             && problems.len() < methods_of(build.types(), &[target]).len();
         let is_api = self.build.owns(ty.declared)
-            && self.types.decl(ty.declared).is_some_and(|it| self.build.is_importable(it))
+            && self.is_public(ty.declared) == Some(true)
             && build.is_importable(decl);
         // A compiled program does not say what it asserts.
         let may_be_asserted = !asserted_at.is_empty() || snapshot.program().binary().is_some();

@@ -117,7 +117,7 @@ impl Project {
     }
 
     /// A file as it is now. No later load depends on this having been read.
-    pub(in crate::source) fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
+    pub(crate) fn read(&self, path: &Path) -> io::Result<Vec<u8>> {
         let (fs, mut bytes) = (self.file_system().ok_or(io::ErrorKind::NotFound)?, Vec::new());
         fs.open(path)?.reader.read_to_end(&mut bytes)?;
         Ok(bytes)

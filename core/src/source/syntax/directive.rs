@@ -56,7 +56,7 @@ pub(super) fn find(text: &str) -> Vec<Directive> {
         let stands_alone =
             text[..start].trim_end_matches([' ', '\t']).ends_with('\n') || start == 0;
         if stands_alone && next_code <= line {
-            next_code = line - 1 + first_subject(&text[start..]);
+            next_code = line - 1 + subject_line_of(&text[start..]);
         }
         let argument = text[end..].lines().next().unwrap_or_default().trim().into();
         let subject_line = if stands_alone { next_code } else { line };
@@ -66,7 +66,7 @@ pub(super) fn find(text: &str) -> Vec<Directive> {
 }
 
 /// The line of the first token of `text`, or of the last name that a group of types declares there.
-fn first_subject(text: &str) -> u32 {
+fn subject_line_of(text: &str) -> u32 {
     let mut token = Scanner::new(text, Qualifiers::Names);
     let mut line = token.pos.line;
     if token.kind != Kind::Type || token.peek() != Kind::OpenParen {
