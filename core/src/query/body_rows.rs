@@ -12,7 +12,7 @@ use super::{Cause, Listing, Place, QueryError};
 use crate::source::{FileSites, GoFile};
 use crate::types::{self, Dialect, Origin, PackageId, Position, Type, TypeId};
 use crate::workspace::build_kind::Content;
-use crate::workspace::in_bodies::{Asserted, BodyTypes, Coverage};
+use crate::workspace::in_bodies::{Asserted, AssertedLiterals, BodyTypes, Coverage};
 use crate::workspace::index::{Entry, Index};
 
 impl<'a> QueryContext<'a> {
@@ -29,9 +29,14 @@ impl<'a> QueryContext<'a> {
         self.snapshot.asserted(self.build, self.coverage())
     }
 
+    fn asserted_literals(&self) -> &'a AssertedLiterals {
+        self.snapshot.asserted_literals(self.build, self.coverage())
+    }
+
     /// The indexes that a listing searches besides that of the declarations.
     pub(super) fn body_indexes(&self, sought: Sought) -> impl Iterator<Item = &'a Index> {
-        let literals = matches!(sought, Sought::Interfaces).then(|| &self.asserted().literals);
+        let literals =
+            matches!(sought, Sought::Interfaces).then(|| &self.asserted_literals().index);
         [&self.body_types().index].into_iter().chain(literals)
     }
 
@@ -41,7 +46,7 @@ impl<'a> QueryContext<'a> {
         match self.types.get(ty) {
             Type::Struct(_) => Vec::from_iter(self.body_types().literals.get(&ty).copied()),
             Type::Interface(_) => {
-                let sites = self.asserted().by_target.get(&ty).into_iter().flatten();
+                let sites = self.asserted_literals().by_target.get(&ty).into_iter().flatten();
                 sites.map(|site| site.position).collect()
             }
             _ => Vec::from_iter(self.types.decl(ty).and_then(|decl| decl.position)),

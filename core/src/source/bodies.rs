@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::Path;
 use std::sync::{Arc, Mutex, OnceLock, PoisonError, Weak};
 
-use foldhash::HashMap;
+use foldhash::{HashMap, HashSet};
 use rayon::prelude::*;
 
 use super::input::{MovedFiles, SourcePackage};
@@ -81,6 +81,13 @@ impl<'a> GoFile<'a> {
     /// Its `//sumtype:decl` and `//itab:ignore` comments, in order.
     pub fn directives(&self) -> &'a [Directive] {
         &self.bodies.directives
+    }
+
+    /// Whether a site of it may ask for an interface literal, which it must then spell out or name
+    /// by one of `aliases`. The target of an idiom can come from anywhere.
+    pub(crate) fn may_ask_for_literal(&self, aliases: &HashSet<&str>) -> bool {
+        let mut asking = self.bodies.bodies.iter().filter(|body| body.holds.sites());
+        asking.any(|body| body.holds.idioms || body.may_spell_interface() || body.has_word(aliases))
     }
 
     fn may_hold(&self, wanted: fn(Holds) -> bool) -> bool {

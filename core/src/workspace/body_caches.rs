@@ -30,6 +30,7 @@ pub(super) struct BodyCaches {
 pub(super) struct BuildCaches {
     pub(super) types: OnceLock<BodyTypes>,
     pub(super) asserted: OnceLock<Asserted>,
+    pub(super) literals: OnceLock<AssertedLiterals>,
 }
 
 /// The types that have no declaration at the top of a file.
@@ -51,8 +52,14 @@ pub(crate) struct Asserted {
     pub(crate) by_target: HashMap<TypeId, Vec<Site>>,
     /// The keys of `by_target`, in order of their first sites.
     pub(crate) targets: Vec<TypeId>,
-    /// Those of them that are literals.
-    pub(crate) literals: Index,
+}
+
+/// Those of them that are literals, which far fewer files ask for.
+#[derive(Debug)]
+pub(crate) struct AssertedLiterals {
+    pub(crate) index: Index,
+    /// The sites of each, the user's own first.
+    pub(crate) by_target: HashMap<TypeId, Vec<Site>>,
 }
 
 impl BodyCaches {
@@ -61,12 +68,13 @@ impl BodyCaches {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let of_sites = |it: &Asserted| {
-            let sites = it.by_target.values().map(|sites| size_of_val(&**sites));
-            it.literals.bytes() + sites.sum::<usize>()
+        let of_sites = |sites: &HashMap<_, Vec<Site>>| -> usize {
+            sites.values().map(|sites| size_of_val(&**sites)).sum()
         };
-        let each = self.builds.iter().flatten().map(|BuildCaches { types, asserted }| {
-            types.get().map_or(0, |it| it.index.bytes()) + asserted.get().map_or(0, of_sites)
+        let each = self.builds.iter().flatten().map(|BuildCaches { types, asserted, literals }| {
+            types.get().map_or(0, |it| it.index.bytes())
+                + asserted.get().map_or(0, |it| of_sites(&it.by_target))
+                + literals.get().map_or(0, |it| it.index.bytes() + of_sites(&it.by_target))
         });
         each.sum()
     }

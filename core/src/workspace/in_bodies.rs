@@ -1,11 +1,12 @@
 //! What the function bodies of each build add to its declarations: types, and asserted interfaces.
 
+use std::cell::LazyCell;
 use std::path::Path;
 use std::sync::Arc;
 
 use foldhash::{HashMap, HashSet};
 
-pub(crate) use super::body_caches::{Asserted, BodyTypes, Coverage};
+pub(crate) use super::body_caches::{Asserted, AssertedLiterals, BodyTypes, Coverage};
 use super::index::{Entry, Index};
 use super::{Build, Snapshot};
 use crate::source::{FileSites, GoFile};
@@ -84,25 +85,49 @@ impl Snapshot {
 
     pub(crate) fn asserted(&self, build: &Build, coverage: Coverage) -> &Asserted {
         self.in_bodies.of(build, coverage).asserted.get_or_init(|| {
-            let (types, mut by_target) = (build.types(), HashMap::<_, Vec<_>>::default());
-            let (mut targets, mut literals) = (Vec::new(), Vec::new());
-            let has_methods =
-                |ty| matches!(types.as_interface(ty), Ok(Some(it)) if !it.methods().is_empty());
-            for (file, found) in self.sites(build, coverage, |_| true) {
-                for site in found.sites.iter().filter(|site| has_methods(site.target)) {
-                    let sites = by_target.entry(site.target).or_default();
-                    if sites.is_empty() {
-                        targets.push(site.target);
-                        let is_literal = types.decl(site.target).is_none();
-                        let entry = || Entry::literal(types, site.target, file.origin);
-                        literals.extend(is_literal.then(entry));
-                    }
-                    sites.push(*site);
-                }
-            }
-            Asserted { by_target, targets, literals: Index::of_entries(types, literals) }
+            group_by_target(build.types(), self.sites(build, coverage, |_| true), |_| true)
         })
     }
+
+    pub(crate) fn asserted_literals(&self, build: &Build, coverage: Coverage) -> &AssertedLiterals {
+        self.in_bodies.of(build, coverage).literals.get_or_init(|| {
+            let types = build.types();
+            let is_literal = |ty| matches!(types.get(ty), Type::Interface(_));
+            let aliases = LazyCell::new(|| {
+                let declared = types.packages().flat_map(|(id, _)| types.declared_in(id));
+                let named = declared.filter(|decl| {
+                    decl.target.is_some_and(|it| is_literal(it) && has_methods(types, it))
+                });
+                named.map(|decl| types.text(decl.name)).collect()
+            });
+            let sites = self.sites(build, coverage, |file| file.may_ask_for_literal(&aliases));
+            let Asserted { by_target, targets } = group_by_target(types, sites, is_literal);
+            let entries = targets.into_iter().map(|ty| {
+                let first = by_target[&ty][0].position.file.package;
+                Entry::literal(types, ty, types.package(first).origin)
+            });
+            AssertedLiterals { index: Index::of_entries(types, entries.collect()), by_target }
+        })
+    }
+}
+
+fn has_methods(types: &Types, ty: TypeId) -> bool {
+    matches!(types.as_interface(ty), Ok(Some(it)) if !it.methods().is_empty())
+}
+
+fn group_by_target(
+    types: &Types,
+    files: Vec<(GoFile<'_>, Arc<FileSites>)>,
+    is_wanted: impl Fn(TypeId) -> bool,
+) -> Asserted {
+    let (mut by_target, mut targets) = (HashMap::<_, Vec<_>>::default(), Vec::new());
+    let sites = files.iter().flat_map(|(_, found)| &found.sites);
+    for site in sites.filter(|it| is_wanted(it.target) && has_methods(types, it.target)) {
+        let sites = by_target.entry(site.target).or_default();
+        targets.extend(sites.is_empty().then_some(site.target));
+        sites.push(*site);
+    }
+    Asserted { by_target, targets }
 }
 
 /// The struct types that embed, among the parts of `decls`.

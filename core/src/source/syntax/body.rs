@@ -5,6 +5,8 @@
 
 use std::sync::OnceLock;
 
+use foldhash::HashSet;
+
 use super::scanner::Holds;
 use super::{
     ConstDecl, Declared, Directive, ExprId, List, Pos, Receiver, SyntaxError, Tree, TypeDecl,
@@ -72,6 +74,18 @@ impl Body {
     pub(super) fn new(form: Form, text: &str, offset: usize, pos: Pos, holds: Holds) -> Body {
         let (line_starts, parsed) = Default::default();
         Body { holds, form, text: text.into(), offset: offset as u32, pos, line_starts, parsed }
+    }
+
+    /// Whether it may have an interface type other than `interface{}`. A no is certain.
+    pub fn may_spell_interface(&self) -> bool {
+        let is_empty = |(at, word): (usize, &str)| self.text[at + word.len()..].starts_with("{}");
+        self.text.contains("interface") && !self.text.match_indices("interface").all(is_empty)
+    }
+
+    /// Whether one of `words` stands in it, be it in a comment.
+    pub fn has_word(&self, words: &HashSet<&str>) -> bool {
+        let mut own = self.text.split(|it: char| !it.is_alphanumeric() && it != '_');
+        !words.is_empty() && own.any(|word| words.contains(word))
     }
 
     pub(super) fn line_starts(&self) -> &[u32] {

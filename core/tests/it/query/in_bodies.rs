@@ -174,3 +174,32 @@ fn a_switch_that_unwraps_sees_through_the_wrapper() {
         lost(&source.replace("(Wrapper) Unwrap", "(Wrapper) Inner")).contains("[Flush missing]")
     );
 }
+
+#[test]
+fn a_literal_is_listed_however_its_site_names_it() {
+    let file = |name: &str, text: &str| (format!("m/{name}.go"), format!("package m\n{text}"));
+    let files = [
+        file(
+            "t",
+            "type T int; func (T) A(); func (T) B(); func (T) C(); func (T) D(); func (T) E()",
+        ),
+        file("names", "type B = interface{ B() }; type Same[X any] = X; var c interface{ C() }"),
+        file("a", "func a(x any) { _ = x.(interface /* spaced */ { A() }) }"),
+        file("b", "func b(x any) { _ = x.(interface{}); _ = x.(Same[B]) }"),
+        file("c", "import \"errors\"; func fc(err error) { errors.As(err, &c) }"),
+        file("d", "func d(x any) { type D = interface{ D() }; switch x.(type) { case D: } }"),
+        file("e", "func e(x any) { var _ interface{ E() }; _ = x.(error) }"),
+    ];
+    let sources = Vec::from_iter(files.iter().map(|(path, text)| (&**path, &**text)));
+    let m = super::files(&sources);
+    let rows = m.ask(interfaces("T")).unwrap().items;
+    let sites = rows.iter().flat_map(|row| row.asserted_at.iter().map(move |at| (row, at)));
+    let sites = sites.map(|(row, at)| format!("{} {}\n", row.interface, at.path.display()));
+    expect![[r#"
+        interface{A()} m/a.go
+        interface{B()} m/b.go
+        interface{C()} m/c.go
+        interface{D()} m/d.go
+    "#]]
+    .assert_eq(&sites.collect::<String>());
+}
