@@ -19,6 +19,9 @@ use super::package_folder::{PackagePool, Variant};
 use crate::source::input::{SourceFile, SourcePackage, Sources, is_test_file};
 use crate::types::{IdSpace, Origin, PackageId};
 
+/// Choosing the files of fewer folders than this is not worth waking a thread for.
+const FEWEST_TO_SHARE: usize = 32;
+
 /// A package to read.
 #[derive(Clone, Copy, Debug)]
 pub(crate) struct Request {
@@ -190,13 +193,18 @@ impl Crawler<'_> {
         let listed =
             located.filter_map(|(request, at)| Some(at.listed.as_ref()?.files(request.tests)));
         self.files.read_each(listed.flatten(), list);
+        let (files, cgo) = (&*self.files, finder.cgo_of_lists());
+        let choose = |request: &Request| {
+            let location = &nodes[&request.id].location;
+            match &location.listed {
+                Some(list) => files.choose_listed(list, request.tests, cgo),
+                None => files.choose(&location.dir, choice(request, location)),
+            }
+        };
+        let each: Vec<_> = wave.par_iter().with_min_len(FEWEST_TO_SHARE).map(choose).collect();
         let (mut indexes, mut unknown) = (Vec::with_capacity(wave.len()), Vec::new());
-        for request in wave {
-            let Node { location, variants } = nodes.get_mut(&request.id).expect("it was added");
-            let chosen = match &location.listed {
-                Some(list) => self.files.choose_listed(list, request.tests, finder.cgo_of_lists()),
-                None => self.files.choose(&location.dir, choice(request, location)),
-            };
+        for (request, chosen) in wave.iter().zip(each) {
+            let variants = &mut nodes.get_mut(&request.id).expect("it was added").variants;
             let index = variants.iter().position(|variant| variant.chosen == chosen);
             match index {
                 Some(index) => variants[index].used = true,

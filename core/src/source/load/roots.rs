@@ -228,7 +228,7 @@ pub(super) fn check_patterns(finder: &Finder, config: &Config) -> Result<(), Loa
     for text in &config.patterns {
         let Pattern(form) = Pattern::new(text);
         let plausible = match &form {
-            Form::Paths(_) | Form::Folders { .. } => {
+            Form::Paths(_) | Form::Folders { .. } if !search::fits_outermost(finder, &form) => {
                 Roots::default().search(finder, &form).map(|found| !found.is_empty())
             }
             _ => Ok(true),

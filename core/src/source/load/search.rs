@@ -18,14 +18,22 @@ pub(super) fn search(
     finder: &Finder,
     form: &Form,
 ) -> Result<(Vec<Location>, Vec<NotFound>), NotFound> {
-    let mut search = Search { finder, found: Vec::new(), failures: Vec::new() };
+    let mut search = Search { finder, outermost: false, found: Vec::new(), failures: Vec::new() };
     search.run(form)?;
     Ok((search.found, search.failures))
+}
+
+/// Whether a folder that is below no other package fits, which is much quicker to tell.
+pub(super) fn fits_outermost(finder: &Finder, form: &Form) -> bool {
+    let mut search = Search { finder, outermost: true, found: Vec::new(), failures: Vec::new() };
+    search.run(form).is_ok() && !search.found.is_empty()
 }
 
 /// The search for one pattern.
 struct Search<'a> {
     finder: &'a Finder,
+    /// Whether to leave out what is below a package.
+    outermost: bool,
     found: Vec<Location>,
     /// Places that may hold matches, but could not be searched.
     failures: Vec<NotFound>,
@@ -223,7 +231,11 @@ impl Search<'_> {
 
     /// The folders with Go files that a walk comes to.
     fn walk(&mut self, root: &Path, one_module: bool, enter: impl Fn(&str) -> bool) -> Vec<Visit> {
-        let mut visits = self.finder.folders.walk(root, one_module, enter);
+        let folders = &self.finder.folders;
+        let is_in_package =
+            |it: &str| root.join(it).parent().is_some_and(|it| folders.has_package(it));
+        let enter = |it: &str| enter(it) && !(self.outermost && is_in_package(it));
+        let mut visits = folders.walk(root, one_module, enter);
         visits.retain(|visit| match &visit.listing {
             Ok(listing) => !(listing.go_files.is_empty() || one_module && visit.is_nested_module()),
             Err(ErrorKind::NotFound) => false,

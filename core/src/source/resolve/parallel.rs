@@ -13,7 +13,7 @@ use super::interfaces::MAX_INHERITED;
 use crate::types::IdSpace;
 
 /// With fewer types and methods than this to hand to other threads, waking them costs too much.
-const MIN_SHARED_SIZE: usize = 10_000;
+const MIN_SHARED_SIZE: usize = 1_000;
 
 /// A copy of a build for each thread, which takes over what the others have linked.
 #[derive(Default)]
