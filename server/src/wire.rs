@@ -3,7 +3,7 @@
 use std::fmt;
 use std::sync::Arc;
 
-use itab_core::query::{Field, Parameter, Query, QueryError, Question, Viewpoint};
+use itab_core::query::{Baseline, Field, Parameter, Query, QueryError, Question, Viewpoint};
 use itab_core::source::BodyError;
 
 const FOLDER: &str = "folder";
@@ -80,7 +80,9 @@ pub fn parse<Q: Question>(arguments: &[&[u8]]) -> Result<Query<Q>, QueryError> {
             Field::Type(expression) | Field::Position(expression) => {
                 **expression = operand()?.into()
             }
-            Field::Baseline(pairs) => **pairs = Arc::new(operand()?.parse()?),
+            Field::Baseline(baseline) => {
+                **baseline = Baseline::Pairs(Arc::new(operand()?.parse()?))
+            }
             Field::OptionalType(expression) => {
                 let word = words.next_if(|word| word.as_ref().is_ok_and(|it| !is_option::<Q>(it)));
                 **expression = word.transpose()?.map(String::from);
@@ -146,7 +148,7 @@ pub fn encode<Q: Question>(query: &Query<Q>) -> Vec<String> {
                     |it: String| if is_option::<Q>(&it) { format!("({it})") } else { it };
                 request.extend(expression.take().map(shielded));
             }
-            Field::Baseline(pairs) => request.push(pairs.to_string()),
+            Field::Baseline(baseline) => request.push(baseline.to_string()),
             Field::Flag(set) => request.extend(set.then(|| format!("--{name}"))),
             Field::Count(count) => request.extend(count.map(|it| format!("--{name}={it}"))),
             Field::Patterns(all) => request.extend(all.iter().map(|it| format!("--{name}={it}"))),
@@ -181,7 +183,9 @@ mod tests {
                     *expression = texts.next().unwrap()
                 }
                 Field::OptionalType(expression) => *expression = Some("a.Only".into()),
-                Field::Baseline(pairs) => *pairs = Arc::new("a.I\t*b.T".parse().unwrap()),
+                Field::Baseline(saved) => {
+                    *saved = Baseline::Pairs(Arc::new("a.I\t*b.T".parse().unwrap()))
+                }
                 Field::Flag(set) => *set = true,
                 Field::Count(count) => *count = 7.try_into().ok(),
                 Field::Patterns(patterns) => patterns.extend(texts.by_ref().take(2)),

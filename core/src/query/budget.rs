@@ -16,7 +16,7 @@ pub enum BudgetError {
 
 /// What one answer may cost. The default is no limit.
 ///
-/// Rows are counted as they are made, by their length as JSON, so an answer that is too long is
+/// Rows are counted as they are made, by about their length as JSON, so an answer that is too long is
 /// refused before it takes much more memory than the limit.
 #[derive(Debug, Default)]
 pub struct Budget {
@@ -51,7 +51,7 @@ impl Budget {
     }
 
     /// The bytes of rows so far. A budget with no limit does not count them.
-    fn spent(&self) -> usize {
+    pub fn spent(&self) -> usize {
         self.spent.load(Relaxed)
     }
 
@@ -67,10 +67,16 @@ impl Budget {
         }
     }
 
-    /// Counts more rows, whose length is worked out only if there is a limit.
-    pub(super) fn spend(&self, bytes: impl FnOnce() -> usize) -> Result<(), BudgetError> {
-        if self.max_bytes.is_some() {
-            let bytes = bytes();
+    /// Counts more rows, up to the one that passes the limit. Without a limit none is measured.
+    pub(super) fn spend(&self, lengths: impl Iterator<Item = usize>) -> Result<(), BudgetError> {
+        if let Some(limit) = self.max_bytes {
+            let (left, mut bytes) = (limit.saturating_sub(self.spent()), 0);
+            for length in lengths {
+                bytes += length;
+                if bytes > left {
+                    break;
+                }
+            }
             for counter in [&self.spent].into_iter().chain(self.total.as_deref()) {
                 counter.fetch_add(bytes, Relaxed);
             }

@@ -1,7 +1,6 @@
 //! The state of one question in one build, and the budget that it keeps to.
 
 use std::cell::RefCell;
-use std::io;
 use std::path::PathBuf;
 use std::rc::Rc;
 
@@ -9,6 +8,7 @@ use foldhash::{HashMap, HashSet};
 use serde::Serialize;
 
 use super::filter::{CompiledFilter, DeclSite, FilterMatch};
+use super::json_length::json_length;
 use super::operands::Operands;
 use super::{Budget, QueryError, Viewpoint};
 use crate::types::{
@@ -33,7 +33,7 @@ pub struct QueryContext<'a> {
     /// What kept rows out of the listing, with the number of its build.
     pub(super) doubts: Rc<RefCell<HashSet<(usize, Doubt)>>>,
     /// The operands that the primary build has resolved, since reading their forms does that first.
-    pub(super) resolved: Rc<RefCell<HashMap<String, TypeId>>>,
+    pub(super) resolved: Rc<ResolvedNames>,
     /// The files that places are in, as the asker sees them.
     pub(super) paths: RefCell<HashMap<FileId, PathBuf>>,
     /// The members of the declarations that have been searched, by owner.
@@ -42,22 +42,10 @@ pub struct QueryContext<'a> {
     pub(super) embeddable: RefCell<HashMap<(TypeId, Method), Option<TypeId>>>,
 }
 
+pub(super) type ResolvedNames = RefCell<HashMap<String, TypeId>>;
+
 /// The named type whose declaration spells out a member, and where.
 pub(super) type Declared = (TypeId, Position);
-
-/// Counts what is written to it.
-struct ByteCount(usize);
-
-impl io::Write for ByteCount {
-    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0 += bytes.len();
-        Ok(bytes.len())
-    }
-
-    fn flush(&mut self) -> io::Result<()> {
-        Ok(())
-    }
-}
 
 impl<'a> QueryContext<'a> {
     /// The context of the primary build, for a question that names nothing.
@@ -173,10 +161,7 @@ impl<'a> QueryContext<'a> {
 
     /// Counts a row against the budget.
     pub(super) fn spend_on(&self, row: &impl Serialize) -> Result<(), QueryError> {
-        Ok(self.budget.spend(|| {
-            let mut count = ByteCount(0);
-            serde_json::to_writer(&mut count, row).map_or(0, |()| count.0)
-        })?)
+        Ok(self.budget.spend(std::iter::once_with(|| json_length(row)))?)
     }
 
     /// Collects rows within the budget. Each spells `operands`, which a short expression can make

@@ -160,8 +160,8 @@ impl Descriptor {
 }
 
 fn mask_digits(bits: Vec<bool>) -> String {
-    let digits = bits.iter().take(MASK_WORDS).map(|&pointer| if pointer { "1" } else { "0" });
-    digits.chain((bits.len() > MASK_WORDS).then_some("...")).collect()
+    let digits = bits.iter().take(MASK_WORDS).map(|&pointer| if pointer { '1' } else { '0' });
+    digits.chain(if bits.len() > MASK_WORDS { "..." } else { "" }.chars()).collect()
 }
 
 impl Answer for Descriptor {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use foldhash::HashSet;
 
-use super::baseline::Scope;
+use super::baseline::{Baseline, Scope};
 use super::context::QueryContext;
 use super::{Changes, Field, Listing, Loss, PairTable, Parameter, QueryError, Question};
 use crate::workspace::Snapshot;
@@ -12,7 +12,7 @@ use crate::workspace::Snapshot;
 /// What has broken since an earlier version of the source, or since a saved matrix?
 #[derive(Clone, Debug, Default, PartialEq, Eq)]
 pub struct Diff {
-    baseline: Arc<PairTable>,
+    baseline: Baseline,
     /// It takes the place of the baseline.
     base: Option<Base>,
     scope: Scope,
@@ -32,7 +32,7 @@ impl Eq for Base {}
 impl Diff {
     /// Compares with `baseline`, which [`str::parse`] reads from what `matrix` printed.
     pub fn new(baseline: PairTable) -> Diff {
-        Diff { baseline: baseline.into(), ..Diff::default() }
+        Diff { baseline: Baseline::Pairs(baseline.into()), ..Diff::default() }
     }
 
     /// Compares with `base` instead: a revision, or another snapshot of the same workspace.
@@ -67,7 +67,7 @@ impl Question for Diff {
 
     fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
         let Some(Base(base)) = &self.base else {
-            return context.changes_from(&self.baseline, self.scope);
+            return context.changes_from(&*self.baseline.pairs()?, self.scope);
         };
         let mut listing = context.losses_since(base)?;
         if self.scope.all {

@@ -40,6 +40,11 @@ impl<'a, K: Eq + Hash, R> LabelledRows<'a, K, R> {
         LabelledRows { indexes: HashMap::default(), rows: Vec::new() }
     }
 
+    pub(super) fn reserve(&mut self, rows: usize) {
+        self.indexes.reserve(rows);
+        self.rows.reserve(rows);
+    }
+
     /// Records that a build gives the row with `key`, which is made if it is new.
     pub(super) fn add(
         &mut self,
@@ -64,6 +69,9 @@ impl<'a, K: Eq + Hash, R> LabelledRows<'a, K, R> {
     pub(super) fn finish(self) -> impl Iterator<Item = (R, Vec<String>)> {
         let mut spelled = HashMap::default();
         self.rows.into_iter().map(move |(row, labels)| {
+            if labels.is_empty() {
+                return (row, Vec::new());
+            }
             (row, spelled.entry(labels).or_insert_with_key(|it| spell_labels(it)).clone())
         })
     }

@@ -57,8 +57,8 @@ impl<'a> QueryContext<'a> {
         !entry.generic && !entry.is_alias() && !is_nameless
     }
 
-    /// The lines that this build adds and the filter keeps, worked out one interface at a time.
-    fn cells(&self) -> impl Iterator<Item = Cell<'a>> {
+    /// For each interface, the lines that this build adds and the filter keeps.
+    fn cells(&self) -> impl Iterator<Item = Vec<Cell<'a>>> {
         self.record_doubtful_types();
         let mut interfaces = self.search(true, |types, index| match self.is_own_layer(types) {
             true => index.ranks(),
@@ -68,15 +68,19 @@ impl<'a> QueryContext<'a> {
         let mut bits = MethodBits::new(self.types, interfaces.iter().map(|entry| entry.ty));
         let candidates = IdMap::default();
         self.within_budget(interfaces)
-            .flat_map(move |interface| self.cells_of(interface, &candidates, &mut bits))
+            .map(move |interface| self.cells_of(interface, &candidates, &mut bits))
     }
 
     fn candidate(&self, ty: TypeId) -> Candidate<'a> {
         Candidate {
             matched: self.match_type(ty),
             side: self.pair_side(ty),
-            tries_left: if self.types.promotes_many(ty) { TRIES_WITHOUT_METHOD_SET } else { 0 }
-                .into(),
+            tries_left: if self.types.is_method_set_costly(ty) {
+                TRIES_WITHOUT_METHOD_SET
+            } else {
+                0
+            }
+            .into(),
         }
     }
 
@@ -140,23 +144,27 @@ impl<'a> QueryContext<'a> {
         let (mut table, ids) = (PairTableBuilder::default(), IdMap::<[OnceCell<_>; 2]>::default());
         let mut labelled = LabelledRows::new();
         for context in [self.in_build(self.build)].into_iter().chain(self.later_builds()) {
-            for Cell { interface, ty, pointer } in context.cells().filter(|&it| keep(&context, it))
-            {
-                self.budget
-                    .spend(|| PairTable::ROW_BYTES + interface.name.len() + ty.name.len())?;
-                let label = context.label(&[ty.ty, interface.ty]);
-                let [interface, ty] =
-                    [(interface, false), (ty, pointer)].map(|(entry, pointer)| {
-                        let name = || match pointer {
-                            true => ["*", &entry.name].concat().into(),
-                            false => entry.name.clone(),
-                        };
-                        let forms = ids.get_or_insert_with(entry.ty, Default::default);
-                        *forms[usize::from(pointer)].get_or_init(|| table.add_name(name()))
-                    });
-                match label {
-                    Some(_) => _ = labelled.add((interface, ty), label, || (interface, ty)),
-                    None => table.push(interface, ty),
+            for mut cells in context.cells() {
+                cells.retain(|&it| keep(&context, it));
+                let bytes = |it: &Cell<'_>| {
+                    PairTable::ROW_BYTES + it.interface.name.len() + it.ty.name.len()
+                };
+                self.budget.spend(cells.iter().map(bytes))?;
+                for Cell { interface, ty, pointer } in cells {
+                    let label = context.label(&[ty.ty, interface.ty]);
+                    let [interface, ty] =
+                        [(interface, false), (ty, pointer)].map(|(entry, pointer)| {
+                            let name = || match pointer {
+                                true => ["*", &entry.name].concat().into(),
+                                false => entry.name.clone(),
+                            };
+                            let forms = ids.get_or_insert_with(entry.ty, Default::default);
+                            *forms[usize::from(pointer)].get_or_init(|| table.add_name(name()))
+                        });
+                    match label {
+                        Some(_) => _ = labelled.add((interface, ty), label, || (interface, ty)),
+                        None => table.push(interface, ty),
+                    }
                 }
             }
         }
@@ -172,6 +180,6 @@ impl<'a> QueryContext<'a> {
                 self.types.pointer(entry.ty).ok().filter(|_| entry.role == Role::Concrete);
             value.into_iter().chain(pointer).map(move |ty| (ty, interface.ty))
         };
-        self.cells().flat_map(forms).collect()
+        self.cells().flatten().flat_map(forms).collect()
     }
 }

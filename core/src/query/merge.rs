@@ -97,7 +97,9 @@ impl<'a> QueryContext<'a> {
         let (mut rows, mut problems) = (LabelledRows::new(), Vec::new());
         let mut add = |context: &Self, operands| {
             problems.extend(context.body_causes(&context.body_types().problems));
-            for Found { listed, weight, row } in find(context, operands)? {
+            let found = find(context, operands)?;
+            rows.reserve(found.len());
+            for Found { listed, weight, row } in found {
                 rows.add(row.key(), context.label(&[listed]), || {
                     let origin = context.origin_of(listed);
                     ((weight, origin.is_none(), origin, context.types.spell(listed)), row)

@@ -54,9 +54,12 @@ impl PairTable {
         &self.names[id as usize]
     }
 
-    /// The index of a pair in [`PairTable::pairs`].
-    pub(super) fn line_of(&self, pair: (NameId, NameId)) -> Option<usize> {
-        self.pairs.binary_search_by_key(&sort_key(&pair), sort_key).ok()
+    /// The index of a pair in [`PairTable::pairs`], where `guess` is tried first.
+    pub(super) fn line_of(&self, pair: (NameId, NameId), guess: usize) -> Option<usize> {
+        match self.pairs.get(guess) == Some(&pair) {
+            true => Some(guess),
+            false => self.pairs.binary_search_by_key(&sort_key(&pair), sort_key).ok(),
+        }
     }
 }
 
@@ -84,13 +87,16 @@ impl PairTableBuilder {
         guessed.or_else(|| self.ids.get(name).copied())
     }
 
-    pub(super) fn intern(&mut self, name: &str) -> NameId {
-        self.id(name).unwrap_or_else(|| {
-            let name = Arc::<str>::from(name);
-            let id = self.add_name(name.clone());
-            self.ids.insert(name, id);
-            id
-        })
+    fn intern(&mut self, name: &str) -> NameId {
+        self.id(name).unwrap_or_else(|| self.add_interned(name))
+    }
+
+    /// Adds a name for which [`PairTableBuilder::id`] has found none.
+    pub(super) fn add_interned(&mut self, name: &str) -> NameId {
+        let name = Arc::<str>::from(name);
+        let id = self.add_name(name.clone());
+        self.ids.insert(name, id);
+        id
     }
 
     /// For a caller that remembers the ids itself. Equal names become one in the end.

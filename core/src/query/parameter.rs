@@ -1,9 +1,8 @@
 //! Describes what a question takes, so that no front end lists it again.
 
 use std::num::NonZeroUsize;
-use std::sync::Arc;
 
-use super::PairTable;
+use super::Baseline;
 
 /// An operand or an option, and the field of a question that holds it.
 #[derive(Debug)]
@@ -26,7 +25,7 @@ pub enum Field<'a> {
     /// An operand that is `FILE:LINE[:COLUMN]`.
     Position(&'a mut String),
     /// An operand that is a saved matrix.
-    Baseline(&'a mut Arc<PairTable>),
+    Baseline(&'a mut Baseline),
     /// An option with no value.
     Flag(&'a mut bool),
     /// An option that gives a package pattern, and may be repeated.

@@ -1,8 +1,9 @@
 //! What every question declares, and how one is asked.
 
 use std::fmt::Debug;
+use std::rc::Rc;
 
-use super::context::QueryContext;
+use super::context::{QueryContext, ResolvedNames};
 use super::filter::CompiledFilter;
 use super::operand_forms::OperandRules;
 use super::{Answer, Budget, Field, Filter, Parameter, QueryError, Viewpoint};
@@ -106,8 +107,28 @@ impl Snapshot {
         query: &Query<Q>,
         budget: &Budget,
     ) -> Result<Q::Answer, QueryError> {
+        self.answer_knowing(query, budget, Rc::default())
+    }
+
+    /// Like [`Snapshot::answer_within`] for each of `queries`, with no limit. A name that several
+    /// of them have is resolved once.
+    pub fn answer_each<Q: Question>(
+        &self,
+        queries: impl Iterator<Item = Query<Q>>,
+    ) -> impl Iterator<Item = Result<Q::Answer, QueryError>> {
+        let (budget, resolved) = (Budget::default(), Rc::<ResolvedNames>::default());
+        queries.map(move |query| self.answer_knowing(&query, &budget, resolved.clone()))
+    }
+
+    fn answer_knowing<Q: Question>(
+        &self,
+        query: &Query<Q>,
+        budget: &Budget,
+        resolved: Rc<ResolvedNames>,
+    ) -> Result<Q::Answer, QueryError> {
         let filter = CompiledFilter::new(&query.filter, self.program().project(), &query.viewpoint);
         let context = QueryContext::new(self, &query.viewpoint, filter.into(), budget);
+        let context = QueryContext { resolved, ..context };
         let rules = OperandRules {
             searches: Q::SEARCHES,
             takes_method: Q::TAKES_METHOD,

@@ -17,6 +17,8 @@ pub(crate) fn split_position(text: &str) -> Option<(&Path, u32, Option<u32>)> {
 
 /// The bytes of the first name whose qualifier is a folder, such as `./store.Memory`.
 pub(crate) fn relative_name(text: &str) -> Option<Range<usize>> {
+    // Few operands have one, and a batch has many operands.
+    text.contains("./").then_some(())?;
     let in_path = |it: char| it.is_alphanumeric() || "./_-~+".contains(it);
     let mut start = 0;
     text.split_inclusive(|it| !in_path(it)).find_map(|piece| {

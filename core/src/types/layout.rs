@@ -35,6 +35,7 @@ impl Types {
     pub fn field_offsets(&self, ty: TypeId) -> Result<Vec<u64>, Doubt> {
         let mut offsets = Vec::new();
         if let Type::Struct(fields) = self.get(self.underlying(ty)?) {
+            offsets.reserve_exact(fields.len());
             self.place_fields(ty, fields, &|ty| self.shape(ty), |offset| offsets.push(offset))?;
         }
         Ok(offsets)

@@ -155,6 +155,11 @@ impl Types {
         promoted >= MANY
     }
 
+    /// Whether `ty` [promotes many](Self::promotes_many) methods, and has no method set yet.
+    pub(crate) fn is_method_set_costly(&self, ty: TypeId) -> bool {
+        self.derived.methods.get(ty).is_none() && self.promotes_many(ty)
+    }
+
     /// The methods that `ty` declares, or lists as an interface: those that it does not promote.
     #[cfg(feature = "source")]
     pub(crate) fn own_methods(&self, ty: TypeId) -> Result<Vec<Method>, Doubt> {
@@ -193,7 +198,7 @@ impl Types {
         work: impl FnOnce(MethodSet<'_>) -> T,
     ) -> T {
         let (base, through_pointer) = self.strip_pointer(ty);
-        if self.derived.methods.get(base).is_some() || !self.promotes_many(base) {
+        if !self.is_method_set_costly(base) {
             return work(self.method_set(ty));
         }
         let selectors = self.selectors_among(base, only.map(Vec::from_iter).as_deref());

@@ -1,5 +1,7 @@
 //! Where a value holds pointers: what the garbage collector and the interface word go by.
 
+use smallvec::SmallVec;
+
 use super::{Basic, DirectRule, Doubt, Truth, Type, TypeId, Types};
 
 impl Types {
@@ -39,7 +41,7 @@ impl Types {
         let word = self.target().word_size();
         let words = (self.ptrdata(ty)? / word).min(max_words as u64);
         let mut mask = vec![false; words as usize];
-        let mut pending = vec![(ty, 0)];
+        let mut pending = SmallVec::<[_; 32]>::from_slice(&[(ty, 0)]);
         while let Some((ty, at)) = pending.pop() {
             if at >= words || self.ptrdata(ty)? == 0 {
                 continue;

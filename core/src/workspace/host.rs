@@ -31,6 +31,11 @@ impl Workspace {
         Workspace::with_file_system(config, Arc::new(Disk))
     }
 
+    /// A workspace that keeps no more of each file than an answer with these `needs` looks at.
+    pub fn for_one_answer(config: Config, needs: &Needs<'_>) -> Workspace {
+        Workspace::new(Config { declarations_only: needs.are_declarations_enough(), ..config })
+    }
+
     /// A workspace that reads from `fs` in place of the disk.
     pub fn with_file_system(mut config: Config, fs: Arc<dyn FileSystem>) -> Workspace {
         if let Some(Platform { os, arch }) = config.platforms.first().map(|it| Platform::parse(it))

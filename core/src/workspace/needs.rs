@@ -19,8 +19,7 @@ pub struct Needs<'a> {
 }
 
 impl Needs<'_> {
-    /// What to set [`Config::declarations_only`](crate::source::Config::declarations_only) to.
-    pub fn are_declarations_enough(&self) -> bool {
+    pub(super) fn are_declarations_enough(&self) -> bool {
         let is_in_body = |text: &&str| text.contains('@') || split_position(text.trim()).is_some();
         !self.bodies && !self.expressions.iter().any(is_in_body)
     }

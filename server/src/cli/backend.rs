@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use itab_core::itab::Verdict;
-use itab_core::query::{Budget, Check, CheckResult, Env, Query, QueryError, Question, Viewpoint};
+use itab_core::query::{Check, CheckResult, Env, Query, QueryError, Question, Viewpoint};
 use itab_core::source::fs::Disk;
 use itab_core::source::names_a_place;
 use itab_core::types::TypeId;
@@ -56,8 +56,7 @@ impl From<QueryError> for Refusal {
 impl Backend {
     pub fn open(common: Common, needs: Needs<'_>, output: &mut Output) -> Result<Backend, Error> {
         if let Some(address) = common.server {
-            let mut client = Client::connect(address)?;
-            let served = client.answer(&Env.into())?;
+            let (client, served) = Client::connect_and_ask(address, &Env.into())?;
             if let Some(conflict) = served.conflict(&common.source.into(), &Disk) {
                 return Err(Error::Setting(conflict));
             }
@@ -132,9 +131,7 @@ impl Backend {
             Backend::Local(snapshot) => {
                 let snapshot = &**snapshot;
                 let mut refuse = refuser(snapshot);
-                let answers = pairs
-                    .iter()
-                    .map(move |pair| snapshot.answer_within(&ask(pair), &Budget::default()));
+                let answers = snapshot.answer_each(pairs.iter().map(ask));
                 Box::new(answers.map(move |answer| Ok(answer.map_err(&mut refuse))))
             }
             Backend::Remote(client, viewpoint) => {

@@ -38,8 +38,9 @@ pub fn check(input: &str, common: Common) -> Result<Status, Error> {
     let lines = input.lines().zip(1..).filter(|(text, _)| !text.trim().is_empty());
     let lines: Vec<Line<'_>> = lines.map(|(text, number)| Line::new(text, number)).collect();
     let pairs: Vec<(&str, &str)> = lines.iter().filter_map(|line| line.pair).collect();
-    let distinct: HashSet<&str> =
-        pairs.iter().flat_map(|&(ty, interface)| [ty, interface]).collect();
+    // A service has loaded all that it will.
+    let to_load = pairs.iter().filter(|_| common.server.is_none());
+    let distinct: HashSet<&str> = to_load.flat_map(|&(ty, interface)| [ty, interface]).collect();
 
     let (json, mut output) = (common.json, Output::new(common.json));
     let needs = Needs { expressions: distinct.into_iter().collect(), ..Needs::default() };

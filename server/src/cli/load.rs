@@ -15,23 +15,22 @@ const PATIENCE: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(80);
 
 pub fn load(config: Config, needs: &Needs<'_>) -> Result<Snapshot, LoadError> {
-    let config = Config { declarations_only: needs.are_declarations_enough(), ..config };
-    with_workspace(config, |workspace| workspace.load_for(needs))
+    with_workspace(Workspace::for_one_answer(config, needs), |workspace| workspace.load_for(needs))
 }
 
 /// The working tree, and the git revision `name`.
 pub fn load_with_revision(config: Config, name: &str) -> Result<(Snapshot, Snapshot), Error> {
-    with_workspace(config, |workspace| {
+    with_workspace(Workspace::new(config), |workspace| {
         let working = workspace.load()?;
         let revision = workspace.load_revision(&working, name)?;
         Ok((working, revision.snapshot))
     })
 }
 
-fn with_workspace<T>(config: Config, work: impl FnOnce(&mut Workspace) -> T) -> T {
+fn with_workspace<T>(workspace: Workspace, work: impl FnOnce(&mut Workspace) -> T) -> T {
     keep_workers();
     // Freeing the parses one by one takes longer than most questions.
-    let workspace = Box::leak(Box::new(Workspace::new(config)));
+    let workspace = Box::leak(Box::new(workspace));
     let progress = workspace.progress();
     let (working, finished) = mpsc::channel::<()>();
     let still_working = move |wait| finished.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);

@@ -20,7 +20,7 @@ use crate::{mcp, service};
 use args::{Cli, OtherCommand};
 use outcome::{Error, Status};
 use output::Label;
-use questions::subcommand;
+use questions::{QuestionSubcommand, subcommand};
 
 /// Runs the program on the process's arguments.
 pub fn main() -> ExitCode {
@@ -34,7 +34,7 @@ pub fn main() -> ExitCode {
 
 fn run() -> Result<Status, Error> {
     let questions = itab_core::each_question!(subcommand);
-    let grammar = Cli::command().subcommands(questions.iter().map(|it| (it.grammar)()));
+    let grammar = Cli::command().subcommands(questions.iter().map(QuestionSubcommand::command));
     let mut grammar = OtherCommand::augment_subcommands(grammar);
     let matches = grammar.get_matches_mut();
     for question in questions {

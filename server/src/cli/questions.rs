@@ -5,7 +5,9 @@ use std::path::{Path, PathBuf};
 
 use clap::error::ErrorKind;
 use clap::{Arg, ArgAction, ArgMatches, Args, Command, FromArgMatches, ValueHint, value_parser};
-use itab_core::query::{Answer, Check, Diff, Field, Itabs, Parameter, Query, Question, Stubs};
+use itab_core::query::{
+    Answer, Baseline, Check, Diff, Field, Itabs, Parameter, Query, Question, Stubs,
+};
 use itab_core::workspace::Needs;
 
 use super::args::Common;
@@ -20,27 +22,38 @@ const SARIF: &str = "sarif";
 
 pub struct QuestionSubcommand {
     pub name: &'static str,
-    pub grammar: fn() -> Command,
-    pub run: fn(&ArgMatches) -> Result<Status, Error>,
+    summary: &'static str,
+    grammar: fn(Command) -> Command,
+    pub run: Run,
 }
 
-pub fn subcommand<Q: Render>() -> QuestionSubcommand {
-    match Q::NAME {
-        name @ Check::NAME => QuestionSubcommand { name, grammar: check_grammar, run: run_check },
-        name @ Diff::NAME => QuestionSubcommand { name, grammar: diff_grammar, run: run_diff },
-        name @ Itabs::NAME => QuestionSubcommand { name, grammar: itabs_grammar, run: run::<Q> },
-        name @ Stubs::NAME => QuestionSubcommand { name, grammar: stubs_grammar, run: run_stubs },
-        name => QuestionSubcommand { name, grammar: grammar::<Q>, run: run::<Q> },
+type Run = fn(&ArgMatches) -> Result<Status, Error>;
+
+impl QuestionSubcommand {
+    /// Its arguments are added only if it is the one that runs.
+    pub fn command(&self) -> Command {
+        Command::new(self.name).about(self.summary).defer(self.grammar)
     }
 }
 
-fn grammar<Q: Render>() -> Command {
+pub fn subcommand<Q: Render>() -> QuestionSubcommand {
+    let (grammar, run): (fn(_) -> _, Run) = match Q::NAME {
+        Check::NAME => (check_grammar, run_check),
+        Diff::NAME => (diff_grammar, run_diff),
+        Itabs::NAME => (itabs_grammar, run::<Q>),
+        Stubs::NAME => (stubs_grammar, run_stubs),
+        _ => (grammar::<Q>, run::<Q>),
+    };
+    QuestionSubcommand { name: Q::NAME, summary: Q::SUMMARY, grammar, run }
+}
+
+fn grammar<Q: Render>(command: Command) -> Command {
     let sarif = Arg::new(SARIF).long(SARIF).action(ArgAction::SetTrue).conflicts_with("json");
     let sarif = Q::SARIF.map(|_| sarif.help("Print the findings as SARIF 2.1.0"));
-    let own = Command::new(Q::NAME).args(Query::<Q>::default().parameters().iter().map(argument));
+    let own = command.args(Query::<Q>::default().parameters().iter().map(argument));
     let plural = if Q::EXAMPLES.len() > 1 { "s" } else { "" };
     let examples = format!("Example{plural}:\n  {}", Q::EXAMPLES.join("\n  "));
-    Common::augment_args(own.args(sarif)).about(Q::SUMMARY).after_help(examples)
+    Common::augment_args(own.args(sarif)).after_help(examples)
 }
 
 fn argument(&Parameter { name, help, ref field }: &Parameter<'_>) -> Arg {
@@ -94,11 +107,15 @@ fn read_query<Q: Question>(matches: &ArgMatches, common: &Common) -> Result<Quer
                 *expression = texts().collect()
             }
             Field::OptionalType(expression) => *expression = texts().next(),
-            Field::Baseline(pairs) => {
+            Field::Baseline(baseline) => {
                 let Some(file) = matches.get_one::<PathBuf>(name) else { continue };
                 // As with `go -C`, files are named from the folder that the command works in.
                 let dir = common.source.dir.as_deref().filter(|_| file != Path::new("-"));
-                *pairs = input::read_baseline(&dir.unwrap_or(Path::new("")).join(file))?.into();
+                let path = dir.unwrap_or(Path::new("")).join(file);
+                *baseline = match common.server {
+                    Some(_) => Baseline::Text(input::read_text(&path)?.into()),
+                    None => Baseline::Pairs(input::read_baseline(&path)?.into()),
+                };
             }
             Field::Flag(set) => *set = matches.get_flag(name),
             Field::Count(count) => *count = matches.get_one(name).copied(),
@@ -129,10 +146,10 @@ fn ask<Q: Question>(matches: &ArgMatches) -> Result<(Q::Answer, Output), Error> 
 }
 
 /// `diff` also takes a git revision in place of its operand.
-fn diff_grammar() -> Command {
+fn diff_grammar(command: Command) -> Command {
     let base = Arg::new(BASE).long(BASE).value_name("REF");
     let base = base.help("Compare with this git revision instead of a baseline");
-    grammar::<Diff>()
+    grammar::<Diff>(command)
         .mut_arg("baseline", |argument| argument.required(false).required_unless_present(BASE))
         .arg(base.conflicts_with_all(["baseline", "server", "binary"]).help_heading(None))
 }
@@ -150,8 +167,8 @@ fn run_diff(matches: &ArgMatches) -> Result<Status, Error> {
     conclude::<Diff>(matches, answer, output)
 }
 
-fn stubs_grammar() -> Command {
-    stubs::with_write_option(grammar::<Stubs>())
+fn stubs_grammar(command: Command) -> Command {
+    stubs::with_write_option(grammar::<Stubs>(command))
 }
 
 fn run_stubs(matches: &ArgMatches) -> Result<Status, Error> {
@@ -159,13 +176,14 @@ fn run_stubs(matches: &ArgMatches) -> Result<Status, Error> {
     stubs::conclude(matches, answer, &mut output)
 }
 
-fn itabs_grammar() -> Command {
-    grammar::<Itabs>().mut_arg("binary", |argument| argument.required_unless_present("server"))
+fn itabs_grammar(command: Command) -> Command {
+    grammar::<Itabs>(command)
+        .mut_arg("binary", |argument| argument.required_unless_present("server"))
 }
 
 /// `check` also takes `-` in place of its two operands.
-fn check_grammar() -> Command {
-    grammar::<Check>().mut_args(|argument| match argument.get_id().as_str() {
+fn check_grammar(command: Command) -> Command {
+    grammar::<Check>(command).mut_args(|argument| match argument.get_id().as_str() {
         "type" => {
             argument.help("The type, or - to read TYPE<TAB>INTERFACE lines from standard input")
         }
@@ -181,7 +199,7 @@ fn run_check(matches: &ArgMatches) -> Result<Status, Error> {
         }
         _ => {
             let message = "check needs a TYPE and an INTERFACE, or - to read pairs";
-            check_grammar()
+            check_grammar(Command::new(Check::NAME))
                 .bin_name("itab check")
                 .error(ErrorKind::MissingRequiredArgument, message)
                 .exit()

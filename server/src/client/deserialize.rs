@@ -3,6 +3,7 @@
 use std::fmt::Display;
 use std::io::{self, Read};
 use std::net::TcpStream;
+use std::ops::Range;
 
 use serde::de::value::MapDeserializer;
 use serde::de::{
@@ -28,25 +29,34 @@ impl de::Error for ClientError {
 #[derive(Debug)]
 pub(super) struct Replies {
     pub(super) stream: TcpStream,
-    received: Vec<u8>,
-    consumed: usize,
+    /// It stays initialised, so that reads go straight into it.
+    buffer: Vec<u8>,
+    unread: Range<usize>,
 }
 
 impl Replies {
     pub(super) fn new(stream: TcpStream) -> Replies {
-        Replies { stream, received: Vec::new(), consumed: 0 }
+        Replies { stream, buffer: Vec::new(), unread: 0..0 }
     }
 
     pub(super) fn read<T: DeserializeOwned>(&mut self) -> Result<T> {
         T::deserialize(Incoming { replies: self, depth: 0 })
     }
 
+    #[inline]
+    fn waiting(&self) -> &[u8] {
+        &self.buffer[self.unread.clone()]
+    }
+
     fn read_more(&mut self) -> io::Result<()> {
-        self.received.drain(..std::mem::take(&mut self.consumed));
-        let mut chunk = [0; READ_SIZE];
-        match self.stream.read(&mut chunk) {
+        if self.unread.start > 0 {
+            self.buffer.copy_within(self.unread.clone(), 0);
+            self.unread = 0..self.unread.len();
+        }
+        self.buffer.resize(self.buffer.len().max(self.unread.end + READ_SIZE), 0);
+        match self.stream.read(&mut self.buffer[self.unread.end..]) {
             Ok(0) => return Err(io::Error::new(io::ErrorKind::UnexpectedEof, "it was closed")),
-            Ok(count) => self.received.extend_from_slice(&chunk[..count]),
+            Ok(count) => self.unread.end += count,
             Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
             Err(error) => return Err(error),
         }
@@ -85,22 +95,23 @@ impl<'a> Incoming<'a> {
     }
 }
 
-impl<'de> Deserializer<'de> for Incoming<'_> {
-    type Error = ClientError;
-
-    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+impl Incoming<'_> {
+    /// Gives the next value to `visitor`, through `visit_text` if it is a string.
+    #[inline]
+    fn visit<'de, V: Visitor<'de>>(
+        self,
+        visitor: V,
+        visit_text: impl FnOnce(V, &[u8]) -> Result<V::Value>,
+    ) -> Result<V::Value> {
         let replies = &mut *self.replies;
         loop {
-            let Some((token, used)) = parse_token(&replies.received[replies.consumed..])? else {
+            let Some((token, used)) = parse_token(&replies.buffer[replies.unread.clone()])? else {
                 replies.read_more()?;
                 continue;
             };
-            replies.consumed += used;
+            replies.unread.start += used;
             return match token {
-                Token::Status(text) | Token::Bulk(text) => match str::from_utf8(text) {
-                    Ok(text) => visitor.visit_str(text),
-                    Err(_) => visitor.visit_str(&String::from_utf8_lossy(text)),
-                },
+                Token::Status(text) | Token::Bulk(text) => visit_text(visitor, text),
                 Token::Error(text) => {
                     visit_error(&String::from_utf8_lossy(text), self.depth, visitor)
                 }
@@ -113,10 +124,26 @@ impl<'de> Deserializer<'de> for Incoming<'_> {
             };
         }
     }
+}
+
+impl<'de> Deserializer<'de> for Incoming<'_> {
+    type Error = ClientError;
+
+    fn deserialize_any<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.visit(visitor, |visitor, text| match str::from_utf8(text) {
+            Ok(text) => visitor.visit_str(text),
+            Err(_) => visitor.visit_str(&String::from_utf8_lossy(text)),
+        })
+    }
+
+    /// Half of a reply's strings are the names of fields, which are only compared.
+    fn deserialize_identifier<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
+        self.visit(visitor, V::visit_bytes)
+    }
 
     fn deserialize_option<V: Visitor<'de>>(self, visitor: V) -> Result<V::Value> {
         loop {
-            match parse_token(&self.replies.received[self.replies.consumed..])? {
+            match parse_token(self.replies.waiting())? {
                 None => self.replies.read_more()?,
                 Some((Token::Null, _)) => return self.deserialize_any(visitor),
                 Some(_) => return visitor.visit_some(self),
@@ -140,7 +167,7 @@ impl<'de> Deserializer<'de> for Incoming<'_> {
 
     forward_to_deserialize_any! {
         bool i8 i16 i32 i64 i128 u8 u16 u32 u64 u128 f32 f64 char str string bytes byte_buf
-        unit unit_struct seq tuple tuple_struct map struct identifier ignored_any
+        unit unit_struct seq tuple tuple_struct map struct ignored_any
     }
 }
 

@@ -8,7 +8,7 @@ use std::net::{TcpStream, ToSocketAddrs};
 use std::time::Duration;
 
 use itab_core::query::{Query, Question};
-use serde::de::DeserializeOwned;
+use serde::de::{DeserializeOwned, IgnoredAny};
 use serde_json::Value;
 
 use crate::{resp, wire};
@@ -45,15 +45,36 @@ impl Client {
         address: impl ToString,
         password: Option<&[u8]>,
     ) -> Result<Client, ClientError> {
-        let address = address.to_string();
+        Client::greet(address.to_string(), password, None)
+    }
+
+    /// Like [`Client::connect`], and asks a first question in the same round trip.
+    pub(crate) fn connect_and_ask<Q: Question>(
+        address: String,
+        query: &Query<Q>,
+    ) -> Result<(Client, Q::Answer), ClientError> {
+        let password = password_from_environment();
+        let mut client = Client::greet(address, password.as_deref(), Some(wire::encode(query)))?;
+        let answer = client.receive_as()?;
+        Ok((client, answer))
+    }
+
+    /// Sends `next` with the greeting, and leaves its reply to be received.
+    fn greet(
+        address: String,
+        password: Option<&[u8]>,
+        next: Option<Vec<String>>,
+    ) -> Result<Client, ClientError> {
         let stream = open(&address).map_err(|error| ClientError::Connect { address, error })?;
         stream.set_nodelay(true)?;
         let mut client = Client { unsent: Vec::new(), replies: Replies::new(stream) };
         client.set_timeout(Some(CONNECT_TIMEOUT))?;
         match password {
-            Some(password) => client.call(&[b"HELLO", &b"3"[..], b"AUTH", b"default", password])?,
-            None => client.call(&["HELLO", "3"])?,
-        };
+            Some(password) => client.send(&[b"HELLO", &b"3"[..], b"AUTH", b"default", password]),
+            None => client.send(&["HELLO", "3"]),
+        }
+        next.inspect(|request| client.send(request));
+        client.receive_as::<IgnoredAny>()?;
         client.set_timeout(None)?;
         Ok(client)
     }

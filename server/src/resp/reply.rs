@@ -48,11 +48,34 @@ pub struct MalformedReply;
 /// The token at the start of `input` and its length, or `None` if it is incomplete.
 #[inline]
 pub fn parse_token(input: &[u8]) -> Result<Option<(Token<'_>, usize)>, MalformedReply> {
-    match *input {
-        [b':', digit @ b'0'..=b'9', b'\r', b'\n', ..] => {
-            Ok(Some((Token::Integer((digit - b'0').into()), 4)))
+    // Most numbers and lengths have one or two digits.
+    let (value, used) = match *input {
+        [_, ones @ b'0'..=b'9', b'\r', b'\n', ..] => (ones - b'0', 4),
+        [_, tens @ b'0'..=b'9', ones @ b'0'..=b'9', b'\r', b'\n', ..] => {
+            ((tens - b'0') * 10 + (ones - b'0'), 5)
         }
+        _ => return any_token(input),
+    };
+    match input[0] {
+        b':' => Ok(Some((Token::Integer(value.into()), used))),
+        b'$' => bulk(input, used, value.into()),
+        b'*' => Ok(Some((Token::Array(value.into()), used))),
+        b'%' => Ok(Some((Token::Map(value.into()), used))),
         _ => any_token(input),
+    }
+}
+
+/// The bulk string of `length` bytes that follows a header of `header` bytes.
+#[inline]
+fn bulk(
+    input: &[u8],
+    header: usize,
+    length: usize,
+) -> Result<Option<(Token<'_>, usize)>, MalformedReply> {
+    match input[header..].split_at_checked(length) {
+        Some((bytes, [b'\r', b'\n', ..])) => Ok(Some((Token::Bulk(bytes), header + length + 2))),
+        None | Some((_, [] | [b'\r'])) => Ok(None),
+        Some(_) => Err(MalformedReply),
     }
 }
 
@@ -104,15 +127,7 @@ fn any_token(input: &[u8]) -> Result<Option<(Token<'_>, usize)>, MalformedReply>
         (b'#', b"t" | b"f") => Token::Boolean(line == b"t"),
         (b'*', _) => Token::Array(number(line)?),
         (b'%', _) => Token::Map(number(line)?),
-        (b'$', _) => {
-            return match input[used..].split_at_checked(number(line)?) {
-                Some((bytes, [b'\r', b'\n', ..])) => {
-                    Ok(Some((Token::Bulk(bytes), used + bytes.len() + 2)))
-                }
-                None | Some((_, [] | [b'\r'])) => Ok(None),
-                Some(_) => Err(MalformedReply),
-            };
-        }
+        (b'$', _) => return bulk(input, used, number(line)?),
         _ => return Err(MalformedReply),
     };
     Ok(Some((token, used)))

@@ -1,6 +1,6 @@
 //! Writes any [`Serialize`] value as a reply, in the shape that JSON gives it.
 
-use std::fmt::Display;
+use std::fmt::{Display, Write};
 
 use serde::ser::{self, Serialize, Serializer};
 
@@ -112,6 +112,13 @@ impl<'w, 'a> Serializer for &'w mut ReplyWriter<'a> {
         }
     }
 
+    fn collect_str<T: Display + ?Sized>(self, value: &T) -> Done {
+        // Room for most places, which would otherwise grow in several steps.
+        let mut text = String::with_capacity(128);
+        write!(text, "{value}").map_err(ser::Error::custom)?;
+        self.serialize_str(&text)
+    }
+
     fn serialize_none(self) -> Done {
         self.serialize_unit()
     }
@@ -181,6 +188,7 @@ macro_rules! aggregates {
             type Ok = ();
             type Error = SerializeError;
 
+            #[inline(always)]
             fn $method<T: Serialize + ?Sized>(&mut self, $($key: &str,)? value: &T) -> Done {
                 $(self.writer.bulk($key.as_bytes());)?
                 self.element(value)

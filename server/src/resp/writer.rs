@@ -44,6 +44,11 @@ impl<'a> ReplyWriter<'a> {
         self.protocol
     }
 
+    /// Makes room for this many more bytes.
+    pub fn reserve(&mut self, bytes: usize) {
+        self.out.reserve(bytes);
+    }
+
     /// Replies that are encoded already.
     #[inline]
     pub fn encoded(&mut self, replies: &[u8]) {
@@ -62,8 +67,12 @@ impl<'a> ReplyWriter<'a> {
     }
 
     /// An integer.
+    #[inline]
     pub fn integer(&mut self, value: i64) {
-        self.number(b':', value);
+        match usize::try_from(value) {
+            Ok(value) => self.number(b':', value),
+            Err(_) => self.long_number(b':', value),
+        }
     }
 
     /// The integer 1 or 0.
@@ -90,7 +99,7 @@ impl<'a> ReplyWriter<'a> {
     }
 
     /// A string of any bytes.
-    #[inline]
+    #[inline(always)]
     pub fn bulk(&mut self, bytes: &[u8]) {
         self.number(b'$', bytes.len());
         self.encoded(bytes);
@@ -119,8 +128,18 @@ impl<'a> ReplyWriter<'a> {
         }
     }
 
-    #[inline]
-    fn number(&mut self, marker: u8, value: impl itoa::Integer) {
+    /// Most lengths have one or two digits, and then the line is one store.
+    #[inline(always)]
+    fn number(&mut self, marker: u8, value: usize) {
+        let digit = |value: usize| b'0' + value as u8;
+        match value {
+            ..10 => self.encoded(&[marker, digit(value), b'\r', b'\n']),
+            10..100 => self.encoded(&[marker, digit(value / 10), digit(value % 10), b'\r', b'\n']),
+            _ => self.long_number(marker, value),
+        }
+    }
+
+    fn long_number(&mut self, marker: u8, value: impl itoa::Integer) {
         self.out.push(marker);
         self.encoded(itoa::Buffer::new().format(value).as_bytes());
         self.encoded(b"\r\n");

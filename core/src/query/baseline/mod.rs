@@ -11,7 +11,7 @@ use foldhash::{HashMap, HashMapExt};
 
 pub(super) use self::loss::Existing;
 use self::names::{NameStatus, Package, SavedName, without_star};
-pub use self::reader::BaselineReader;
+pub use self::reader::{Baseline, BaselineReader};
 use super::changes::Row;
 use super::completeness::abridge;
 use super::context::QueryContext;
@@ -130,6 +130,8 @@ impl QueryContext<'_> {
             saved.entry(pointee.unwrap_or(name)).or_default()[usize::from(pointee.is_some())] =
                 Some(id);
         }
+        // Cells come nearly in the order of the lines.
+        let mut next_line = 0;
         let gained = self.pair_table(|context, cell| {
             let describe = |it: &Entry| {
                 let origin =
@@ -139,8 +141,11 @@ impl QueryContext<'_> {
             };
             let [(interface, own_interface), (ty, own_type)] = [cell.interface, cell.ty]
                 .map(|entry| *known.get_or_insert_with(entry.ty, || describe(entry)));
-            let find = |pointer: bool| baseline.line_of((interface[0]?, ty[usize::from(pointer)]?));
-            let before = find(cell.pointer).inspect(|&line| holds[line] = true);
+            let guess = next_line;
+            let find =
+                |pointer: bool| baseline.line_of((interface[0]?, ty[usize::from(pointer)]?), guess);
+            let before =
+                find(cell.pointer).inspect(|&line| (holds[line], next_line) = (true, line + 1));
             // `*T` in place of `T` is that pair's loss, and no gain.
             before.or_else(|| find(false)).is_none() && (own_interface || own_type)
         })?;

@@ -94,6 +94,8 @@ fn question<Q: Question>() -> Spec {
     let class = if Q::SEARCHES { WorkClass::Listing } else { WorkClass::Short };
     let command = Command::Question(class, |arguments, snapshot, budget, reply| {
         let answer = snapshot.answer_within(&wire::parse::<Q>(arguments)?, budget)?;
+        // RESP is up to half as long again as JSON, and growing a long reply would copy it.
+        reply.reserve(2 * budget.spent());
         reply.serialize(&answer).map_err(|error| QueryError::Invalid(error.to_string()))
     });
     let arguments = Vec::from_iter(Query::<Q>::default().parameters().iter().map(Argument::from));
