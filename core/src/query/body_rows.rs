@@ -46,8 +46,7 @@ impl<'a> QueryContext<'a> {
         match self.types.get(ty) {
             Type::Struct(_) => Vec::from_iter(self.body_types().literals.get(&ty).copied()),
             Type::Interface(_) => {
-                let sites = self.asserted_literals().by_target.get(&ty).into_iter().flatten();
-                sites.map(|site| site.position).collect()
+                self.asserted_literals().positions.get(&ty).cloned().unwrap_or_default()
             }
             _ => Vec::from_iter(self.types.decl(ty).and_then(|decl| decl.position)),
         }

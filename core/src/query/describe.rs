@@ -2,6 +2,7 @@
 
 use std::ops::Not;
 
+use compact_str::{CompactString, format_compact};
 use serde::{Deserialize, Serialize};
 
 use super::context::QueryContext;
@@ -126,14 +127,14 @@ impl MergedRow for Descriptor {
     }
 }
 
-/// Where a field lies in its struct.
+/// Where a field lies in its struct. A listing has many, and most of their texts fit inline.
 #[derive(Clone, Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub struct FieldLayout {
     /// Its name.
-    pub name: String,
+    pub name: CompactString,
     /// The full name of its type.
     #[serde(rename = "type")]
-    pub ty: String,
+    pub ty: CompactString,
     /// Its offset in bytes.
     pub offset: Option<u64>,
     /// Its size in bytes.
@@ -226,7 +227,7 @@ impl QueryContext<'_> {
         let mut offsets = types.field_offsets(ty).unwrap_or_default().into_iter();
         let layouts = fields.iter().map(|field| FieldLayout {
             name: types.name_text(field.name).into(),
-            ty: types.spell(field.ty),
+            ty: format_compact!("{}", types.display(field.ty)),
             offset: offsets.next(),
             size: types.layout(field.ty).ok().map(|layout| layout.size),
         });

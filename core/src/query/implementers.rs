@@ -157,8 +157,10 @@ impl QueryContext<'_> {
         if matches!(types.as_interface(ty), Ok(Some(_))) {
             return Some(ImplementerKind::Interface);
         }
+        let base = types.strip_pointer(ty).0;
+        types.underlying(base).ok().filter(|&it| types.has_embedding(it))?;
         let declared = |ty| types.decl(ty).map_or(ty, |decl| decl.ty);
-        let embedded = types.selectors_among(types.strip_pointer(ty).0, Some(&[]));
+        let embedded = types.selectors_among(base, Some(&[]));
         let (mut pending, mut seen) =
             (Vec::from_iter(embedded.holders().skip(1)), HashSet::default());
         while let Some(held) = pending.pop() {

@@ -32,9 +32,11 @@ impl Place {
 
 impl Display for Place {
     fn fmt(&self, f: &mut Formatter<'_>) -> fmt::Result {
-        // `Path::display` is several times slower.
+        // `Path::display` and `write!` are several times slower, and each row has a place.
         let path = self.path.to_str().map_or_else(|| self.path.to_string_lossy(), Into::into);
-        write!(f, "{path}:{}:{}", self.line, self.column)
+        let (mut line, mut column) = (itoa::Buffer::new(), itoa::Buffer::new());
+        let pieces = [&path, ":", line.format(self.line), ":", column.format(self.column)];
+        pieces.into_iter().try_for_each(|piece| f.write_str(piece))
     }
 }
 

@@ -10,9 +10,9 @@ use rayon::prelude::*;
 use super::input::{MovedFiles, SourcePackage};
 use super::load::{Project, with_workers};
 use super::resolve::{BodyTyper, Function, Scopes, ValueWorker};
-use super::sites::{Denotation, FileSites, FileTypes};
-use super::syntax::{Directive, FileBodies, Holds, Keep, ParsedFile, parse_file};
-use crate::types::{FileId, Origin, PackageId, Position, TypeId, Types};
+use super::sites::{Denotation, FileSites, FileTypes, Site};
+use super::syntax::{Body, Directive, FileBodies, Holds, Keep, ParsedFile, parse_file};
+use crate::types::{FileId, Origin, PackageId, Position, Type, TypeId, Types};
 
 /// Fewer files than this are not worth starting threads for.
 const FEWEST_IN_PARALLEL: usize = 32;
@@ -81,13 +81,6 @@ impl<'a> GoFile<'a> {
     /// Its `//sumtype:decl` and `//itab:ignore` comments, in order.
     pub fn directives(&self) -> &'a [Directive] {
         &self.bodies.directives
-    }
-
-    /// Whether a site of it may ask for an interface literal, which it must then spell out or name
-    /// by one of `aliases`. The target of an idiom can come from anywhere.
-    pub(crate) fn may_ask_for_literal(&self, aliases: &HashSet<&str>) -> bool {
-        let mut asking = self.bodies.bodies.iter().filter(|body| body.holds.sites());
-        asking.any(|body| body.holds.idioms || body.may_spell_interface() || body.has_word(aliases))
     }
 
     fn may_hold(&self, wanted: fn(Holds) -> bool) -> bool {
@@ -194,12 +187,44 @@ impl<'a> Bodies<'a> {
         let files = files.into_iter().filter(|file| file.may_hold(Holds::sites));
         let find = |typer: &mut BodyTyper<'_>, file: &GoFile<'_>, findings: &Findings| {
             let types = findings.types(typer, file);
-            findings
-                .sites
-                .get_or_init(|| typer.file_sites(file.id, file.bodies, types).into())
-                .clone()
+            let found = findings.sites.get_or_init(|| {
+                let found = typer.file_sites(file.id, file.bodies, types, |_| true);
+                // A case is also in its clause.
+                self.types.count_allocation(2 * found.sites.capacity() * size_of::<Site>());
+                found.into()
+            });
+            found.clone()
         };
         self.each(files, |findings| findings.sites.get().is_some(), find)
+    }
+
+    /// Each site of `files` that asks for an interface literal, as that and its position. This parses
+    /// far fewer functions than [`Bodies::sites`].
+    pub(crate) fn literal_sites(
+        &self,
+        files: Vec<GoFile<'a>>,
+    ) -> Vec<(GoFile<'a>, Vec<(TypeId, Position)>)> {
+        let types = self.types;
+        let is_literal =
+            |ty| matches!(types.get(ty), Type::Interface(it) if !it.methods().is_empty());
+        let declared = types.packages().flat_map(|(id, _)| types.declared_in(id));
+        let aliases = declared.filter(|decl| decl.target.is_some_and(is_literal));
+        let aliases = HashSet::from_iter(aliases.map(|decl| types.text(decl.name)));
+        let is_wanted = |body: &Body| body.may_ask_for_literal(&aliases);
+        let files = files.into_iter().filter(|file| file.bodies.bodies.iter().any(is_wanted));
+        self.each(
+            files,
+            |findings| findings.sites.get().is_some(),
+            |typer, file, findings| {
+                let known = findings.sites.get().cloned();
+                let found = known.unwrap_or_else(|| {
+                    let declared = findings.types(typer, file);
+                    typer.file_sites(file.id, file.bodies, declared, is_wanted).into()
+                });
+                let asking = found.sites.iter().filter(|site| is_literal(site.target));
+                asking.map(|site| (site.target, site.position)).collect()
+            },
+        )
     }
 
     /// The local and literal types of those of `files` that may have any. This parses far fewer

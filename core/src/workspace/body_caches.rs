@@ -54,12 +54,12 @@ pub(crate) struct Asserted {
     pub(crate) targets: Vec<TypeId>,
 }
 
-/// Those of them that are literals, which far fewer files ask for.
+/// Those of them that are literals, which far fewer functions ask for.
 #[derive(Debug)]
 pub(crate) struct AssertedLiterals {
     pub(crate) index: Index,
-    /// The sites of each, the user's own first.
-    pub(crate) by_target: HashMap<TypeId, Vec<Site>>,
+    /// Where each is asked for, in the user's own code first.
+    pub(crate) positions: HashMap<TypeId, Vec<Position>>,
 }
 
 impl BodyCaches {
@@ -68,13 +68,13 @@ impl BodyCaches {
     }
 
     pub(super) fn bytes(&self) -> usize {
-        let of_sites = |sites: &HashMap<_, Vec<Site>>| -> usize {
-            sites.values().map(|sites| size_of_val(&**sites)).sum()
-        };
+        fn bytes_of<T>(lists: &HashMap<TypeId, Vec<T>>) -> usize {
+            lists.values().map(|list| size_of_val(&**list)).sum()
+        }
         let each = self.builds.iter().flatten().map(|BuildCaches { types, asserted, literals }| {
             types.get().map_or(0, |it| it.index.bytes())
-                + asserted.get().map_or(0, |it| of_sites(&it.by_target))
-                + literals.get().map_or(0, |it| it.index.bytes() + of_sites(&it.by_target))
+                + asserted.get().map_or(0, |it| bytes_of(&it.by_target))
+                + literals.get().map_or(0, |it| it.index.bytes() + bytes_of(&it.positions))
         });
         each.sum()
     }

@@ -1,6 +1,5 @@
 //! What the function bodies of each build add to its declarations: types, and asserted interfaces.
 
-use std::cell::LazyCell;
 use std::path::Path;
 use std::sync::Arc;
 
@@ -85,49 +84,39 @@ impl Snapshot {
 
     pub(crate) fn asserted(&self, build: &Build, coverage: Coverage) -> &Asserted {
         self.in_bodies.of(build, coverage).asserted.get_or_init(|| {
-            group_by_target(build.types(), self.sites(build, coverage, |_| true), |_| true)
+            let (mut by_target, mut targets) = (HashMap::<_, Vec<_>>::default(), Vec::new());
+            let has_methods = |ty| {
+                matches!(build.types().as_interface(ty), Ok(Some(it)) if !it.methods().is_empty())
+            };
+            for (_, found) in self.sites(build, coverage, |_| true) {
+                for site in found.sites.iter().filter(|site| has_methods(site.target)) {
+                    let sites = by_target.entry(site.target).or_default();
+                    targets.extend(sites.is_empty().then_some(site.target));
+                    sites.push(*site);
+                }
+            }
+            Asserted { by_target, targets }
         })
     }
 
     pub(crate) fn asserted_literals(&self, build: &Build, coverage: Coverage) -> &AssertedLiterals {
         self.in_bodies.of(build, coverage).literals.get_or_init(|| {
-            let types = build.types();
-            let is_literal = |ty| matches!(types.get(ty), Type::Interface(_));
-            let aliases = LazyCell::new(|| {
-                let declared = types.packages().flat_map(|(id, _)| types.declared_in(id));
-                let named = declared.filter(|decl| {
-                    decl.target.is_some_and(|it| is_literal(it) && has_methods(types, it))
-                });
-                named.map(|decl| types.text(decl.name)).collect()
-            });
-            let sites = self.sites(build, coverage, |file| file.may_ask_for_literal(&aliases));
-            let Asserted { by_target, targets } = group_by_target(types, sites, is_literal);
-            let entries = targets.into_iter().map(|ty| {
-                let first = by_target[&ty][0].position.file.package;
-                Entry::literal(types, ty, types.package(first).origin)
-            });
-            AssertedLiterals { index: Index::of_entries(types, entries.collect()), by_target }
+            let (types, files) = (build.types(), self.files(build, coverage));
+            let bodies = build.program().bodies(types).ok().filter(|_| !files.is_empty());
+            let mut found = bodies.map_or(Vec::new(), |it| it.literal_sites(files));
+            found.sort_unstable_by_key(|(file, _)| listing_order(file));
+            let (mut entries, mut positions) = (Vec::new(), HashMap::<_, Vec<_>>::default());
+            for (file, sites) in found {
+                for (ty, position) in sites {
+                    let known = positions.entry(ty).or_default();
+                    entries
+                        .extend(known.is_empty().then(|| Entry::literal(types, ty, file.origin)));
+                    known.push(position);
+                }
+            }
+            AssertedLiterals { index: Index::of_entries(types, entries), positions }
         })
     }
-}
-
-fn has_methods(types: &Types, ty: TypeId) -> bool {
-    matches!(types.as_interface(ty), Ok(Some(it)) if !it.methods().is_empty())
-}
-
-fn group_by_target(
-    types: &Types,
-    files: Vec<(GoFile<'_>, Arc<FileSites>)>,
-    is_wanted: impl Fn(TypeId) -> bool,
-) -> Asserted {
-    let (mut by_target, mut targets) = (HashMap::<_, Vec<_>>::default(), Vec::new());
-    let sites = files.iter().flat_map(|(_, found)| &found.sites);
-    for site in sites.filter(|it| is_wanted(it.target) && has_methods(types, it.target)) {
-        let sites = by_target.entry(site.target).or_default();
-        targets.extend(sites.is_empty().then_some(site.target));
-        sites.push(*site);
-    }
-    Asserted { by_target, targets }
 }
 
 /// The struct types that embed, among the parts of `decls`.

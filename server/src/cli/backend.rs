@@ -17,7 +17,7 @@ use super::output::{Label, Output};
 use crate::client::{Client, ClientError};
 use crate::wire::{self, ErrorCode};
 
-/// How many bytes of a batch's requests are on their way at once. They must fit in the sockets'
+/// How many bytes of a batch's requests are sent together. Twice as many must fit in the sockets'
 /// buffers, since the service stops reading while its replies wait.
 const PIPELINE_BYTES: usize = 32 << 10;
 /// About what the protocol adds to each word of a request.
@@ -180,16 +180,18 @@ fn pipeline<T: DeserializeOwned, Word: AsRef<[u8]>>(
     let size = |words: &[Word]| -> usize {
         words.iter().map(|it| it.as_ref().len() + FRAMING_BYTES).sum()
     };
-    let (mut requests, mut awaited) = (requests.peekable(), 0usize);
+    // The service works on the latest group while the replies to the one before are read.
+    let (mut requests, mut awaited, mut latest) = (requests.peekable(), 0usize, 0);
     std::iter::from_fn(move || {
-        if awaited == 0 {
-            let mut bytes = 0;
+        if awaited <= latest {
+            let (mut bytes, earlier) = (0, awaited);
             while let Some(request) =
-                requests.next_if(|it| bytes == 0 || bytes + size(it.as_ref()) <= PIPELINE_BYTES)
+                requests.next_if(|it| awaited == 0 || bytes + size(it.as_ref()) <= PIPELINE_BYTES)
             {
                 client.send(request.as_ref());
                 (bytes, awaited) = (bytes + size(request.as_ref()), awaited + 1);
             }
+            latest = awaited - earlier;
         }
         awaited = awaited.checked_sub(1)?;
         Some(match client.receive_as() {

@@ -9,35 +9,34 @@ use itab_core::query::{BaselineReader, PairTable};
 
 use super::outcome::Error;
 
-/// Passes each line to `take`. A byte order mark decides the encoding, since PowerShell redirects
-/// output as UTF-16.
-fn each_line(path: &Path, mut take: impl FnMut(&str) -> Result<(), Error>) -> Result<(), Error> {
-    let unreadable = |error| Error::Read { path: path.into(), error };
+/// A byte order mark decides the encoding, since PowerShell redirects output as UTF-16.
+fn open(path: &Path) -> io::Result<impl Read> {
     let bytes: Box<dyn Read> = match path == Path::new("-") {
         true => Box::new(io::stdin()),
-        false => Box::new(File::open(path).map_err(unreadable)?),
+        false => Box::new(File::open(path)?),
     };
-    let mut text = BufReader::new(DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes));
-    let mut line = Vec::new();
-    while text.read_until(b'\n', &mut line).map_err(unreadable)? > 0 {
-        // The lossy conversion is several times slower.
-        take(&str::from_utf8(&line).map_or_else(|_| String::from_utf8_lossy(&line), Into::into))?;
-        line.clear();
-    }
-    Ok(())
+    Ok(DecodeReaderBytesBuilder::new().strip_bom(true).build(bytes))
 }
 
 pub fn read_text(path: &Path) -> Result<String, Error> {
-    let mut text = String::new();
-    each_line(path, |line| {
-        text.push_str(line);
-        Ok(())
-    })?;
-    Ok(text)
+    let mut bytes = Vec::new();
+    let read = open(path).and_then(|mut text| {
+        bytes.try_reserve(path.metadata().map_or(0, |file| file.len() as usize))?;
+        text.read_to_end(&mut bytes)
+    });
+    read.map_err(|error| Error::Read { path: path.into(), error })?;
+    Ok(String::from_utf8(bytes).unwrap_or_else(|it| String::from_utf8_lossy(it.as_bytes()).into()))
 }
 
 pub fn read_baseline(path: &Path) -> Result<PairTable, Error> {
-    let mut reader = BaselineReader::default();
-    each_line(path, |line| Ok(reader.read_line(line)?))?;
+    let unreadable = |error| Error::Read { path: path.into(), error };
+    let mut text = BufReader::new(open(path).map_err(unreadable)?);
+    let (mut reader, mut line) = (BaselineReader::default(), Vec::new());
+    while text.read_until(b'\n', &mut line).map_err(unreadable)? > 0 {
+        // The lossy conversion is several times slower.
+        let valid = str::from_utf8(&line);
+        reader.read_line(&valid.map_or_else(|_| String::from_utf8_lossy(&line), Into::into))?;
+        line.clear();
+    }
     Ok(reader.finish())
 }

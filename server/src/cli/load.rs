@@ -1,5 +1,6 @@
 //! Loads as much source as a command needs, with a spinner if that takes a while.
 
+use std::io::{self, IsTerminal};
 use std::sync::mpsc::{self, RecvTimeoutError};
 use std::thread;
 use std::time::Duration;
@@ -31,6 +32,9 @@ fn with_workspace<T>(workspace: Workspace, work: impl FnOnce(&mut Workspace) -> 
     keep_workers();
     // Freeing the parses one by one takes longer than most questions.
     let workspace = Box::leak(Box::new(workspace));
+    if !io::stderr().is_terminal() {
+        return work(workspace);
+    }
     let progress = workspace.progress();
     let (working, finished) = mpsc::channel::<()>();
     let still_working = move |wait| finished.recv_timeout(wait) == Err(RecvTimeoutError::Timeout);

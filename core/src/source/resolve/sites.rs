@@ -4,20 +4,22 @@ use super::body_typer::{BodyTyper, InBody};
 use crate::source::input::conventional_name;
 use crate::source::sites::{Clause, FileSites, FileTypes, Site, SiteKind, TypeSwitch};
 use crate::source::syntax::{
-    self, Definition, Expr, ExprId, FileBodies, Idiom, ImportName, Target, VarType,
+    self, Body, Definition, Expr, ExprId, FileBodies, Idiom, ImportName, Target, VarType,
 };
 use crate::types::{FileId, Type, TypeId};
 
 impl BodyTyper<'_> {
+    /// The sites of the bodies that `is_wanted`.
     pub(in crate::source) fn file_sites(
         &mut self,
         file: FileId,
         bodies: &FileBodies,
         types: &FileTypes,
+        is_wanted: impl Fn(&Body) -> bool,
     ) -> FileSites {
         let (mut found, imports) = (FileSites::default(), self.scopes.imports_of_bodies(file));
         for (body, declared) in bodies.bodies.iter().zip(&types.declared) {
-            if !body.holds.sites() {
+            if !body.holds.sites() || !is_wanted(body) {
                 continue;
             }
             let parsed = body.parsed();
@@ -34,8 +36,6 @@ impl BodyTyper<'_> {
             found.problems.extend(entered.problems());
         }
         found.sites.sort_unstable_by_key(|site| site.position);
-        // A case is also in its clause.
-        self.types.count_allocation(2 * found.sites.capacity() * size_of::<Site>());
         found
     }
 }

@@ -3,9 +3,10 @@
 //! Invariant: the text is copied in the pass that reads the declarations, so the two always belong
 //! to one version of the file.
 
-use std::sync::OnceLock;
+use std::sync::{LazyLock, OnceLock};
 
 use foldhash::HashSet;
+use memchr::memmem::Finder;
 
 use super::scanner::Holds;
 use super::{
@@ -76,16 +77,16 @@ impl Body {
         Body { holds, form, text: text.into(), offset: offset as u32, pos, line_starts, parsed }
     }
 
-    /// Whether it may have an interface type other than `interface{}`. A no is certain.
-    pub fn may_spell_interface(&self) -> bool {
-        let is_empty = |(at, word): (usize, &str)| self.text[at + word.len()..].starts_with("{}");
-        self.text.contains("interface") && !self.text.match_indices("interface").all(is_empty)
-    }
-
-    /// Whether one of `words` stands in it, be it in a comment.
-    pub fn has_word(&self, words: &HashSet<&str>) -> bool {
-        let mut own = self.text.split(|it: char| !it.is_alphanumeric() && it != '_');
-        !words.is_empty() && own.any(|word| words.contains(word))
+    /// Whether a site of it may ask for an interface literal with methods. It must then spell that
+    /// out or have one of its `aliases`, except that the target of an idiom can come from anywhere.
+    pub fn may_ask_for_literal(&self, aliases: &HashSet<&str>) -> bool {
+        static KEYWORD: LazyLock<Finder<'_>> = LazyLock::new(|| Finder::new("interface"));
+        let may_have_methods = |at| !self.text[at..].starts_with("interface{}");
+        let mut words = self.text.split(|it: char| !it.is_alphanumeric() && it != '_');
+        self.holds.idioms
+            || self.holds.assertions
+                && (KEYWORD.find_iter(self.text.as_bytes()).any(may_have_methods)
+                    || !aliases.is_empty() && words.any(|word| aliases.contains(word)))
     }
 
     pub(super) fn line_starts(&self) -> &[u32] {
