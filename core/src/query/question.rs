@@ -23,6 +23,8 @@ pub trait Question: Clone + Debug + Default + PartialEq {
     const SEARCHES: bool;
     /// Whether it looks into function bodies, even if no operand is in one.
     const READS_BODIES: bool = Self::SEARCHES;
+    /// Whether it counts the whole standard library, so that a load of some packages should add that.
+    const COUNTS_STD: bool = false;
     /// Whether its only operand may also be a method.
     const TAKES_METHOD: bool = false;
     /// Whether its rows have an [`ImplementerKind`](super::ImplementerKind) to filter by.

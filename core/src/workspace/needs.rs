@@ -10,7 +10,7 @@ use crate::source::{
 pub struct Needs<'a> {
     /// The type expressions among the operands.
     pub expressions: Vec<&'a str>,
-    /// Import paths to load besides theirs.
+    /// Import paths, or `std`, to load besides theirs.
     pub packages: Vec<String>,
     /// Whether it searches all types.
     pub searches: bool,
@@ -28,7 +28,8 @@ impl Needs<'_> {
     pub(super) fn import_paths(&self) -> Vec<String> {
         let receivers = self.expressions.iter().filter_map(|text| Some(split_method(text)?.0));
         let types = self.expressions.iter().copied().chain(receivers.filter(|_| self.searches));
-        let named = types.flat_map(packages_named);
+        // As a qualifier, `std` can only be the name of a package.
+        let named = types.flat_map(packages_named).filter(|path| path != "std");
         let mut paths: Vec<String> = named.chain(self.packages.iter().cloned()).collect();
         paths.sort_unstable();
         paths.dedup();

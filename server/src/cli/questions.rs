@@ -138,7 +138,8 @@ fn ask<Q: Question>(matches: &ArgMatches) -> Result<(Q::Answer, Output), Error> 
         std::mem::forget(backend);
         answer
     };
-    let first = ask(&query, Vec::new()).map_err(|error| scope_hint::explain(error, &common))?;
+    let standard = Vec::from_iter(Q::COUNTS_STD.then(|| "std".into()));
+    let first = ask(&query, standard).map_err(|error| scope_hint::explain(error, &common))?;
     let answer = query.question.follow_up(first, |question, packages| {
         ask(&Query { question, ..query.clone() }, packages)
     })?;

@@ -27,6 +27,8 @@ impl Question for Audit {
     const SUMMARY: &str = "Find dead assertions, misspelt methods and faulty type switches";
     const EXAMPLES: &[&str] = &["itab audit", "itab audit --sarif > itab.sarif"];
     const SEARCHES: bool = true;
+    // A library's callers pass it types that it does not import.
+    const COUNTS_STD: bool = true;
     type Answer = Listing<Findings>;
 
     fn answer(&self, context: &QueryContext<'_>) -> Result<Self::Answer, QueryError> {
@@ -113,8 +115,11 @@ impl QueryContext<'_> {
     }
 
     fn finding(&self, violation: Violation) -> Option<Finding> {
-        let Violation { rule, position, message, ty, problems, related } = violation;
+        let Violation { rule, position, mut message, ty, problems, related } = violation;
         let file = self.file_at(position).filter(|_| !self.ignores(rule, position))?;
+        if self.directives_at(DirectiveKind::Ignore, position).next().is_some() {
+            message += " (its //itab:ignore does not name this rule)";
+        }
         let builds = self.labels_of_file(file.package, file.path);
         Some(Finding {
             rule,

@@ -31,7 +31,7 @@ pub struct Config {
     /// A JSON file that replaces, adds and deletes files, as with `go build -overlay`. It takes
     /// the place of one in `GOFLAGS`.
     pub overlay: Option<PathBuf>,
-    /// Import paths to load besides the patterns. Those that name no package are passed over.
+    /// Import paths, or `std`, to load besides the patterns. Those that name no package are passed over.
     pub also: Vec<String>,
     /// Environment variables, such as `GOOS`, that override those of this process.
     pub env: Vec<(String, String)>,

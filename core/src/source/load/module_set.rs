@@ -93,7 +93,10 @@ impl ModuleSet {
             return self.read(shared, tags, tests);
         }
         self.roots.check_matched(&mut crawler, &sources)?;
-        sources.matched.extend(requests.iter().map(|request| request.id));
+        let requested = requests.iter().map(|request| request.id);
+        sources
+            .matched
+            .extend(requested.filter(|&id| self.roots.is_matched(self.graph.location(id))));
         sources.diagnostics.extend(self.graph.finder.diagnostics());
         sources.diagnostics.extend_from_slice(&self.roots.diagnostics);
         Ok(sources)

@@ -35,6 +35,8 @@ pub(super) struct Roots {
     /// Each of the user's patterns, with the import paths that it may match.
     candidates: Vec<(String, Vec<String>)>,
     named: BTreeSet<String>,
+    /// The standard packages that only [`Config::also`] asks for, and not by name.
+    unmatched: BTreeSet<String>,
     /// What `all` starts from, in module mode.
     all: Vec<Location>,
     pub diagnostics: Vec<Diagnostic>,
@@ -118,6 +120,13 @@ impl Roots {
     pub fn add_named(&mut self, finder: &Finder, config: &Config) -> bool {
         let mut all_exist = true;
         for path in &config.also {
+            if Pattern::new(path).0 == Form::Std {
+                // Without patterns, it is loaded anyway.
+                if !config.patterns.is_empty() {
+                    self.add_unmatched_standard(finder);
+                }
+                continue;
+            }
             let found = finder.import(path, None).or_else(|why| {
                 let tested = path.strip_suffix("_test").filter(|_| config.tests);
                 tested.map_or(Err(why), |tested| finder.import(tested, None))
@@ -144,6 +153,20 @@ impl Roots {
             }
         }
         all_exist
+    }
+
+    fn add_unmatched_standard(&mut self, finder: &Finder) {
+        for location in self.search(finder, &Form::Std).unwrap_or_default() {
+            if !self.by_path.contains_key(&location.path) {
+                self.unmatched.insert(location.path.clone());
+                self.add(Root::new(location, false));
+            }
+        }
+    }
+
+    /// Whether a pattern or a name has asked for this package among the requests.
+    pub fn is_matched(&self, location: &Location) -> bool {
+        !self.unmatched.contains(&location.path)
     }
 
     /// What to read, with `all` completed: everything that the main modules and their tests import.

@@ -47,8 +47,26 @@ pub(super) fn find(text: &str) -> Vec<Directive> {
     found.sort_unstable_by_key(|it| it.0);
     let (mut code, mut directives) = (CodeCursor::new(text, 0), Vec::new());
     let (mut counted, mut line, mut next_code) = (0, 1, 0);
-    for (start, end, kind) in found {
-        if !code.is_code(start) || bytes.get(end).is_some_and(|it| !it.is_ascii_whitespace()) {
+    // Where the search for line comments goes on, and the last that it found.
+    let (mut searched, mut comment) = (0, 0..0);
+    for (at, end, kind) in found {
+        if !comment.contains(&at) {
+            let from =
+                memchr::memrchr(b'\n', &bytes[searched..at]).map_or(searched, |it| searched + it);
+            let mut marks = (from..=at).filter(|&it| bytes[it..].starts_with(b"//"));
+            searched = at;
+            let Some(start) = marks.find(|&it| code.is_code(it)) else { continue };
+            comment = start..memchr::memchr(b'\n', &bytes[at..]).map_or(bytes.len(), |it| at + it);
+        } else if directives.last().is_some_and(|it: &Directive| it.kind == kind)
+            && counted == comment.start
+        {
+            continue;
+        }
+        // Other tools' comments, such as `//nolint`, also want to be on the line of a finding.
+        let start = comment.start;
+        if at != start && kind != DirectiveKind::Ignore
+            || bytes.get(end).is_some_and(|it| !it.is_ascii_whitespace())
+        {
             continue;
         }
         line += memchr::memchr_iter(b'\n', &bytes[counted..start]).count() as u32;
@@ -58,7 +76,7 @@ pub(super) fn find(text: &str) -> Vec<Directive> {
         if stands_alone && next_code <= line {
             next_code = line - 1 + subject_line_of(&text[start..]);
         }
-        let argument = text[end..].lines().next().unwrap_or_default().trim().into();
+        let argument = text[end..comment.end].trim().into();
         let subject_line = if stands_alone { next_code } else { line };
         directives.push(Directive { kind, argument, line, subject_line });
     }

@@ -1,7 +1,7 @@
 //! Each rule of `audit`, and what excuses it. Other builds are tested through the command line.
 
 use expect_test::expect;
-use itab_core::query::Audit;
+use itab_core::query::{Audit, Finding};
 
 use super::{expect_answer, files, program, render};
 
@@ -258,7 +258,11 @@ fn a_comment_silences_the_rules_that_it_names() {
             _ = x.(interface{ b() })
             _ = x.(interface{ b() })
             _ = x.(interface{ b() }) //itab:ignore wrong-case and not dead-assertion
+            _ = x.(interface{ b() }) //nolint:errcheck //itab:ignore dead-assertion
+            _, _ = x.(interface{ b() }), \"// //itab:ignore dead-assertion \" // not //itab:ignored
         }";
     let found = program(source).ask(Audit).unwrap().items.0;
-    assert_eq!(Vec::from_iter(found.iter().map(|it| it.position.line)), [6, 7]);
+    assert_eq!(Vec::from_iter(found.iter().map(|it| it.position.line)), [6, 7, 9]);
+    let is_explained = |it: &Finding| it.message.ends_with("does not name this rule)");
+    assert_eq!(Vec::from_iter(found.iter().map(is_explained)), [false, true, false]);
 }

@@ -63,6 +63,27 @@ fn the_files_that_a_pattern_leaves_out_may_hold_the_type() {
 }
 
 #[test]
+fn the_standard_library_counts_under_a_pattern_and_is_not_examined() {
+    let (module, goroot) = (Module::new(), Module::new());
+    module.write("sync.go", SYNC);
+    module.write(
+        "go.mod",
+        "module example.com/m\ngo 1.22\nrequire x.io/d v0.0.0\nreplace x.io/d => ./d",
+    );
+    module.write("d/go.mod", "module x.io/d");
+    module.write("d/d.go", "package d");
+    goroot.write("VERSION", "go1.26.0");
+    let dead = "type i interface{ m() }\nfunc F(x any) { _ = x.(i) }";
+    let status = |pattern, methods: &str| {
+        goroot.write("src/os/file.go", &format!("package os\ntype File int\n{methods}\n{dead}"));
+        let mut command = without_go(&module.path(""));
+        finish(command.env("GOROOT", goroot.path("")).args(["audit", "-p", pattern]), b"").status
+    };
+    assert_eq!(status("./...", "func (File) Sync()\nfunc (File) Close() error"), 0);
+    assert_eq!([status("./...", ""), status("x.io/d", ""), status("os", "")], [1, 0, 1]);
+}
+
+#[test]
 fn a_method_that_a_generator_writes_may_be_anywhere() {
     let module = Module::new();
     module.write("sync.go", SYNC);
