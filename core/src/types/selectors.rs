@@ -349,6 +349,37 @@ impl Types {
         Selectors { contested, ..self.walk_selectors(ty, only) }
     }
 
+    /// Selectors of `ty` that have at least its fields and its ambiguous names. The largest group of
+    /// methods is not walked, since a name of it is ambiguous only if another holder has it too.
+    #[cfg(feature = "source")]
+    pub(crate) fn selectors_of_non_methods(&self, ty: TypeId) -> Selectors {
+        if !self.promotes_many(ty) {
+            return self.selectors(ty);
+        }
+        let holders = self.walk_selectors(ty, Some(&[])).embeddings;
+        let declared = |it: &Embedding| self.decl(it.ty).map_or(&[][..], |decl| &decl.methods);
+        let shape = |it: &Embedding| self.underlying(it.ty).ok().map(|it| self.get(it));
+        let listed = |it: &Embedding| match shape(it) {
+            Some(Type::Interface(interface)) => interface.methods(),
+            _ => &[],
+        };
+        let single = holders.iter().filter(|it| !it.repeated);
+        let largest = single.max_by_key(|it| declared(it).len() + listed(it).len()).map(|it| it.ty);
+        let mut names = Vec::new();
+        for holder in &holders {
+            if let Some(Type::Struct(fields)) = shape(holder) {
+                names.extend(fields.iter().map(|field| field.name));
+            }
+            if Some(holder.ty) != largest {
+                names.extend(declared(holder).iter().map(|it| it.method.name));
+                names.extend(listed(holder).iter().map(|it| it.name));
+            }
+        }
+        names.sort_unstable();
+        names.dedup();
+        self.selectors_among(ty, Some(&names))
+    }
+
     pub(super) fn walk_selectors(&self, ty: TypeId, only: Option<&[Name]>) -> Selectors {
         let root = Embedding {
             ty,

@@ -167,7 +167,7 @@ impl Index {
             for (entry, rank) in
                 entries.filter(|(entry, _)| may_have_lookalikes(types, entry.denoted))
             {
-                let selectors = types.selectors(entry.denoted);
+                let selectors = types.selectors_of_non_methods(entry.denoted);
                 let members = selectors.members().iter();
                 let others = members
                     .filter(|it| it.ambiguous || matches!(it.kind, MemberKind::Field { .. }));
