@@ -97,7 +97,7 @@ impl QueryContext<'_> {
     /// Whether an `//itab:ignore` comment names `rule` for the line of `position`.
     fn ignores(&self, rule: Rule, position: Position) -> bool {
         self.directives_at(DirectiveKind::Ignore, position).any(|argument| {
-            let rules = argument.split([',', ':', ' ', '\t']).filter(|word| !word.is_empty());
+            let rules = argument.split([',', ':', ';', ' ', '\t']).filter(|word| !word.is_empty());
             let known = |word| Rule::ALL.into_iter().find(|rule| rule.to_string() == word);
             // What follows the rules is the reason.
             rules.map_while(known).any(|named| named == rule)

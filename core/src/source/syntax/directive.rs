@@ -1,5 +1,6 @@
 //! The comments that address `itab`.
 
+use std::ops::{Range, RangeInclusive};
 use std::sync::LazyLock;
 
 use memchr::memmem::Finder;
@@ -7,10 +8,12 @@ use memchr::memmem::Finder;
 use super::scanner::{CodeCursor, Kind, Qualifiers, Scanner};
 use super::text::nesting;
 
+const IGNORE: &str = "//itab:ignore";
+
 static FINDERS: LazyLock<[(DirectiveKind, Finder<'static>); 2]> = LazyLock::new(|| {
     [
         (DirectiveKind::SumType, Finder::new("//sumtype:decl")),
-        (DirectiveKind::Ignore, Finder::new("//itab:ignore")),
+        (DirectiveKind::Ignore, Finder::new(IGNORE)),
     ]
 });
 
@@ -28,7 +31,7 @@ pub enum DirectiveKind {
 pub struct Directive {
     /// Which it is.
     pub kind: DirectiveKind,
-    /// The rest of the comment, trimmed.
+    /// The rest of the comment up to any further `//`, trimmed.
     pub argument: Box<str>,
     /// Its line, from 1.
     pub line: u32,
@@ -47,40 +50,59 @@ pub(super) fn find(text: &str) -> Vec<Directive> {
     found.sort_unstable_by_key(|it| it.0);
     let (mut code, mut directives) = (CodeCursor::new(text, 0), Vec::new());
     let (mut counted, mut line, mut next_code) = (0, 1, 0);
-    // Where the search for line comments goes on, and the last that it found.
-    let (mut searched, mut comment) = (0, 0..0);
+    let (mut searched, mut comment) = (0, Comment::default());
     for (at, end, kind) in found {
-        if !comment.contains(&at) {
-            let from =
-                memchr::memrchr(b'\n', &bytes[searched..at]).map_or(searched, |it| searched + it);
-            let mut marks = (from..=at).filter(|&it| bytes[it..].starts_with(b"//"));
-            searched = at;
-            let Some(start) = marks.find(|&it| code.is_code(it)) else { continue };
-            comment = start..memchr::memchr(b'\n', &bytes[at..]).map_or(bytes.len(), |it| at + it);
-        } else if directives.last().is_some_and(|it: &Directive| it.kind == kind)
-            && counted == comment.start
-        {
-            continue;
+        if !comment.bytes.contains(&at) {
+            let Some(around) =
+                Comment::around(text, std::mem::replace(&mut searched, at)..=at, &mut code)
+            else {
+                continue;
+            };
+            comment = around;
         }
-        // Other tools' comments, such as `//nolint`, also want to be on the line of a finding.
-        let start = comment.start;
-        if at != start && kind != DirectiveKind::Ignore
+        // Other tools' comments, such as `//nolint`, want the line of a finding too. A comment that
+        // stands alone may be prose, or code that is commented out.
+        let may_follow = !comment.stands_alone || text[comment.bytes.clone()].starts_with(IGNORE);
+        let start = comment.bytes.start;
+        if at != start && !(kind == DirectiveKind::Ignore && may_follow)
             || bytes.get(end).is_some_and(|it| !it.is_ascii_whitespace())
         {
             continue;
         }
         line += memchr::memchr_iter(b'\n', &bytes[counted..start]).count() as u32;
         counted = start;
-        let stands_alone =
-            text[..start].trim_end_matches([' ', '\t']).ends_with('\n') || start == 0;
-        if stands_alone && next_code <= line {
+        if comment.stands_alone && next_code <= line {
             next_code = line - 1 + subject_line_of(&text[start..]);
         }
-        let argument = text[end..comment.end].trim().into();
-        let subject_line = if stands_alone { next_code } else { line };
-        directives.push(Directive { kind, argument, line, subject_line });
+        let rest = text[end..comment.bytes.end].split("//").next().unwrap_or_default();
+        let subject_line = if comment.stands_alone { next_code } else { line };
+        directives.push(Directive { kind, argument: rest.trim().into(), line, subject_line });
     }
     directives
+}
+
+/// A line comment.
+#[derive(Default)]
+struct Comment {
+    bytes: Range<usize>,
+    /// Whether no code precedes it on its line.
+    stands_alone: bool,
+}
+
+impl Comment {
+    /// The one that starts in `range` and holds its end.
+    fn around(
+        text: &str,
+        range: RangeInclusive<usize>,
+        code: &mut CodeCursor<'_>,
+    ) -> Option<Comment> {
+        let (bytes, (from, at)) = (text.as_bytes(), range.into_inner());
+        let from = from + memchr::memrchr(b'\n', &bytes[from..at]).unwrap_or(0);
+        let start = (from..=at).find(|&it| bytes[it..].starts_with(b"//") && code.is_code(it))?;
+        let end = memchr::memchr(b'\n', &bytes[at..]).map_or(bytes.len(), |it| at + it);
+        let before = text[..start].trim_end_matches([' ', '\t']);
+        Some(Comment { bytes: start..end, stands_alone: start == 0 || before.ends_with('\n') })
+    }
 }
 
 /// The line of the first token of `text`, or of the last name that a group of types declares there.

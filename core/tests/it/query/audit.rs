@@ -260,9 +260,14 @@ fn a_comment_silences_the_rules_that_it_names() {
             _ = x.(interface{ b() }) //itab:ignore wrong-case and not dead-assertion
             _ = x.(interface{ b() }) //nolint:errcheck //itab:ignore dead-assertion
             _, _ = x.(interface{ b() }), \"// //itab:ignore dead-assertion \" // not //itab:ignored
+            // _ = x.(interface{ b() }) //itab:ignore dead-assertion
+            _ = x.(interface{ b() })
+            //itab:ignore wrong-case //itab:ignore dead-assertion; plugins supply it
+            _ = x.(interface{ b() })
+            _ = x.(interface{ b() }) //itab:ignore dead-assertion//nolint
         }";
     let found = program(source).ask(Audit).unwrap().items.0;
-    assert_eq!(Vec::from_iter(found.iter().map(|it| it.position.line)), [6, 7, 9]);
+    assert_eq!(Vec::from_iter(found.iter().map(|it| it.position.line)), [6, 7, 9, 11]);
     let is_explained = |it: &Finding| it.message.ends_with("does not name this rule)");
-    assert_eq!(Vec::from_iter(found.iter().map(is_explained)), [false, true, false]);
+    assert_eq!(Vec::from_iter(found.iter().map(is_explained)), [false, true, false, false]);
 }
