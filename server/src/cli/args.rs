@@ -32,7 +32,6 @@ pub struct Cli;
 
 // The subcommands that are not questions.
 #[derive(Debug, Subcommand)]
-#[command(defer = true)]
 #[allow(clippy::large_enum_variant, reason = "a process has one")]
 pub enum OtherCommand {
     /// Answer over TCP, to any Redis client

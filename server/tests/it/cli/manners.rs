@@ -193,3 +193,17 @@ fn the_cause_in_a_file_that_was_set_aside_is_relative_too() {
     let unknown = run(&module, "check Pipe interface{Absent()}");
     assert!(unknown.out.contains("\n  stray.go:1:9: found packages"), "{unknown:?}");
 }
+
+#[test]
+fn each_help_begins_with_the_summary_in_the_list_of_commands() {
+    let module = Module::new();
+    let all = run(&module, "--help").out;
+    let list =
+        all.lines().skip_while(|it| *it != "Commands:").skip(1).take_while(|it| !it.is_empty());
+    let entries = Vec::from_iter(list.filter_map(|it| it.strip_prefix("  ")?.split_once("  ")));
+    assert!(entries.len() > 15, "{all}");
+    for (name, summary) in entries.into_iter().filter(|it| !["", "help"].contains(&it.0)) {
+        let help = run(&module, &format!("{name} --help")).out;
+        assert!(help.starts_with(summary.trim()), "{name}: {help}");
+    }
+}
