@@ -106,7 +106,7 @@ impl<'a> QueryContext<'a> {
     pub(super) fn origin_of(&self, listed: TypeId) -> Option<Origin> {
         match self.is_literal(listed) {
             true => Some(self.types.package(self.kept_position(listed)?.file.package).origin),
-            false => Some(self.snapshot.origin(self.build, self.build.named(listed)?)),
+            false => Some(self.snapshot.origin(self.build, self.build.named_or_local(listed)?)),
         }
     }
 

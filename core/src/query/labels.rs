@@ -5,7 +5,7 @@ use std::hash::Hash;
 use foldhash::HashMap;
 
 use super::context::QueryContext;
-use crate::types::{Origin, TypeId};
+use crate::types::{Decl, Origin, TypeId};
 use crate::workspace::build_kind::BuildKind;
 
 /// A secondary build, as one row sees it.
@@ -112,16 +112,17 @@ impl<'a> QueryContext<'a> {
         if build.is_primary() || snapshot.is_by_patterns() {
             return None;
         }
-        let mut named = sides.iter().chain(&self.operands.types);
+        let mut sides = sides.iter().filter_map(|&ty| build.named_or_local(ty));
+        let operands = self.operands.types.iter().filter_map(|&ty| build.named(ty));
         let of_build = || build.program().project().module_at(build.kind().modules.as_ref()?);
         // The working folder's module may depend on the one that the row is of.
-        let of_side = |&ty: &TypeId| {
-            let package = build.program().sources().get(build.named(ty)?.package?)?;
+        let of_side = |decl: &Decl| {
+            let package = build.program().sources().get(decl.package?)?;
             let is_others = package.origin == Origin::Own && build.kind().modules.is_some();
             build.program().project().module_of(&package.path).filter(|_| is_others)
         };
-        let module = named.find_map(|&ty| snapshot.other_module(build, ty));
-        let module = module.or_else(|| sides.iter().find_map(of_side)).or_else(of_build);
+        let module = sides.clone().chain(operands).find_map(|it| snapshot.other_module(build, it));
+        let module = module.or_else(|| sides.find_map(of_side)).or_else(of_build);
         Some(Label { kind: build.kind(), module })
     }
 }

@@ -229,7 +229,7 @@ impl<'a> Bodies<'a> {
 
     /// The local and literal types of those of `files` that may have any. This parses far fewer
     /// functions than [`Bodies::sites`], and types no operand. The interface literals that are
-    /// asserted are among the targets of sites.
+    /// asserted are not among them.
     pub fn types(
         &self,
         files: impl IntoIterator<Item = GoFile<'a>>,

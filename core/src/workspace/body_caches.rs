@@ -54,7 +54,7 @@ pub(crate) struct Asserted {
     pub(crate) targets: Vec<TypeId>,
 }
 
-/// Those of them that are literals, which far fewer functions ask for.
+/// The interface literals that sites ask for. Finding only these takes far fewer functions.
 #[derive(Debug)]
 pub(crate) struct AssertedLiterals {
     pub(crate) index: Index,

@@ -107,14 +107,20 @@ impl Build {
         }
     }
 
-    /// The declaration of a named type or alias, whose id may come from any build.
+    /// The declaration of a package's type or alias, whose id may come from any build. A local type
+    /// is none: its id holds only in its own build, and may be that of a later build's declaration.
     pub(crate) fn named(&self, ty: TypeId) -> Option<&Decl> {
+        self.named_or_local(ty).filter(|decl| decl.local_name.is_none())
+    }
+
+    /// The same for an id of this build, which may also be that of a local type.
+    pub(crate) fn named_or_local(&self, ty: TypeId) -> Option<&Decl> {
         self.types().decl(ty).filter(|decl| decl.ty == ty)
     }
 
-    /// Whether a named type is in the user's own packages, as against a copy of them.
+    /// Whether a type of this build is declared in the user's own packages, as against a copy of them.
     pub(crate) fn owns(&self, ty: TypeId) -> bool {
-        let package = self.named(ty).and_then(|decl| decl.package);
+        let package = self.named_or_local(ty).and_then(|decl| decl.package);
         package.is_some_and(|id| self.types().package(id).origin == Origin::Own)
     }
 

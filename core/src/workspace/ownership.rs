@@ -2,7 +2,7 @@
 
 use super::snapshot::Owners;
 use super::{Build, Snapshot};
-use crate::types::{Decl, Origin, PackageId, TypeId};
+use crate::types::{Decl, Origin, PackageId};
 
 impl Snapshot {
     fn owner(&self, package: PackageId) -> Option<&Build> {
@@ -25,8 +25,8 @@ impl Snapshot {
         let is_copy = |&id: &PackageId| build.types().package(id).origin == Origin::Dependency;
         let first =
             self.owner(decl.package.filter(is_copy).filter(|_| decl.local_name.is_none())?)?;
-        let mut own = self.builds().skip(first.number()).filter(|it| it.owns(decl.ty));
-        own.find_map(|it| Some((it, it.named(decl.ty)?)))
+        let mut later = self.builds().skip(first.number());
+        later.find_map(|it| Some((it, it.named(decl.ty).filter(|_| it.owns(decl.ty))?)))
     }
 
     /// Whose `decl` of `build` is, in the repository as a whole.
@@ -39,8 +39,8 @@ impl Snapshot {
     }
 
     /// The module of an own type of `build`, unless that is one of the primary build's.
-    pub(crate) fn other_module(&self, build: &Build, ty: TypeId) -> Option<&str> {
-        let package = build.named(ty).filter(|_| build.owns(ty))?.package?;
+    pub(crate) fn other_module(&self, build: &Build, decl: &Decl) -> Option<&str> {
+        let package = decl.package.filter(|_| build.owns(decl.ty))?;
         let owner = self.owner(package).filter(|it| it.kind().modules.is_some())?;
         owner.program().project().module_of(&owner.types().package(package).path)
     }

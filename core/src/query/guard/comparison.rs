@@ -9,7 +9,7 @@ use super::fingerprint::Fingerprinter;
 use super::reach::Forms;
 use super::renames::Renames;
 use super::report::Report;
-use super::sides::{Both, Side, declared};
+use super::sides::{Both, Side};
 use crate::query::Cause;
 use crate::query::context::QueryContext;
 use crate::query::passing::methods_of;
@@ -72,7 +72,7 @@ impl<'a> Comparison<'a> {
     pub(super) fn is_comparable(&self, ty: Both<TypeId>) -> bool {
         let [old, new] = [(&self.old, ty.old), (&self.new, ty.new)].map(|(context, ty)| {
             let (snapshot, build) = (context.snapshot, context.build);
-            let decl = declared(build, ty).filter(|_| build.has(snapshot, ty))?;
+            let decl = build.named(ty).filter(|_| build.has(snapshot, ty))?;
             let file = || build.program().locate(decl.position?)?.path.file_name();
             snapshot.editable(build, decl).is_none().then(file)
         });
@@ -84,7 +84,7 @@ impl<'a> Comparison<'a> {
         // The files that gave the type its methods may be in another build today.
         let varies = |it: &Build| it.delta(self.new.snapshot).changed.contains_key(&ty.new);
         let parent = self.old.snapshot.parent(builds.old);
-        let had_no_namesake = parent.is_some_and(|it| declared(it, ty.old).is_none());
+        let had_no_namesake = parent.is_some_and(|it| it.named(ty.old).is_none());
         old.is_some()
             && new.is_some()
             && (old == new || had_no_namesake)

@@ -12,7 +12,7 @@ use foldhash::{HashMap, HashSet};
 use super::fingerprint::{Fingerprint, Fingerprinter};
 use super::likeness::{Class, Profile};
 use super::renames::Renames;
-use super::sides::{Both, Side, declared, own_packages};
+use super::sides::{Both, Side, own_packages};
 use crate::types::{Decl, PackageId};
 use crate::workspace::{Build, Snapshot};
 
@@ -48,7 +48,7 @@ impl Renames {
         let by_name = HashMap::from_iter(by_name);
         for &(_, decl) in &left.old {
             let aliased = today.builds().find_map(|build| {
-                let target = declared(build, decl.ty)?.target?;
+                let target = build.named(decl.ty)?.target?;
                 Some(build.types().decl(target)?.ty)
             });
             let package = decl.package.and_then(|it| self.packages.get(&it));
@@ -124,7 +124,7 @@ fn only_in<'a>(ours: &'a Snapshot, theirs: &'a Snapshot) -> Vec<Declared<'a>> {
     let lacking = decls.filter(|&(build, decl)| {
         let class = Class::of(build.types(), decl);
         let has_it = |other: &Build| {
-            let same = declared(other, decl.ty).filter(|_| other.owns(decl.ty));
+            let same = other.named(decl.ty).filter(|_| other.owns(decl.ty));
             same.is_some_and(|it| Class::of(other.types(), it) == class)
         };
         !theirs.builds().any(has_it) && listed.insert(decl.ty)

@@ -7,7 +7,7 @@ use foldhash::{HashMap, HashSet};
 use super::comparison::Comparison;
 use super::reach::Forms;
 use super::report::Report;
-use super::sides::{Both, Side, declared};
+use super::sides::{Both, Side};
 use super::sites::Assertion;
 use crate::query::context::QueryContext;
 use crate::query::filter::DeclSite;
@@ -136,7 +136,7 @@ impl<'a> Comparison<'a> {
     /// Reports the exported types of the user's own that no longer implement an exported interface.
     pub(super) fn judge_exported(&self, interface: TypeId, report: &mut Report<'a>) {
         let (old, new) = (&self.old, &self.new);
-        let is_kept = declared(old.build, interface).is_some();
+        let is_kept = old.build.named(interface).is_some();
         let named = if is_kept {
             Both { old: interface, new: interface }
         } else {
@@ -172,10 +172,10 @@ impl<'a> Comparison<'a> {
         let target = |it: &QueryContext<'_>, ty| it.types.alias(ty).and_then(|alias| alias.target);
         let is_second_name = target(new, ty.new).is_some_and(|it| {
             target(old, ty.old) == Some(it)
-                && declared(new.build, it).is_some()
+                && new.build.named(it).is_some()
                 && new.is_importable(it)
         });
-        let keeps_name = ty.old != ty.new && declared(new.build, ty.old).is_some();
+        let keeps_name = ty.old != ty.new && new.build.named(ty.old).is_some();
         old.is_importable(ty.old) && new.is_importable(ty.new) && !is_second_name && !keeps_name
     }
 
@@ -190,9 +190,7 @@ impl<'a> Comparison<'a> {
         let (old, new, added) = (&self.old, &self.new, self.added_methods(interface));
         let is_upgraded = |declarer: Option<TypeId>, name: &str| {
             let is_foreign = |&it: &TypeId| {
-                [old, new]
-                    .iter()
-                    .all(|side| declared(side.build, it).is_some() && !side.build.owns(it))
+                [old, new].iter().all(|side| side.build.named(it).is_some() && !side.build.owns(it))
             };
             declarer.filter(is_foreign).is_some_and(|declarer| {
                 let [before, after] =

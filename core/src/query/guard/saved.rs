@@ -1,7 +1,6 @@
 //! The same rules for a pair of a saved matrix, which says nothing of the methods that there were.
 
 use super::reach::{BuildSite, Forms};
-use super::sides::declared;
 use crate::query::baseline::Existing;
 use crate::query::context::QueryContext;
 use crate::query::passing::methods_of;
@@ -48,7 +47,7 @@ impl QueryContext<'_> {
         if !matches!(self.types.as_interface(ty), Ok(None)) {
             return Vec::new();
         }
-        let sites = self.snapshot.builds().filter(|it| declared(it, interface).is_some());
+        let sites = self.snapshot.builds().filter(|it| it.named(interface).is_some());
         let sites = sites.flat_map(|build| {
             let sites = self.snapshot.asserted(build, Coverage::Added).by_target.get(&interface);
             sites.into_iter().flatten().map(move |&site| BuildSite { build, site })

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use crate::source::SourcePackage;
-use crate::types::{Decl, Origin, TypeId};
+use crate::types::Origin;
 use crate::workspace::Build;
 
 /// Something as the base has it, and as today's source does.
@@ -17,12 +17,6 @@ pub(super) struct Both<T> {
 pub(super) enum Side {
     Old,
     New,
-}
-
-/// The declaration of a type or an alias at the top of a file. Its id may come from either side,
-/// where that of a local type means nothing outside its build.
-pub(super) fn declared(build: &Build, ty: TypeId) -> Option<&Decl> {
-    build.named(ty).filter(|decl| decl.local_name.is_none())
 }
 
 /// The user's packages that `build` has read.

@@ -14,7 +14,7 @@ use super::builds::BuildPair;
 use super::fingerprint::{Fingerprint, Fingerprinter, hash};
 use super::reach::BuildSite;
 use super::renames::Renames;
-use super::sides::{Both, Side, declared};
+use super::sides::{Both, Side};
 use crate::query::passing::methods_of;
 use crate::source::SourcePackage;
 use crate::types::{Origin, PackageId, TypeId};
@@ -133,7 +133,7 @@ impl<'a> Concern<'a> {
                         Vec::from_iter(methods.iter().map(|it| fingerprint(it.signature)));
                     signatures.sort_unstable();
                     let decl = types.decl(site.target);
-                    let in_base = |ty| snapshots.old.builds().any(|it| declared(it, ty).is_some());
+                    let in_base = |ty| snapshots.old.builds().any(|it| it.named(ty).is_some());
                     Some(Described {
                         at: BuildSite { build, site },
                         file: (renames.package(side, file.package), file.path.file_name()?),

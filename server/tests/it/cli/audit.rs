@@ -196,3 +196,31 @@ fn a_service_follows_saves_that_only_audit_sees() {
         assert_eq!(run(&served.module, &audit).status, status, "{text}");
     }
 }
+
+/// Local types get their ids when bodies are read, after the builds with tests have theirs.
+#[test]
+fn local_types_do_not_take_the_place_of_another_builds_types() {
+    let module = Module::new();
+    let each = |count, line: &str| {
+        String::from_iter((0..count).map(|n| line.replace('#', &n.to_string())))
+    };
+    let locals = each(300, "func f#() { type L struct{ Pipe } }\n");
+    module.write("a.go", &format!("package m\nfunc F(x any) {{ _ = x.(Closer) }}\n{locals}"));
+    module.write("a_test.go", &format!("package m\n{}", each(40, "type T# struct{}\n")));
+    module.write("saved.tsv", &each(40, "example.com/m.Closer\texample.com/m.T#\n"));
+    for scope in ["", " -p . --tests"] {
+        let lost = run(&module, &format!("diff saved.tsv --json{scope}")).out;
+        let rows =
+            Vec::from_iter(lost.lines().map(|it| serde_json::from_str::<Value>(it).unwrap()));
+        let place =
+            |row: &Value| row["problems"][0]["position"].as_str().map(|it| it[..10].to_owned());
+        assert_eq!(Vec::from_iter(rows.iter().map(place)), vec![Some("a_test.go:".into()); 40]);
+    }
+
+    let served = module.serve(|_| {});
+    let mut client = served.client();
+    client.call(&["IMPLEMENTERS", "Closer"]).unwrap();
+    for name in (0..40).map(|n| format!("example.com/m.T{n}")) {
+        assert_eq!(client.call(&["DESCRIBE", &name]).unwrap()["type"], name);
+    }
+}
