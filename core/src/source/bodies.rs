@@ -9,7 +9,7 @@ use rayon::prelude::*;
 
 use super::input::{MovedFiles, SourcePackage};
 use super::load::{Project, with_workers};
-use super::resolve::{BodyTyper, Function, Scopes, ValueWorker};
+use super::resolve::{Function, Scopes, Typer};
 use super::sites::{Denotation, FileSites, FileTypes, Site};
 use super::syntax::{Body, Directive, FileBodies, Holds, Keep, ParsedFile, parse_file};
 use crate::types::{FileId, Origin, PackageId, Position, Type, TypeId, Types};
@@ -142,7 +142,7 @@ fn entry_for<'e, K, V: Default>(entries: &'e mut ByOwner<K, V>, owner: &Arc<K>) 
 }
 
 impl Findings {
-    fn types(&self, typer: &mut BodyTyper<'_>, file: &GoFile<'_>) -> &Arc<FileTypes> {
+    fn types(&self, typer: &mut Typer<'_>, file: &GoFile<'_>) -> &Arc<FileTypes> {
         self.types.get_or_init(|| typer.file_types(file.id, file.path, file.bodies).into())
     }
 }
@@ -185,7 +185,7 @@ impl<'a> Bodies<'a> {
         files: impl IntoIterator<Item = GoFile<'a>>,
     ) -> Vec<(GoFile<'a>, Arc<FileSites>)> {
         let files = files.into_iter().filter(|file| file.may_hold(Holds::sites));
-        let find = |typer: &mut BodyTyper<'_>, file: &GoFile<'_>, findings: &Findings| {
+        let find = |typer: &mut Typer<'_>, file: &GoFile<'_>, findings: &Findings| {
             let types = findings.types(typer, file);
             let found = findings.sites.get_or_init(|| {
                 let found = typer.file_sites(file.id, file.bodies, types, |_| true);
@@ -245,7 +245,7 @@ impl<'a> Bodies<'a> {
         files: impl Iterator<Item = GoFile<'a>>,
         like: &crate::types::Signature,
     ) -> Vec<(GoFile<'a>, Function<'a>)> {
-        let mut typer = ValueWorker::for_bodies(self.types, self.scopes);
+        let mut typer = self.typer();
         let of_file = |file: GoFile<'a>| {
             typer.functions(file.id, file.parsed, like).into_iter().map(move |it| (file, it))
         };
@@ -256,10 +256,10 @@ impl<'a> Bodies<'a> {
         &self,
         files: impl Iterator<Item = GoFile<'a>>,
         is_known: fn(&Findings) -> bool,
-        find: impl Fn(&mut BodyTyper<'_>, &GoFile<'_>, &Findings) -> T + Sync,
+        find: impl Fn(&mut Typer<'_>, &GoFile<'_>, &Findings) -> T + Sync,
     ) -> Vec<(GoFile<'a>, T)> {
         let files: Vec<_> = files.map(|file| (file, self.findings(&file))).collect();
-        let find = |typer: &mut BodyTyper<'a>, (file, findings): &(GoFile<'a>, Arc<Findings>)| {
+        let find = |typer: &mut Typer<'a>, (file, findings): &(GoFile<'a>, Arc<Findings>)| {
             (*file, find(typer, file, findings))
         };
         if files.iter().filter(|it| !is_known(&it.1)).count() < FEWEST_IN_PARALLEL {
@@ -269,8 +269,8 @@ impl<'a> Bodies<'a> {
         with_workers(|| files.par_iter().map_init(|| self.typer(), find).collect())
     }
 
-    fn typer(&self) -> BodyTyper<'a> {
-        BodyTyper::new(self.types, self.scopes)
+    fn typer(&self) -> Typer<'a> {
+        Typer::for_bodies(self.types, self.scopes)
     }
 
     fn findings(&self, file: &GoFile<'_>) -> Arc<Findings> {

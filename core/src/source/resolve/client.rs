@@ -2,9 +2,9 @@
 
 use super::evaluator::{Evaluator, FindLocalType, Params, Text};
 use super::fault::{Fault, Outcome};
-use super::link::ValueWorker;
 use super::scopes::{Imports, Scopes};
 use super::session::{Session, catch_up};
+use super::typer::Typer;
 use crate::source::NameError;
 use crate::source::syntax::{Expr, TypeExpr, parse_type};
 use crate::types::{TypeId, TypeParam, Types};
@@ -12,14 +12,14 @@ use crate::types::{TypeId, TypeParam, Types};
 /// The length of the longest expression, in bytes.
 const MAX_BYTES: usize = 64 << 10;
 
-impl ValueWorker<'_> {
+impl Typer<'_> {
     fn evaluate_request(
         &mut self,
         TypeExpr { root, tree }: &TypeExpr,
         params: &Params,
         find_local_type: FindLocalType<'_>,
     ) -> Outcome<TypeId> {
-        let ValueWorker { types, scopes, session } = self;
+        let Typer { types, scopes, session } = self;
         let imports = Imports::default();
         let mut evaluator = Evaluator {
             types,
@@ -59,7 +59,7 @@ impl Scopes {
             let Expr::Name(name) = tree[at] else { return None };
             Some((name, params.iter().find(|it| types.text(it.name) == &tree[name])?.ty))
         }));
-        let mut worker = ValueWorker { types, scopes: self, session: Session::default() };
+        let mut worker = Typer { types, scopes: self, session: Session::default() };
         loop {
             match worker.evaluate_request(&expr, &params, find_local_type) {
                 Ok(ty) => {

@@ -1,15 +1,15 @@
 //! What the identifier at a place denotes.
 
-use super::body_typer::BodyTyper;
 use super::evaluator::Evaluator;
 use super::fault::Outcome;
 use super::lookup::{Entity, Expect};
 use super::operand::Operand;
+use super::typer::Typer;
 use crate::source::sites::{Denotation, FileTypes};
 use crate::source::syntax::{Declared, Expr, ExprId, FileBodies};
 use crate::types::{FileId, MemberKind, Method, TypeId};
 
-impl BodyTyper<'_> {
+impl Typer<'_> {
     /// `None` if `bodies` have no identifier there. The error is the text of one that is unknown.
     /// Without `types`, the bodies that declare any are passed over.
     pub(in crate::source) fn denotation(

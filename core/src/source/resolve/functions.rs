@@ -1,11 +1,11 @@
 //! The functions and methods that a file declares, with their signatures.
 
-use super::link::ValueWorker;
 use super::operand::Operand;
-use super::scopes::{Scopes, ValueId, ValueKind};
-use super::session::{Session, Task, catch_up};
+use super::scopes::{ValueId, ValueKind};
+use super::session::{Task, catch_up};
+use super::typer::Typer;
 use crate::source::syntax::{Declared, Expr, ExprId, MethodDecl, ParsedFile};
-use crate::types::{FileId, Receiver, Signature, TypeId, Types};
+use crate::types::{FileId, Receiver, Signature, TypeId};
 
 /// A function or a method, as it is declared.
 pub(crate) struct Function<'a> {
@@ -19,11 +19,7 @@ pub(crate) struct Function<'a> {
     pub params: Vec<(TypeId, TypeId)>,
 }
 
-impl<'a> ValueWorker<'a> {
-    pub fn for_bodies(types: &'a Types, scopes: &'a Scopes) -> ValueWorker<'a> {
-        ValueWorker { types, scopes, session: Session::for_bodies() }
-    }
-
+impl<'a> Typer<'a> {
     /// Those of a file that can be named, and have as many parameters and results as `like`.
     pub fn functions(
         &mut self,

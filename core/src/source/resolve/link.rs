@@ -36,26 +36,6 @@ impl Worker for Linker<'_> {
     }
 }
 
-/// Works against a finished program, which leaves only values to be worked out.
-pub(in crate::source) struct ValueWorker<'a> {
-    pub(super) types: &'a Types,
-    pub(super) scopes: &'a Scopes,
-    pub(super) session: Session,
-}
-
-impl Worker for ValueWorker<'_> {
-    fn session(&mut self) -> &mut Session {
-        &mut self.session
-    }
-
-    fn attempt(&mut self, task: Task) -> bool {
-        match task {
-            Task::Value(id) => evaluate_value(self.types, self.scopes, &mut self.session, id),
-            _ => true,
-        }
-    }
-}
-
 /// Attempts a [`Task::Value`].
 pub(super) fn evaluate_value(
     types: &Types,

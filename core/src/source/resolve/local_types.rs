@@ -4,16 +4,16 @@ use std::path::Path;
 
 use foldhash::{HashMap, HashSet};
 
-use super::body_typer::{BodyTyper, InBody};
 use super::link::members;
 use super::operand::Operand;
+use super::typer::{InBody, Typer};
 use crate::source::sites::FileTypes;
 use crate::source::syntax::{
     Declared, Definition, Expr, ExprId, FileBodies, List, TypeDecl, TypeParam,
 };
 use crate::types::{Decl, FileId, Symbol, TypeId};
 
-impl BodyTyper<'_> {
+impl Typer<'_> {
     pub(in crate::source) fn file_types(
         &mut self,
         file: FileId,

@@ -1,6 +1,6 @@
 //! Gives the assertions, type switches and idioms of a body their targets and operands.
 
-use super::body_typer::{BodyTyper, InBody};
+use super::typer::{InBody, Typer};
 use crate::source::input::conventional_name;
 use crate::source::sites::{Clause, FileSites, FileTypes, Site, SiteKind, TypeSwitch};
 use crate::source::syntax::{
@@ -8,7 +8,7 @@ use crate::source::syntax::{
 };
 use crate::types::{FileId, Type, TypeId};
 
-impl BodyTyper<'_> {
+impl Typer<'_> {
     /// The sites of the bodies that `is_wanted`.
     pub(in crate::source) fn file_sites(
         &mut self,

@@ -1,4 +1,5 @@
-//! Evaluates the expressions of function bodies, one body at a time, against a finished program.
+//! Evaluates against a finished program, which leaves only values to be worked out: a client's
+//! expression, or function bodies one at a time.
 
 use super::evaluator::Evaluator;
 use super::fault::{Fault, Outcome};
@@ -11,10 +12,10 @@ use crate::source::syntax::{Anchor, Body, ParsedBody, Pos};
 use crate::types::{Cause, FileId, Position, TypeId, Types};
 
 /// Keeps what it has learnt of package-level values and of members from one body to the next.
-pub(in crate::source) struct BodyTyper<'a> {
+pub(in crate::source) struct Typer<'a> {
     pub(super) types: &'a Types,
     pub(super) scopes: &'a Scopes,
-    session: Session,
+    pub(super) session: Session,
 }
 
 /// The state while one body is worked on.
@@ -28,9 +29,9 @@ pub(super) struct InBody<'a> {
     pub parsed: &'a ParsedBody,
 }
 
-impl<'a> BodyTyper<'a> {
-    pub fn new(types: &'a Types, scopes: &'a Scopes) -> BodyTyper<'a> {
-        BodyTyper { types, scopes, session: Session::for_bodies() }
+impl<'a> Typer<'a> {
+    pub fn for_bodies(types: &'a Types, scopes: &'a Scopes) -> Typer<'a> {
+        Typer { types, scopes, session: Session::for_bodies() }
     }
 
     /// Starts on a body. `declared` is what [`InBody::declared_types`] gave for it, if it has been
@@ -41,7 +42,7 @@ impl<'a> BodyTyper<'a> {
         (body, parsed): (&'b Body, &'b ParsedBody),
         declared: Option<&[Option<TypeId>]>,
     ) -> InBody<'b> {
-        let BodyTyper { types, scopes, session } = self;
+        let Typer { types, scopes, session } = self;
         let locals = &mut session.locals;
         locals.serial += 1;
         locals.values.clear();
@@ -52,6 +53,19 @@ impl<'a> BodyTyper<'a> {
         let mut entered = InBody { types, scopes, session, file, imports, body, parsed };
         entered.bind_type_params(declared.is_none());
         entered
+    }
+}
+
+impl Worker for Typer<'_> {
+    fn session(&mut self) -> &mut Session {
+        &mut self.session
+    }
+
+    fn attempt(&mut self, task: Task) -> bool {
+        match task {
+            Task::Value(id) => evaluate_value(self.types, self.scopes, &mut self.session, id),
+            _ => true,
+        }
     }
 }
 
