@@ -171,7 +171,7 @@ impl QueryContext<'_> {
                 each.map(|target| Target::new(self.types, target.1, context.types)).collect()
             });
             for (passed, name) in context.passed(listed, ty, targets, lists_all || is_own) {
-                let key = (passed.unwrap_or(usize::MAX), name.clone());
+                let key = (passed.unwrap_or(usize::MAX), name.clone(), context.namesake(listed));
                 let is_new = !rows.contains(&key);
                 let (_, row) = rows.add(key.clone(), context.label(&[listed]), || {
                     let origin = context.origin_of(listed);

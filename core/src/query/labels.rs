@@ -105,6 +105,11 @@ fn includes(whole: &[String], parts: &[String]) -> bool {
 }
 
 impl<'a> QueryContext<'a> {
+    /// Rows are merged by name, and by this where modules share a path.
+    pub(super) fn namesake(&self, ty: TypeId) -> Option<&'a str> {
+        self.snapshot.namesake(self.build, ty)
+    }
+
     /// This build's label for a row about `sides` and the operands. The primary build has none, nor
     /// has any that patterns chose.
     pub(super) fn label(&self, sides: &[TypeId]) -> Option<Label<'a>> {
@@ -114,12 +119,19 @@ impl<'a> QueryContext<'a> {
         }
         let mut sides = sides.iter().filter_map(|&ty| build.named_or_local(ty));
         let operands = self.operands.types.iter().filter_map(|&ty| build.named(ty));
-        let of_build = || build.program().project().module_at(build.kind().modules.as_ref()?);
+        let project = build.program().project();
+        let of_build = || {
+            let dir = build.kind().modules.as_ref()?;
+            project.module_at(dir).map(|path| project.namesake_at(dir).unwrap_or(path))
+        };
         // The working folder's module may depend on the one that the row is of.
         let of_side = |decl: &Decl| {
             let package = build.program().sources().get(decl.package?)?;
             let is_others = package.origin == Origin::Own && build.kind().modules.is_some();
-            build.program().project().module_of(&package.path).filter(|_| is_others)
+            snapshot
+                .namesake(build, decl.ty)
+                .or(project.module_of(&package.path))
+                .filter(|_| is_others)
         };
         let module = sides.clone().chain(operands).find_map(|it| snapshot.other_module(build, it));
         let module = module.or_else(|| sides.find_map(of_side)).or_else(of_build);

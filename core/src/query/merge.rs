@@ -100,7 +100,7 @@ impl<'a> QueryContext<'a> {
             let found = find(context, operands)?;
             rows.reserve(found.len());
             for Found { listed, weight, row } in found {
-                rows.add(row.key(), context.label(&[listed]), || {
+                rows.add((row.key(), context.namesake(listed)), context.label(&[listed]), || {
                     let origin = context.origin_of(listed);
                     ((weight, origin.is_none(), origin, context.types.spell(listed)), row)
                 });

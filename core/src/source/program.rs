@@ -226,7 +226,7 @@ impl Program {
     }
 
     /// The files and imports of a package.
-    pub(super) fn package(&self, id: PackageId) -> Option<&SourcePackage> {
+    pub(crate) fn package(&self, id: PackageId) -> Option<&SourcePackage> {
         self.contents.linked.scopes.source(id)
     }
 

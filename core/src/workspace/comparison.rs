@@ -13,7 +13,10 @@ impl Build {
     /// Whether a named type is part of this build.
     pub(crate) fn has(&self, snapshot: &Snapshot, ty: TypeId) -> bool {
         let is_isolated = matches!(self.kind().content, Content::IsolatedTests(_));
-        self.named(ty).is_some() && !(is_isolated && self.delta(snapshot).left_out.contains(&ty))
+        let is_whole =
+            |decl: &Decl| decl.package.is_none_or(|id| !snapshot.lacks_imports_of(self, id));
+        self.named(ty).is_some_and(is_whole)
+            && !(is_isolated && self.delta(snapshot).left_out.contains(&ty))
     }
 
     /// The primary build's is empty.
@@ -49,15 +52,16 @@ impl Delta {
         let (ours, theirs) = (build.program().declarations(), parent.program().declarations());
         for id in build.program().sources().packages().map(|package| package.id) {
             let (Some(new), old) = (ours.of_package(id), theirs.of_package(id)) else { continue };
-            if old.is_some_and(|old| std::sync::Arc::ptr_eq(old, new)) {
+            let is_ours = parent.namesake_of(id) == build.namesake_of(id);
+            if is_ours && old.is_some_and(|old| std::sync::Arc::ptr_eq(old, new)) {
                 continue;
             }
-            let is_as_whole = old.is_some_and(|old| {
-                old.package.incomplete.is_some() == new.package.incomplete.is_some()
+            let is_comparable = old.is_some_and(|old| {
+                is_ours && old.package.incomplete.is_some() == new.package.incomplete.is_some()
             });
             for decl in new.iter() {
                 let before = old.and_then(|old| old.lookup(decl.name));
-                if !before.is_some_and(|before| is_as_whole && means_the_same(before, decl)) {
+                if !before.is_some_and(|before| is_comparable && means_the_same(before, decl)) {
                     delta.changed.insert(decl.ty, id);
                     modified.extend(before.map(|_| (decl.ty, id, true)));
                 }

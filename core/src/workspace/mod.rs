@@ -25,6 +25,7 @@ mod delta;
 mod host;
 pub(crate) mod in_bodies;
 pub(crate) mod index;
+mod namesakes;
 mod needs;
 mod ownership;
 mod plan;

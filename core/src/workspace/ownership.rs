@@ -39,8 +39,13 @@ impl Snapshot {
     }
 
     /// The module of an own type of `build`, unless that is one of the primary build's.
-    pub(crate) fn other_module(&self, build: &Build, decl: &Decl) -> Option<&str> {
+    pub(crate) fn other_module<'a>(&'a self, build: &'a Build, decl: &Decl) -> Option<&'a str> {
         let package = decl.package.filter(|_| build.owns(decl.ty))?;
+        if let Some(name) = self.namesake(build, decl.ty) {
+            let project = build.program().project();
+            let is_working = project.namesake_at(project.dir()) == Some(name);
+            return (build.kind().modules.is_some() && !is_working).then_some(name);
+        }
         let owner = self.owner(package).filter(|it| it.kind().modules.is_some())?;
         owner.program().project().module_of(&owner.types().package(package).path)
     }

@@ -18,7 +18,7 @@ fn row_key(loss: &Loss) -> RowKey {
 }
 
 pub(super) struct Report<'a> {
-    rows: LabelledRows<'a, RowKey, Loss>,
+    rows: LabelledRows<'a, (RowKey, Option<&'a str>), Loss>,
     /// Why rows may be missing.
     pub(super) causes: Vec<Cause>,
 }
@@ -28,9 +28,14 @@ impl<'a> Report<'a> {
         Report { rows: LabelledRows::new(), causes: Vec::new() }
     }
 
-    /// Adds a loss unless its pair has a row, and gives that row.
-    pub(super) fn add(&mut self, loss: Loss, build: &'a BuildKind) -> &mut Loss {
-        self.rows.add(row_key(&loss), Label::of_kind(build), || loss)
+    /// Adds a loss unless its pair has a row, and gives that row. `namesake` is that of its type.
+    pub(super) fn add(
+        &mut self,
+        loss: Loss,
+        namesake: Option<&'a str>,
+        build: &'a BuildKind,
+    ) -> &mut Loss {
+        self.rows.add((row_key(&loss), namesake), Label::of_kind(build), || loss)
     }
 
     /// The rows in order of their types, and why some may be missing.

@@ -309,6 +309,6 @@ impl<'a> Comparison<'a> {
             ..Loss::new(interface.into(), format!("{star}{}", self.new.spell(ty)).into(), reason)
         };
         let (old, new) = (self.old.build.kind(), self.new.build.kind());
-        report.add(loss, if old.is_first() { new } else { old })
+        report.add(loss, self.new.namesake(ty), if old.is_first() { new } else { old })
     }
 }

@@ -57,12 +57,11 @@ impl ModuleSets {
             modules.own_folders = module_folders.clone();
             modules
         });
-        // A module hides the working folder's from all later sets if the two have the same path.
-        let hides_primary = |modules: &Modules| {
-            let is_taken = |path| primary.mode.main_modules().any(|it| it.file.module == path);
-            modules.mains.modules.iter().any(|it| is_taken(&*it.file.module))
+        // A module hides any other of its path from all later sets, so those come last.
+        let shares_path = |modules: &Modules| {
+            modules.mains.modules.iter().any(|it| project.namesake_at(&it.dir).is_some())
         };
-        let (namesakes, others): (Vec<_>, Vec<_>) = others.partition(hides_primary);
+        let (namesakes, others): (Vec<_>, Vec<_>) = others.partition(shares_path);
         let (groups, mut alone) =
             module_group::group(others, |dir| apart.contains(dir), &setup.folders);
         alone.extend(namesakes);

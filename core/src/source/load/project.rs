@@ -5,12 +5,12 @@ use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 
-use foldhash::HashSet;
+use foldhash::{HashMap, HashSet};
 
 use super::config::Config;
 use super::environment::Environment;
 use super::finder::{Finder, Mode};
-use super::paths::{FolderAlias, relative_path, strip_path};
+use super::paths::{FolderAlias, join_path, relative_path, strip_path};
 use super::pattern::Pattern;
 use super::repository::Repository;
 use super::settings::Settings;
@@ -29,6 +29,8 @@ pub struct Project {
     modules: Vec<(String, Origin)>,
     /// The import path and the folder of the root of each of the user's modules.
     roots: Vec<(String, PathBuf)>,
+    /// See [`Project::namesake_at`]. It has every root, or none if no two have one path.
+    namesakes: HashMap<PathBuf, Option<String>>,
     /// Whether it was loaded with no Go installation.
     without_go: bool,
     is_compiled: bool,
@@ -54,6 +56,7 @@ impl Project {
         let mut roots: Vec<_> =
             mains.iter().map(|it| (it.file.module.clone(), it.dir.clone())).collect();
         let environment = Environment::new(&repository.root, &roots, settings, config);
+        let namesakes = namesakes(&roots, &repository.root);
         if let Mode::Gopath(gopath) = &finder.mode {
             let path = gopath.roots.iter().find_map(|root| relative_path(root, &gopath.own));
             roots.push((
@@ -76,6 +79,7 @@ impl Project {
             aliases: finder.aliases.clone(),
             modules: required.chain(roots.iter().map(|it| (it.0.clone(), Origin::Own))).collect(),
             roots,
+            namesakes,
             without_go: finder.standard.is_none(),
             is_compiled: false,
             environment,
@@ -179,6 +183,16 @@ impl Project {
         self.roots.iter().find(|root| root.1 == dir).map(|root| &*root.0)
     }
 
+    /// If the user's module around `path` has the module path of another, as copies of one example
+    /// do, what tells it apart: its folder in the repository.
+    pub(crate) fn namesake_at(&self, path: &Path) -> Option<&str> {
+        path.ancestors().find_map(|dir| self.namesakes.get(dir))?.as_deref()
+    }
+
+    pub(crate) fn has_namesakes(&self) -> bool {
+        !self.namesakes.is_empty()
+    }
+
     /// Whether this looks like the path of a standard package, and there is no Go to read it from.
     pub fn lacks_standard(&self, import_path: &str) -> bool {
         self.without_go && import_path.split('/').next().is_some_and(|first| !first.contains('.'))
@@ -201,4 +215,16 @@ impl Project {
         let (module, origin) = around.max_by_key(|(module, _)| module.len())?;
         (*origin == Origin::Own).then_some(module)
     }
+}
+
+fn namesakes(roots: &[(String, PathBuf)], repository: &Path) -> HashMap<PathBuf, Option<String>> {
+    let mut first = HashMap::default();
+    let repeated = roots.iter().filter(|(path, dir)| *first.entry(path).or_insert(dir) != dir);
+    let shared = HashSet::from_iter(repeated.map(|(path, _)| path));
+    let name = |dir: &Path| match relative_path(repository, dir) {
+        Some(rest) => join_path(".", &rest),
+        None => dir.display().to_string(),
+    };
+    let named = roots.iter().filter(|_| !shared.is_empty());
+    named.map(|(path, dir)| (dir.clone(), shared.contains(path).then(|| name(dir)))).collect()
 }

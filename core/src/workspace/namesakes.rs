@@ -1,0 +1,51 @@
+//! Tells apart modules of the repository that have one path, and so give their types the same ids.
+
+use foldhash::HashSet;
+
+use super::{Build, Snapshot};
+use crate::source::SourcePackage;
+use crate::types::{Origin, PackageId, TypeId};
+
+impl Build {
+    /// What tells a package of the user's from those with its import path in other modules.
+    pub(super) fn namesake_of(&self, package: PackageId) -> Option<&str> {
+        let project = Some(self.program().project()).filter(|it| it.has_namesakes())?;
+        let package = self.program().package(package).filter(|it| it.origin == Origin::Own)?;
+        project.namesake_at(package.folder()?)
+    }
+}
+
+impl Snapshot {
+    /// The same for the package that declares a type, or that `build` has a copy of.
+    pub(crate) fn namesake<'a>(&'a self, build: &'a Build, ty: TypeId) -> Option<&'a str> {
+        let decl =
+            build.program().project().has_namesakes().then(|| build.named_or_local(ty))??;
+        self.editable(build, decl).map_or(build, |it| it.0).namesake_of(decl.package?)
+    }
+
+    /// Whether `build` inherits a package, but has another module's in place of one that it imports.
+    pub(super) fn lacks_imports_of(&self, build: &Build, package: PackageId) -> bool {
+        let program = build.program();
+        if !program.project().has_namesakes() || program.sources().get(package).is_some() {
+            return false;
+        }
+        let is_own = |it: &&SourcePackage| it.origin == Origin::Own;
+        let is_replaced = |read: &SourcePackage| {
+            program.package(read.id).filter(is_own).is_some_and(|it| it.folder() != read.folder())
+        };
+        let mut all = self.builds().map(|it| it.program().sources());
+        let Some(home) = all.find(|it| it.get(package).is_some_and(|it| !is_replaced(it))) else {
+            return false;
+        };
+        let (mut pending, mut seen) = (vec![package], HashSet::default());
+        while let Some(id) = pending.pop() {
+            let Some(read) = home.get(id).map(|it| &**it).filter(is_own) else { continue };
+            if is_replaced(read) {
+                return true;
+            }
+            let imported = read.imports.iter().filter_map(|it| it.target.as_ref().ok());
+            pending.extend(imported.filter(|&&id| seen.insert(id)));
+        }
+        false
+    }
+}
