@@ -102,10 +102,18 @@ impl<'a> QueryContext<'a> {
         }
     }
 
+    /// The package that declares a listed type, or in which a literal stands.
+    pub(super) fn package_of(&self, listed: TypeId) -> Option<PackageId> {
+        match self.is_literal(listed) {
+            true => Some(self.kept_position(listed)?.file.package),
+            false => self.build.named_or_local(listed)?.package,
+        }
+    }
+
     /// Whose a listed type is, in the repository as a whole.
     pub(super) fn origin_of(&self, listed: TypeId) -> Option<Origin> {
         match self.is_literal(listed) {
-            true => Some(self.types.package(self.kept_position(listed)?.file.package).origin),
+            true => Some(self.types.package(self.package_of(listed)?).origin),
             false => Some(self.snapshot.origin(self.build, self.build.named_or_local(listed)?)),
         }
     }
@@ -153,10 +161,7 @@ impl<'a> QueryContext<'a> {
             let read = build.program().sources().get(package);
             read.is_some_and(|it| it.files.iter().any(|it| it.path.as_os_str() == path.as_os_str()))
         });
-        let labels = readers.map(|build| {
-            let neighbour = build.types().declared_in(package).next().map(|decl| decl.ty);
-            self.in_build(build).label(neighbour.as_slice())
-        });
+        let labels = readers.map(|build| self.in_build(build).label_of([package].into_iter()));
         spell_labels(&labels.collect::<Option<Vec<_>>>().unwrap_or_default())
     }
 

@@ -144,7 +144,8 @@ impl<'a> QueryContext<'a> {
         earlier: impl Iterator<Item = DeclSite<'a>>,
     ) {
         let snapshot = self.snapshot;
-        let sites = DeclSite::all(snapshot).chain(DeclSite::of_packages(snapshot)).chain(earlier);
+        let packages = snapshot.builds().flat_map(DeclSite::of_packages);
+        let sites = DeclSite::all(snapshot).chain(packages).chain(earlier);
         for pattern in self.filter.unmatched_patterns(sites) {
             listing.notes.retain(|note| *note != Note::UnmatchedPattern(pattern.clone()));
             listing.add_causes([Cause::UnmatchedPattern(pattern)]);

@@ -127,9 +127,8 @@ impl<'a> DeclSite<'a> {
     }
 
     /// One for each package that was read, even if it declares no type.
-    pub(super) fn of_packages(snapshot: &'a Snapshot) -> impl Iterator<Item = DeclSite<'a>> {
-        let read = snapshot.builds().flat_map(|build| build.program().sources().packages());
-        read.map(|package| DeclSite {
+    pub(super) fn of_packages(build: &'a Build) -> impl Iterator<Item = DeclSite<'a>> {
+        build.program().sources().packages().map(|package| DeclSite {
             import_path: &package.path,
             origin: package.origin,
             folder: package.folder(),

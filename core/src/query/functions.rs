@@ -38,7 +38,9 @@ impl<'a> QueryContext<'a> {
         })?;
         for build in self.within_budget(self.snapshot.builds().skip(self.build.number() + 1)) {
             let context = self.in_build(build);
-            if let Ok(ty) = context.resolve_generic(written) {
+            if self.operands.mean_the_same_in(build)
+                && let Ok(ty) = context.resolve_generic(written)
+            {
                 context.add_functions(ty, &mut rows, |file| {
                     (file.origin == Origin::Own || self.snapshot.is_by_patterns())
                         && build.program().sources().get(file.package).is_some()

@@ -5,7 +5,7 @@ use std::hash::Hash;
 use foldhash::HashMap;
 
 use super::context::QueryContext;
-use crate::types::{Decl, Origin, TypeId};
+use crate::types::{Origin, PackageId, TypeId};
 use crate::workspace::build_kind::BuildKind;
 
 /// A secondary build, as one row sees it.
@@ -105,33 +105,32 @@ fn includes(whole: &[String], parts: &[String]) -> bool {
 }
 
 impl<'a> QueryContext<'a> {
-    /// Rows are merged by name, and by this where modules share a path.
-    pub(super) fn namesake(&self, ty: TypeId) -> Option<&'a str> {
-        self.snapshot.namesake(self.build, ty)
-    }
-
     /// This build's label for a row about `sides` and the operands. The primary build has none, nor
     /// has any that patterns chose.
     pub(super) fn label(&self, sides: &[TypeId]) -> Option<Label<'a>> {
+        self.label_of(sides.iter().filter_map(|&ty| self.package_of(ty)))
+    }
+
+    /// The same for a row about something in the packages `sides`.
+    pub(super) fn label_of(
+        &self,
+        mut sides: impl Iterator<Item = PackageId> + Clone,
+    ) -> Option<Label<'a>> {
         let (snapshot, build) = (self.snapshot, self.build);
         if build.is_primary() || snapshot.is_by_patterns() {
             return None;
         }
-        let mut sides = sides.iter().filter_map(|&ty| build.named_or_local(ty));
-        let operands = self.operands.types.iter().filter_map(|&ty| build.named(ty));
+        let operands = self.operands.types.iter().filter_map(|&ty| build.named(ty)?.package);
         let project = build.program().project();
         let of_build = || {
             let dir = build.kind().modules.as_ref()?;
             project.module_at(dir).map(|path| project.namesake_at(dir).unwrap_or(path))
         };
         // The working folder's module may depend on the one that the row is of.
-        let of_side = |decl: &Decl| {
-            let package = build.program().sources().get(decl.package?)?;
+        let of_side = |id| {
+            let package = build.program().sources().get(id)?;
             let is_others = package.origin == Origin::Own && build.kind().modules.is_some();
-            snapshot
-                .namesake(build, decl.ty)
-                .or(project.module_of(&package.path))
-                .filter(|_| is_others)
+            build.namesake_of(id).or(project.module_of(&package.path)).filter(|_| is_others)
         };
         let module = sides.clone().chain(operands).find_map(|it| snapshot.other_module(build, it));
         let module = module.or_else(|| sides.find_map(of_side)).or_else(of_build);

@@ -50,6 +50,7 @@ mod merge;
 mod method_bits;
 mod methods;
 mod names;
+mod namesakes;
 mod near;
 mod operand_forms;
 mod operands;

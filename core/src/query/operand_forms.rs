@@ -2,9 +2,9 @@
 
 use super::QueryError;
 use super::context::QueryContext;
-use super::operands::Operands;
 use crate::source::{split_method, split_position};
 use crate::types::{Selection, TypeId, is_exported};
+use crate::workspace::Build;
 
 /// How a question reads its operands.
 #[derive(Clone, Copy, Default)]
@@ -17,11 +17,19 @@ pub(super) struct OperandRules {
 
 /// What an operand stands for.
 #[derive(Default)]
-pub(super) struct Rewritten {
+pub(super) struct Rewritten<'a> {
     pub(super) expression: String,
     pub(super) method: Option<String>,
     /// The number of the first build in which it means that.
     pub(super) earliest: usize,
+    /// A build that has read its file or its folder, if it names one.
+    pub(super) home: Option<&'a Build>,
+}
+
+impl From<&str> for Rewritten<'_> {
+    fn from(expression: &str) -> Self {
+        Rewritten { expression: expression.into(), ..Rewritten::default() }
+    }
 }
 
 impl<'a> QueryContext<'a> {
@@ -31,68 +39,69 @@ impl<'a> QueryContext<'a> {
         texts: impl IntoIterator<Item = &'t mut String>,
         rules: OperandRules,
     ) -> Result<Self, QueryError> {
-        let (mut expressions, mut method, mut earliest) = (Vec::new(), None, 0);
+        let mut all = Vec::new();
         for text in texts {
             let rewritten = self.rewrite(text, rules)?;
-            *text = rewritten.expression;
-            expressions.push(text);
-            method = method.or(rewritten.method.filter(|_| rules.takes_method));
-            earliest = earliest.max(rewritten.earliest);
+            text.clone_from(&rewritten.expression);
+            all.push(rewritten);
         }
-        let mut operands = Operands::new(self.snapshot, &expressions)?;
-        (operands.method, operands.earliest) = (method, earliest);
+        let mut operands = self.operands_of(&all)?;
+        operands.earliest = all.iter().map(|it| it.earliest).max().unwrap_or(0);
+        operands.method = all.into_iter().find_map(|it| it.method).filter(|_| rules.takes_method);
         self.about(operands, rules.searches)
     }
 
     /// An operand that stays wrong is left for the question to refuse.
-    fn rewrite(&self, written: &str, rules: OperandRules) -> Result<Rewritten, QueryError> {
+    fn rewrite(&self, written: &str, rules: OperandRules) -> Result<Rewritten<'a>, QueryError> {
         if let Some(position) = split_position(written.trim().trim_start_matches('*')) {
             return self.at_position(written.trim(), position, rules.takes_method);
         }
-        let mut expression = written.to_owned();
+        let mut operand = Rewritten::from(written);
         if let Some(QueryError::NoType { .. } | QueryError::Invalid(_)) =
-            self.expand(&mut expression, rules.prefers_folder)?
-            && let Some((ty, method)) = split_method(&expression).filter(|_| rules.takes_method)
-            && let Some(rewritten) = self.as_method_of(ty, method, rules)?
+            self.expand(&mut operand, rules.prefers_folder)?
+            && let Some((ty, method)) =
+                split_method(&operand.expression).filter(|_| rules.takes_method)
+            && let Some(rewritten) =
+                self.as_method_of(Rewritten { home: operand.home, ..ty.into() }, method, rules)?
         {
             return Ok(rewritten);
         }
-        Ok(Rewritten { expression, ..Rewritten::default() })
+        Ok(operand)
     }
 
-    /// `None` if `written` was more likely meant as a package.
+    /// `None` if `operand` was more likely meant as a package.
     fn as_method_of(
         &self,
-        written: &str,
+        mut operand: Rewritten<'a>,
         method: &str,
         rules: OperandRules,
-    ) -> Result<Option<Rewritten>, QueryError> {
+    ) -> Result<Option<Rewritten<'a>>, QueryError> {
+        let written = operand.expression.clone();
         let is_package = || {
             let name = written.trim_start_matches('*');
             let mut packages = self.snapshot.builds().flat_map(|it| it.types().packages());
             packages.any(|(_, it)| it.name == name || it.path == name)
         };
-        let mut expression = written.to_owned();
-        if let Some(error) = self.expand(&mut expression, rules.prefers_folder)? {
-            let name = written.rsplit(['.', '/', '*']).next().unwrap_or(written);
+        if let Some(error) = self.expand(&mut operand, rules.prefers_folder)? {
+            let name = written.rsplit(['.', '/', '*']).next().unwrap_or(&written);
             let is_type = is_exported(name) || matches!(error, QueryError::Ambiguous(_));
             return if is_type && !is_package() { Err(error) } else { Ok(None) };
         }
-        let first = self.about(Operands::new(self.snapshot, &[&expression])?, true)?;
+        let first = self.about(self.operands_of(std::slice::from_ref(&operand))?, true)?;
         let has_it = |context: &Self| {
-            let ty = context.resolve_generic(&expression);
+            let ty = context.resolve_generic(&operand.expression);
             ty.is_ok_and(|ty| context.method_named(ty, method).is_some())
         };
         let having =
             [first.in_build(first.build)].into_iter().chain(first.later_builds()).find(has_it);
         match having.map(|context| context.build.number()) {
             Some(earliest) => {
-                Ok(Some(Rewritten { expression, method: Some(method.into()), earliest }))
+                Ok(Some(Rewritten { method: Some(method.into()), earliest, ..operand }))
             }
             None if is_package() => Ok(None),
             None => Err(QueryError::Invalid(format!(
                 "{} has no method {method}; `methods` lists those that it has",
-                first.spell(first.resolve_generic(&expression)?)
+                first.spell(first.resolve_generic(&operand.expression)?)
             ))),
         }
     }

@@ -27,7 +27,9 @@ pub(super) struct Operands<'a> {
     /// In the order of the operands.
     pub(super) types: Vec<TypeId>,
     /// The full names of those that functions declare, whose ids differ from build to build.
-    locals: Vec<String>,
+    locals: Vec<(String, PackageId)>,
+    /// The module that each package is taken from, where several have its path.
+    pub(super) namesakes: Vec<(PackageId, &'a str)>,
 }
 
 #[derive(Clone, Copy, Debug)]
@@ -76,7 +78,23 @@ impl<'a> Operands<'a> {
 
     pub(super) fn are_in(&self, snapshot: &Snapshot, build: &Build) -> bool {
         self.types.iter().all(|&ty| build.has(snapshot, ty))
-            && self.locals.iter().all(|name| build.program().resolve(build.types(), name).is_ok())
+            && self.locals.iter().all(|it| build.program().resolve(build.types(), &it.0).is_ok())
+            && self.mean_the_same_in(build)
+    }
+
+    /// Whether `build` takes their packages from the modules that were meant, if it has them.
+    pub(super) fn mean_the_same_in(&self, build: &Build) -> bool {
+        self.namesakes.iter().all(|&(id, name)| build.namesake_of(id).is_none_or(|it| it == name))
+    }
+
+    /// An expression for each declared type, with its package.
+    pub(super) fn named(&self) -> Vec<(String, PackageId)> {
+        let declared = self.meanings.iter().filter_map(|(name, fit)| {
+            Some((quoted_name(&fit.package.path, &name.identifier), fit.decl.package?))
+        });
+        let mut all = Vec::from_iter(declared.chain(self.locals.iter().cloned()));
+        all.sort_unstable();
+        all
     }
 
     /// The first build that has them all.
@@ -84,7 +102,7 @@ impl<'a> Operands<'a> {
         let mut builds = snapshot.builds().skip(self.earliest);
         builds.find(|build| self.are_in(snapshot, build)).ok_or_else(|| {
             let mut names = Vec::from_iter(self.meanings.iter().map(|it| it.1.full_name(it.0)));
-            names.extend(self.locals.iter().cloned());
+            names.extend(self.locals.iter().map(|it| it.0.clone()));
             names.sort_unstable();
             names.dedup();
             QueryError::NoCommonBuild(names)
@@ -131,15 +149,15 @@ fn package_of(build: &Build, ty: TypeId) -> Option<PackageId> {
     build.named(ty)?.package
 }
 
-/// The full name of a local type, by the first build that has one so called.
-fn local_meaning(snapshot: &Snapshot, name: &WrittenName) -> Option<String> {
+/// The full name and the package of a local type, by the first build that has one so called.
+fn local_meaning(snapshot: &Snapshot, name: &WrittenName) -> Option<(String, PackageId)> {
     let qualifier = name.qualifier.as_deref()?;
     let qualifier = if name.quoted { quoted_path(qualifier) } else { qualifier.to_owned() };
     let written = format!("{qualifier}.{}", name.identifier);
     snapshot.builds().find_map(|build| {
         let types = build.types();
         let package = types.decl(build.program().resolve(types, &written).ok()?)?.package?;
-        Some(quoted_name(&types.package(package).path, &name.identifier))
+        Some((quoted_name(&types.package(package).path, &name.identifier), package))
     })
 }
 

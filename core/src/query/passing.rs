@@ -68,6 +68,8 @@ impl<'a> QueryContext<'a> {
         let named = || decls.iter().flatten().filter(|it| it.local_name.is_none());
         let later = snapshot.builds().skip(self.build.number() + 1).filter_map(|build| {
             named().find(|it| build.delta(snapshot).changed.contains_key(&it.ty))?;
+            let is_same = |id| build.namesake_of(id) == self.build.namesake_of(id);
+            named().filter_map(|it| it.package).all(is_same).then_some(())?;
             let mut translator = Translator::new(types, build.types());
             let theirs: Option<Vec<_>> = sides.iter().map(|&it| translator.translate(it)).collect();
             Some((build.types(), theirs?.try_into().ok()?))

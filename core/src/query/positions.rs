@@ -17,7 +17,7 @@ impl<'a> QueryContext<'a> {
         written: &str,
         (file, line, column): (&Path, u32, Option<u32>),
         takes_method: bool,
-    ) -> Result<Rewritten, QueryError> {
+    ) -> Result<Rewritten<'a>, QueryError> {
         let refuse = |error: BodyError| QueryError::Position { position: written.into(), error };
         let (build, path) = self.loaded_file(file).map_err(refuse)?;
         let (home, types) = (self.in_build(build), build.types());
@@ -45,7 +45,7 @@ impl<'a> QueryContext<'a> {
         let mut earlier = self.snapshot.builds().take(build.number());
         let first = earlier.find(|&it| declarations(&self.in_build(it)) == meant);
         let earliest = first.unwrap_or(build).number();
-        Ok(Rewritten { expression, method: method.map(String::from), earliest })
+        Ok(Rewritten { expression, method: method.map(String::from), earliest, home: Some(build) })
     }
 
     /// The first build that has loaded the file that the asker calls `written`, and its path.

@@ -7,6 +7,7 @@ use super::QueryError;
 use super::context::QueryContext;
 use super::filter::DeclSite;
 use super::full_name::{quoted_name, quoted_path};
+use super::operand_forms::Rewritten;
 use super::operands::{Operands, with_paths};
 use crate::source::{NameError, WrittenName, names_in, relative_name};
 use crate::types::{Origin, TypeId};
@@ -21,11 +22,11 @@ fn member(build: &Build, path: &str, identifier: &str) -> Option<TypeId> {
 }
 
 impl<'a> QueryContext<'a> {
-    /// Rewrites such names in `expression`, and gives what is then still wrong with it. A name that
+    /// Rewrites such names in an operand, and gives what is then still wrong with it. A name that
     /// resolves as it is written is never touched.
     pub(super) fn expand(
         &self,
-        expression: &mut String,
+        Rewritten { expression, home, .. }: &mut Rewritten<'a>,
         prefers_folder: bool,
     ) -> Result<Option<QueryError>, QueryError> {
         let mut rewrites = 0;
@@ -34,7 +35,7 @@ impl<'a> QueryContext<'a> {
             let rewritten = match &error {
                 _ if rewrites == MAX_REWRITES => None,
                 QueryError::Invalid(_) => relative_name(expression)
-                    .map(|name| self.with_folder_as_path(expression, name))
+                    .map(|name| self.with_folder_as_path(expression, name, home))
                     .transpose()?,
                 QueryError::NoType { name, .. } => requalify(expression, name, |written| {
                     self.package_by_tail(written, name, prefers_folder)
@@ -71,7 +72,11 @@ impl<'a> QueryContext<'a> {
     /// The import paths of the packages in a folder of the asker's, in the order of their builds.
     fn packages_in(&self, folder: &str) -> Vec<&'a str> {
         let pattern = self.folder_pattern(folder);
-        let inside = DeclSite::of_packages(self.snapshot).filter(|it| it.matches(&pattern));
+        let inside = self
+            .snapshot
+            .builds()
+            .flat_map(DeclSite::of_packages)
+            .filter(|it| it.matches(&pattern));
         inside.map(|package| package.import_path).collect()
     }
 
@@ -80,6 +85,7 @@ impl<'a> QueryContext<'a> {
         &self,
         expression: &str,
         name: Range<usize>,
+        home: &mut Option<&'a Build>,
     ) -> Result<String, QueryError> {
         let written = &expression[name.clone()];
         let last_element = written.rfind('/').unwrap_or(0);
@@ -91,6 +97,11 @@ impl<'a> QueryContext<'a> {
             Some((quoted_path(declaring.or(paths.first())?), name.start + dot))
         });
         let (path, end) = found.ok_or_else(|| QueryError::NoFolder(written.into()))?;
+        let folder = self.folder_pattern(&expression[name.start..end]);
+        *home = self
+            .snapshot
+            .builds()
+            .find(|it| DeclSite::of_packages(it).any(|it| it.matches(&folder)));
         Ok([&expression[..name.start], &path, &expression[end..]].concat())
     }
 

@@ -13,9 +13,8 @@ impl Build {
     /// Whether a named type is part of this build.
     pub(crate) fn has(&self, snapshot: &Snapshot, ty: TypeId) -> bool {
         let is_isolated = matches!(self.kind().content, Content::IsolatedTests(_));
-        let is_whole =
-            |decl: &Decl| decl.package.is_none_or(|id| !snapshot.lacks_imports_of(self, id));
-        self.named(ty).is_some_and(is_whole)
+        let is_ours = |decl: &Decl| decl.package.is_none_or(|id| !snapshot.is_foreign(self, id));
+        self.named(ty).is_some_and(is_ours)
             && !(is_isolated && self.delta(snapshot).left_out.contains(&ty))
     }
 

@@ -8,7 +8,7 @@ use crate::types::{Origin, PackageId, TypeId};
 
 impl Build {
     /// What tells a package of the user's from those with its import path in other modules.
-    pub(super) fn namesake_of(&self, package: PackageId) -> Option<&str> {
+    pub(crate) fn namesake_of(&self, package: PackageId) -> Option<&str> {
         let project = Some(self.program().project()).filter(|it| it.has_namesakes())?;
         let package = self.program().package(package).filter(|it| it.origin == Origin::Own)?;
         project.namesake_at(package.folder()?)
@@ -23,11 +23,16 @@ impl Snapshot {
         self.editable(build, decl).map_or(build, |it| it.0).namesake_of(decl.package?)
     }
 
-    /// Whether `build` inherits a package, but has another module's in place of one that it imports.
-    pub(super) fn lacks_imports_of(&self, build: &Build, package: PackageId) -> bool {
-        let program = build.program();
-        if !program.project().has_namesakes() || program.sources().get(package).is_some() {
+    /// Whether `build` inherits a package that could never be in one program with its own: that of a
+    /// namesake, or one that imports a package for which `build` has a namesake's.
+    pub(super) fn is_foreign(&self, build: &Build, package: PackageId) -> bool {
+        let (program, project) = (build.program(), build.program().project());
+        if !project.has_namesakes() || program.sources().get(package).is_some() {
             return false;
+        }
+        let ours = project.namesake_at(build.kind().modules.as_deref().unwrap_or(project.dir()));
+        if ours.zip(build.namesake_of(package)).is_some_and(|(ours, theirs)| ours != theirs) {
+            return true;
         }
         let is_own = |it: &&SourcePackage| it.origin == Origin::Own;
         let is_replaced = |read: &SourcePackage| {

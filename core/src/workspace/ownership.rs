@@ -38,10 +38,16 @@ impl Snapshot {
         }
     }
 
-    /// The module of an own type of `build`, unless that is one of the primary build's.
-    pub(crate) fn other_module<'a>(&'a self, build: &'a Build, decl: &Decl) -> Option<&'a str> {
-        let package = decl.package.filter(|_| build.owns(decl.ty))?;
-        if let Some(name) = self.namesake(build, decl.ty) {
+    /// The module of an own package of `build`, unless that is one of the primary build's.
+    pub(crate) fn other_module<'a>(
+        &'a self,
+        build: &'a Build,
+        package: PackageId,
+    ) -> Option<&'a str> {
+        if build.types().package(package).origin != Origin::Own {
+            return None;
+        }
+        if let Some(name) = build.namesake_of(package) {
             let project = build.program().project();
             let is_working = project.namesake_at(project.dir()) == Some(name);
             return (build.kind().modules.is_some() && !is_working).then_some(name);

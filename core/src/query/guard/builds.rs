@@ -5,7 +5,7 @@ use std::sync::Arc;
 use foldhash::HashSet;
 
 use super::renames::Renames;
-use super::sides::{Both, Side, own_packages};
+use super::sides::{Both, Side, are_namesakes, own_packages};
 use crate::source::SourceFile;
 use crate::types::{PackageId, TypeId};
 use crate::workspace::build_kind::Content;
@@ -40,8 +40,10 @@ pub(super) fn pair_up<'a>(snapshots: Both<&'a Snapshot>, renames: &Renames) -> V
     for old in snapshots.old.builds() {
         let packages = subjects(old, Side::Old, renames);
         let alike = todays.iter().filter(|&&(new, ref theirs)| {
-            are_alike(Both { old, new })
-                && (old.is_primary() && new.is_primary() || !packages.is_disjoint(theirs))
+            let (pair, mut shared) = (Both { old, new }, packages.intersection(theirs));
+            are_alike(pair)
+                && (old.is_primary() && new.is_primary()
+                    || shared.any(|&it| !are_namesakes(pair, it)))
         });
         let mut found = Vec::from_iter(alike.map(|it| it.0));
         // With its last file of its own deleted, a platform has what its parent has.

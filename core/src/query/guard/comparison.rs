@@ -9,7 +9,7 @@ use super::fingerprint::Fingerprinter;
 use super::reach::Forms;
 use super::renames::Renames;
 use super::report::Report;
-use super::sides::{Both, Side};
+use super::sides::{Both, Side, are_namesakes};
 use crate::query::Cause;
 use crate::query::context::QueryContext;
 use crate::query::passing::methods_of;
@@ -77,6 +77,14 @@ impl<'a> Comparison<'a> {
             snapshot.editable(build, decl).is_none().then(file)
         });
         let builds = Both { old: self.old.build, new: self.new.build };
+        if builds
+            .old
+            .named(ty.old)
+            .and_then(|it| it.package)
+            .is_some_and(|it| are_namesakes(builds, it))
+        {
+            return false;
+        }
         let is_regrouped = matches!(builds.old.kind().content, Content::IsolatedTests(_));
         if are_alike(builds) && !is_regrouped {
             return old.is_some() && new.is_some();

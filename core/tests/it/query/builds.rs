@@ -7,18 +7,18 @@ use itab_core::workspace::Workspace;
 use super::*;
 use crate::loading::tree::{Tree, World};
 
-fn repository(files: &str) -> Tree {
+pub(super) fn repository(files: &str) -> Tree {
     let tree = Tree::new(World::WithoutGo, files);
     tree.write(".git/HEAD", "");
     tree.write("go.mod", "module m\ngo 1.26\n");
     tree
 }
 
-fn config(tree: &Tree, dir: &str, words: &str) -> Config {
+pub(super) fn config(tree: &Tree, dir: &str, words: &str) -> Config {
     tree.config(dir, &format!("GOOS= GOARCH= {words}"))
 }
 
-fn load(tree: &Tree, dir: &str, words: &str) -> Snapshot {
+pub(super) fn load(tree: &Tree, dir: &str, words: &str) -> Snapshot {
     Workspace::new(config(tree, dir, words)).load().unwrap()
 }
 
@@ -93,6 +93,27 @@ fn rows_say_in_which_builds_they_hold() {
 }
 
 #[test]
+fn what_stands_in_a_function_is_labelled_with_its_own_module() {
+    let tree = repository(
+        "m.go: package m | type I interface{ Post() }
+        a/go.mod: module ex.com/a | go 1.26
+        a/a.go: package a
+        b/go.mod: module ex.com/b | go 1.26
+        b/b.go: package b | func f(x any) { _ = x.(error); _ = struct{ error }{} }",
+    );
+    let m = load(&tree, "", "");
+    expect_answer(
+        &m,
+        implementers("error"),
+        expect![[r#"
+        error <- struct{ex.com/b.error = error} in module=ex.com/b
+    "#]],
+    );
+    let sites = m.ask(Assertions::default()).unwrap().items;
+    assert_eq!(Vec::from_iter(sites.iter().map(|it| it.builds.join(" "))), ["module=ex.com/b"]);
+}
+
+#[test]
 fn a_row_is_labelled_with_its_own_module_though_the_primary_build_imports_that() {
     let tree = repository(
         r#"m.go: package m | import "ex.com/z" | type I interface{ Post() } | var _ z.T
@@ -113,106 +134,8 @@ fn a_row_is_labelled_with_its_own_module_though_the_primary_build_imports_that()
     );
 }
 
-/// Copies of one example, and a module with a path of its own.
-const NAMESAKES: &str = r#"m.go: package m | type I interface{ Post() } | func f(x any) { _ = x.(I) }
-    a/go.mod: module example | go 1.26
-    a/main.go: package main | type T struct{} | func (T) Post() {} | func f(x any) { _ = x.(interface{ Post() }) }
-    a/main_plan9.go: package main | type Wrap struct{ T }
-    a/base/base.go: package base | type Base struct{}
-    a/outer/outer.go: package outer | import "example/base" | type Outer struct{ base.Base }
-    a/leaf/leaf.go: package leaf | type Leaf int | func (Leaf) Send() {}
-    b/go.mod: module example | go 1.26
-    b/main.go: package main | type T struct{} | func (T) Post() {} | func f(x any) { _ = x.(interface{ Post() }) }
-    b/main_plan9.go: package main | type Wrap struct{ T }
-    b/base/base.go: package base | type Base struct{} | func (Base) Send() {} | type Mailer interface{ Send() }
-    z/go.mod: module zoo.com/z | go 1.26
-    z/z.go: package z | type Sender interface{ Send() }"#;
-
-#[test]
-fn modules_that_share_a_path_have_their_own_rows() {
-    let tree = repository(NAMESAKES);
-    let m = load(&tree, "", "");
-    expect_answer(
-        &m,
-        implementers("m.I"),
-        expect![[r#"
-        m.I <- example.T in module=./a
-        m.I <- example.T in module=./b
-        m.I <- example.Wrap in module=./a,plan9
-        m.I <- example.Wrap in module=./b,plan9
-    "#]],
-    );
-    expect_answer(
-        &load(&tree, "b", ""),
-        implementers("m.I"),
-        expect![[r#"
-            m.I <- example.T in module=m
-            m.I <- example.T in module=./a
-            m.I <- example.Wrap in module=m,plan9
-            m.I <- example.Wrap in module=./a,plan9
-        "#]],
-    );
-    let places = m.ask(implementers("m.I")).unwrap().items.into_iter().filter_map(|it| it.position);
-    let files = Vec::from_iter(places.map(|it| it.path.display().to_string()));
-    assert_eq!(files, ["a/main.go", "b/main.go", "a/main_plan9.go", "b/main_plan9.go"]);
-    let cases = m.ask(Cases { position: "m.go:3".into() }).unwrap().items;
-    let of_t = cases.iter().filter(|it| &*it.ty == "example.T").map(|it| it.builds.join(" "));
-    assert_eq!(Vec::from_iter(of_t), ["module=./a", "module=./b"]);
-}
-
-#[test]
-fn a_type_gets_no_methods_from_a_module_that_only_shares_the_path_of_its_own() {
-    let m = load(&repository(NAMESAKES), "", "");
-    expect_answer(
-        &m,
-        check("Outer", "Sender"),
-        expect![[r#"
-        false in module=./a
-        {"method":"Send","reason":"missing","position":"a/outer/outer.go:3:6","want":"Send()","want_position":"z/z.go:2:24"}
-    "#]],
-    );
-    expect_answer(
-        &m,
-        check("Outer", "Mailer"),
-        expect![[r#"
-        ERR no build has both example/base.Mailer and example/outer.Outer
-    "#]],
-    );
-    expect_answer(
-        &m,
-        check("Leaf", "Mailer"),
-        expect![[r#"
-        true in module=./a
-    "#]],
-    );
-    expect_answer(
-        &m,
-        implementers("Sender"),
-        expect![[r#"
-            zoo.com/z.Sender <- example/base.Base in module=./b
-            zoo.com/z.Sender <- example/base.Mailer in module=./b
-            zoo.com/z.Sender <- example/leaf.Leaf in module=./a
-        "#]],
-    );
-}
-
-#[test]
-fn modules_that_share_a_path_have_their_own_losses() {
-    let tree = repository(NAMESAKES);
-    let mut workspace = Workspace::new(config(&tree, "", ""));
-    let base = workspace.load().unwrap();
-    let renamed = "package main\ntype T struct{}\nfunc (T) Put() {}\n\
-        func f(x any) { _ = x.(interface{ Post() }) }";
-    ["a/main.go", "b/main.go"].iter().for_each(|path| tree.write(path, renamed));
-    let today = workspace.update(&base, &itab_core::source::Changes::Everything).unwrap().unwrap();
-    let lost = today.ask(Diff::default().since(base)).unwrap().items.lost;
-    let of_t = lost.iter().filter(|it| &*it.ty == "example.T" && it.interface.contains('{'));
-    let places = of_t.map(|it| it.position.as_ref().unwrap().to_string());
-    assert_eq!(Vec::from_iter(places), ["a/main.go:2:6", "b/main.go:2:6"]);
-}
-
 /// What `diff` says once the file at `path` holds `text`.
-fn diff_after(tree: &Tree, path: &str, text: &str) -> Listing<Changes> {
+pub(super) fn diff_after(tree: &Tree, path: &str, text: &str) -> Listing<Changes> {
     let mut workspace = Workspace::new(config(tree, "", ""));
     let base = workspace.load().unwrap();
     tree.write(path, text);
@@ -532,30 +455,6 @@ fn a_file_with_tags_is_built_with_the_files_that_bear_on_its_types() {
         m/a.I <- m/a.helper in tags=slow
     "#]],
     );
-}
-
-#[test]
-fn modules_of_one_path_do_not_hide_each_other() {
-    let tree = repository(
-        "i.go: package m | type I interface{ Post() }
-        one/go.mod: module example | go 1.26
-        one/m.go: package main | type One int | func (One) Post() {}
-        two/go.mod: module example | go 1.26
-        two/m.go: package main | type Two int | func (Two) Post() {}",
-    );
-    for dir in ["", "one", "two"] {
-        let rows = render(&load(&tree, dir, ""), implementers("m.I"));
-        assert!(rows.contains("example.One") && rows.contains("example.Two"), "{dir}: {rows}");
-    }
-    let m = load(&tree, "", "");
-    for (ours, theirs, row) in [("./one", "./two", "One"), ("./two", "./one", "Two")] {
-        let only = Filter { only: vec![ours.into()], ..Filter::default() };
-        let exclude = Filter { exclude: vec![theirs.into()], ..Filter::default() };
-        for filter in [only, exclude] {
-            let rows = render(&m, Query { filter, ..implementers("m.I").into() });
-            assert_eq!(rows, format!("m.I <- example.{row} in module={ours}\n"));
-        }
-    }
 }
 
 #[test]

@@ -12,6 +12,7 @@ mod diff;
 mod generics;
 mod in_bodies;
 mod listings;
+mod namesakes;
 mod near;
 mod operands;
 
