@@ -103,7 +103,7 @@ impl<'a> QueryContext<'a> {
     }
 
     /// The package that declares a listed type, or in which a literal stands.
-    pub(super) fn package_of(&self, listed: TypeId) -> Option<PackageId> {
+    pub(super) fn listed_package(&self, listed: TypeId) -> Option<PackageId> {
         match self.is_literal(listed) {
             true => Some(self.kept_position(listed)?.file.package),
             false => self.build.named_or_local(listed)?.package,
@@ -113,7 +113,7 @@ impl<'a> QueryContext<'a> {
     /// Whose a listed type is, in the repository as a whole.
     pub(super) fn origin_of(&self, listed: TypeId) -> Option<Origin> {
         match self.is_literal(listed) {
-            true => Some(self.types.package(self.package_of(listed)?).origin),
+            true => Some(self.types.package(self.kept_position(listed)?.file.package).origin),
             false => Some(self.snapshot.origin(self.build, self.build.named_or_local(listed)?)),
         }
     }

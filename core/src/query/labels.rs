@@ -108,7 +108,7 @@ impl<'a> QueryContext<'a> {
     /// This build's label for a row about `sides` and the operands. The primary build has none, nor
     /// has any that patterns chose.
     pub(super) fn label(&self, sides: &[TypeId]) -> Option<Label<'a>> {
-        self.label_of(sides.iter().filter_map(|&ty| self.package_of(ty)))
+        self.label_of(sides.iter().filter_map(|&ty| self.listed_package(ty)))
     }
 
     /// The same for a row about something in the packages `sides`.
@@ -120,7 +120,7 @@ impl<'a> QueryContext<'a> {
         if build.is_primary() || snapshot.is_by_patterns() {
             return None;
         }
-        let operands = self.operands.types.iter().filter_map(|&ty| build.named(ty)?.package);
+        let operands = self.operands.types.iter().filter_map(|&ty| build.package_of(ty));
         let project = build.program().project();
         let of_build = || {
             let dir = build.kind().modules.as_ref()?;

@@ -43,11 +43,19 @@ impl<'a> QueryContext<'a> {
         Ok(operands)
     }
 
-    /// Rows are merged by name, and by this.
+    /// Rows are merged by name, and by this. A copy of an own type goes by where it can be edited.
     pub(super) fn namesake(&self, listed: TypeId) -> Option<&'a str> {
+        let build = self.build;
+        if !build.program().project().has_namesakes() {
+            return None;
+        }
         match self.types.get(listed) {
-            Type::Struct(_) => self.build.namesake_of(self.package_of(listed)?),
-            _ => self.snapshot.namesake(self.build, listed),
+            Type::Struct(_) => build.namesake_of(self.listed_package(listed)?),
+            _ => {
+                let decl = build.named_or_local(listed)?;
+                let owner = self.snapshot.editable(build, decl).map_or(build, |it| it.0);
+                owner.namesake_of(decl.package?)
+            }
         }
     }
 }

@@ -116,7 +116,7 @@ impl<'a> Operands<'a> {
             snapshot.builds().skip(self.earliest.max(1)).filter(|_| snapshot.is_by_patterns());
         tests.find(|build| {
             let source = |ty| build.delta(snapshot).changed.get(&ty).copied();
-            let is_tested = |ty| source(ty).is_some_and(|it| Some(it) == package_of(build, ty));
+            let is_tested = |ty| source(ty).is_some_and(|it| Some(it) == build.package_of(ty));
             self.types.iter().any(|&ty| is_tested(ty)) && self.are_in(snapshot, build)
         })
     }
@@ -143,10 +143,6 @@ pub(super) fn with_paths<'t, 'p>(
         }
     }
     if full.is_empty() { expression.into() } else { (full + &expression[copied..]).into() }
-}
-
-fn package_of(build: &Build, ty: TypeId) -> Option<PackageId> {
-    build.named(ty)?.package
 }
 
 /// The full name and the package of a local type, by the first build that has one so called.

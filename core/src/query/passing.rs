@@ -68,7 +68,7 @@ impl<'a> QueryContext<'a> {
         let named = || decls.iter().flatten().filter(|it| it.local_name.is_none());
         let later = snapshot.builds().skip(self.build.number() + 1).filter_map(|build| {
             named().find(|it| build.delta(snapshot).changed.contains_key(&it.ty))?;
-            let is_same = |id| build.namesake_of(id) == self.build.namesake_of(id);
+            let is_same = |id| build.agrees_on_module(self.build, id);
             named().filter_map(|it| it.package).all(is_same).then_some(())?;
             let mut translator = Translator::new(types, build.types());
             let theirs: Option<Vec<_>> = sides.iter().map(|&it| translator.translate(it)).collect();

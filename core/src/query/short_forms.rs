@@ -35,8 +35,12 @@ impl<'a> QueryContext<'a> {
             let rewritten = match &error {
                 _ if rewrites == MAX_REWRITES => None,
                 QueryError::Invalid(_) => relative_name(expression)
-                    .map(|name| self.with_folder_as_path(expression, name, home))
-                    .transpose()?,
+                    .map(|name| self.with_folder_as_path(expression, name))
+                    .transpose()?
+                    .map(|(rewritten, reader)| {
+                        *home = Some(reader);
+                        rewritten
+                    }),
                 QueryError::NoType { name, .. } => requalify(expression, name, |written| {
                     self.package_by_tail(written, name, prefers_folder)
                 })?,
@@ -69,40 +73,37 @@ impl<'a> QueryContext<'a> {
         self.snapshot.builds().find_map(|build| member(build, path, identifier))
     }
 
-    /// The import paths of the packages in a folder of the asker's, in the order of their builds.
-    fn packages_in(&self, folder: &str) -> Vec<&'a str> {
+    /// The import paths of the packages in a folder of the asker's, each with a build that reads it,
+    /// in the order of the builds.
+    fn packages_in(&self, folder: &str) -> Vec<(&'a str, &'a Build)> {
         let pattern = self.folder_pattern(folder);
-        let inside = self
-            .snapshot
-            .builds()
-            .flat_map(DeclSite::of_packages)
-            .filter(|it| it.matches(&pattern));
-        inside.map(|package| package.import_path).collect()
+        let inside = self.snapshot.builds().flat_map(|build| {
+            let matching = DeclSite::of_packages(build).filter(|it| it.matches(&pattern));
+            matching.map(move |package| (package.import_path, build))
+        });
+        inside.collect()
     }
 
+    /// Also gives the first build that reads the folder.
     /// A folder's name may have dots, and so may what follows it: `./yaml.v3.Node.Decode`.
     fn with_folder_as_path(
         &self,
         expression: &str,
         name: Range<usize>,
-        home: &mut Option<&'a Build>,
-    ) -> Result<String, QueryError> {
+    ) -> Result<(String, &'a Build), QueryError> {
         let written = &expression[name.clone()];
         let last_element = written.rfind('/').unwrap_or(0);
         let dots = written.rmatch_indices('.').map(|it| it.0).take_while(|&dot| dot > last_element);
         let found = dots.take(2).find_map(|dot| {
             let paths = self.packages_in(&written[..dot]);
             let identifier = written[dot + 1..].split('.').next()?;
-            let declaring = paths.iter().find(|it| self.member_anywhere(it, identifier).is_some());
-            Some((quoted_path(declaring.or(paths.first())?), name.start + dot))
+            let &(first, reader) = paths.first()?;
+            let mut paths = paths.iter().map(|it| it.0);
+            let declaring = paths.find(|it| self.member_anywhere(it, identifier).is_some());
+            Some((quoted_path(declaring.unwrap_or(first)), name.start + dot, reader))
         });
-        let (path, end) = found.ok_or_else(|| QueryError::NoFolder(written.into()))?;
-        let folder = self.folder_pattern(&expression[name.start..end]);
-        *home = self
-            .snapshot
-            .builds()
-            .find(|it| DeclSite::of_packages(it).any(|it| it.matches(&folder)));
-        Ok([&expression[..name.start], &path, &expression[end..]].concat())
+        let (path, end, reader) = found.ok_or_else(|| QueryError::NoFolder(written.into()))?;
+        Ok(([&expression[..name.start], &path, &expression[end..]].concat(), reader))
     }
 
     /// The package whose import path ends in the qualifier, and that declares the identifier.
@@ -143,8 +144,11 @@ impl<'a> QueryContext<'a> {
                 types.find_package(path).is_some_and(|id| types.package(id).origin == Origin::Own)
             })
         };
-        self.agreed(paths.iter().copied().filter(|it| here.contains(it)), identifier)
-            .or_else(|| self.agreed(paths.iter().copied().filter(is_own), identifier))
+        self.agreed(
+            paths.iter().copied().filter(|&path| here.iter().any(|it| it.0 == path)),
+            identifier,
+        )
+        .or_else(|| self.agreed(paths.iter().copied().filter(is_own), identifier))
     }
 
     /// The first of `paths`, if `identifier` means the same type in all.

@@ -9,7 +9,7 @@ use super::index::Index;
 use super::plan::Loaded;
 use crate::itab::Universe;
 use crate::source::{Program, is_test_file};
-use crate::types::{Decl, Origin, TypeId, Types, is_exported, is_internal};
+use crate::types::{Decl, Origin, PackageId, TypeId, Types, is_exported, is_internal};
 
 /// Called when a table should grow. See [`Universe::with_deferred_growth`].
 pub(super) type GrowthDue = Arc<dyn Fn() + Send + Sync>;
@@ -116,6 +116,11 @@ impl Build {
     /// The same for an id of this build, which may also be that of a local type.
     pub(crate) fn named_or_local(&self, ty: TypeId) -> Option<&Decl> {
         self.types().decl(ty).filter(|decl| decl.ty == ty)
+    }
+
+    /// The package of what [`Build::named`] gives.
+    pub(crate) fn package_of(&self, ty: TypeId) -> Option<PackageId> {
+        self.named(ty)?.package
     }
 
     /// Whether a type of this build is declared in the user's own packages, as against a copy of them.

@@ -51,12 +51,13 @@ impl Delta {
         let (ours, theirs) = (build.program().declarations(), parent.program().declarations());
         for id in build.program().sources().packages().map(|package| package.id) {
             let (Some(new), old) = (ours.of_package(id), theirs.of_package(id)) else { continue };
-            let is_ours = parent.namesake_of(id) == build.namesake_of(id);
-            if is_ours && old.is_some_and(|old| std::sync::Arc::ptr_eq(old, new)) {
+            let is_same_module = build.agrees_on_module(parent, id);
+            if is_same_module && old.is_some_and(|old| std::sync::Arc::ptr_eq(old, new)) {
                 continue;
             }
             let is_comparable = old.is_some_and(|old| {
-                is_ours && old.package.incomplete.is_some() == new.package.incomplete.is_some()
+                is_same_module
+                    && old.package.incomplete.is_some() == new.package.incomplete.is_some()
             });
             for decl in new.iter() {
                 let before = old.and_then(|old| old.lookup(decl.name));
@@ -85,7 +86,7 @@ impl Delta {
         while let Some((held, source, promoted)) = pending.pop() {
             for holding in earlier.iter().flat_map(|all| run(all, held, |it| it.held)) {
                 let (holder, promoted) = (holding.holder, promoted && holding.promotes);
-                let Some(package) = build.named(holder).and_then(|decl| decl.package) else {
+                let Some(package) = build.package_of(holder) else {
                     continue;
                 };
                 if !seen.insert((holder, promoted)) {

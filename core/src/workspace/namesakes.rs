@@ -4,7 +4,7 @@ use foldhash::HashSet;
 
 use super::{Build, Snapshot};
 use crate::source::SourcePackage;
-use crate::types::{Origin, PackageId, TypeId};
+use crate::types::{Origin, PackageId};
 
 impl Build {
     /// What tells a package of the user's from those with its import path in other modules.
@@ -13,16 +13,14 @@ impl Build {
         let package = self.program().package(package).filter(|it| it.origin == Origin::Own)?;
         project.namesake_at(package.folder()?)
     }
+
+    /// Whether `other`, of the same snapshot, takes a package from the same of those modules.
+    pub(crate) fn agrees_on_module(&self, other: &Build, package: PackageId) -> bool {
+        self.namesake_of(package) == other.namesake_of(package)
+    }
 }
 
 impl Snapshot {
-    /// The same for the package that declares a type, or that `build` has a copy of.
-    pub(crate) fn namesake<'a>(&'a self, build: &'a Build, ty: TypeId) -> Option<&'a str> {
-        let decl =
-            build.program().project().has_namesakes().then(|| build.named_or_local(ty))??;
-        self.editable(build, decl).map_or(build, |it| it.0).namesake_of(decl.package?)
-    }
-
     /// Whether `build` inherits a package that could never be in one program with its own: that of a
     /// namesake, or one that imports a package for which `build` has a namesake's.
     pub(super) fn is_foreign(&self, build: &Build, package: PackageId) -> bool {

@@ -77,12 +77,7 @@ impl<'a> Comparison<'a> {
             snapshot.editable(build, decl).is_none().then(file)
         });
         let builds = Both { old: self.old.build, new: self.new.build };
-        if builds
-            .old
-            .named(ty.old)
-            .and_then(|it| it.package)
-            .is_some_and(|it| are_namesakes(builds, it))
-        {
+        if builds.old.package_of(ty.old).is_some_and(|it| are_namesakes(builds, it)) {
             return false;
         }
         let is_regrouped = matches!(builds.old.kind().content, Content::IsolatedTests(_));

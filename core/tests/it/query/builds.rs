@@ -14,7 +14,7 @@ pub(super) fn repository(files: &str) -> Tree {
     tree
 }
 
-pub(super) fn config(tree: &Tree, dir: &str, words: &str) -> Config {
+fn config(tree: &Tree, dir: &str, words: &str) -> Config {
     tree.config(dir, &format!("GOOS= GOARCH= {words}"))
 }
 
@@ -134,11 +134,11 @@ fn a_row_is_labelled_with_its_own_module_though_the_primary_build_imports_that()
     );
 }
 
-/// What `diff` says once the file at `path` holds `text`.
-pub(super) fn diff_after(tree: &Tree, path: &str, text: &str) -> Listing<Changes> {
+/// What `diff` says once each file of `paths` holds `text`.
+pub(super) fn diff_after(tree: &Tree, paths: &[&str], text: &str) -> Listing<Changes> {
     let mut workspace = Workspace::new(config(tree, "", ""));
     let base = workspace.load().unwrap();
-    tree.write(path, text);
+    paths.iter().for_each(|path| tree.write(path, text));
     let today = workspace.update(&base, &itab_core::source::Changes::Everything).unwrap().unwrap();
     today.ask(Diff::default().since(base)).unwrap()
 }
@@ -151,8 +151,8 @@ fn a_new_version_of_a_tool_that_was_never_downloaded_leaves_the_base_whole() {
         tools/t.go: package tools | import _ "ex.com/gen""#,
     );
     let bumped = "module tools\ngo 1.26\nrequire ex.com/gen v1.1.0\n";
-    assert_eq!(diff_after(&tree, "tools/go.mod", bumped).causes, []);
-    let causes = diff_after(&tree, "tools/t.go", "package tools").causes;
+    assert_eq!(diff_after(&tree, &["tools/go.mod"], bumped).causes, []);
+    let causes = diff_after(&tree, &["tools/t.go"], "package tools").causes;
     assert_eq!(causes.last(), Some(&Cause::BaseNotDownloaded));
 }
 
@@ -163,7 +163,7 @@ fn a_loss_has_no_label_that_only_adds_to_another() {
         m_netbsd.go: package m | func (T) Post() {}
         m_netbsd_riscv64.go: package m | type wide struct{}",
     );
-    let lost = diff_after(&tree, "m_netbsd.go", "package m\nfunc (T) Send() {}").items.lost;
+    let lost = diff_after(&tree, &["m_netbsd.go"], "package m\nfunc (T) Send() {}").items.lost;
     assert_eq!(Vec::from_iter(lost.iter().map(|it| it.builds.join(" "))), ["netbsd"]);
 }
 

@@ -148,7 +148,7 @@ fn a_type_gets_no_methods_from_the_other_module() {
 #[test]
 fn each_is_compared_with_its_own_past() {
     let losses = |path: &str, text: &str| {
-        let lost = diff_after(&repository(COPIES), path, text).items.lost;
+        let lost = diff_after(&repository(COPIES), &[path], text).items.lost;
         let mut places = Vec::from_iter(
             lost.iter().map(|it| it.position.as_ref().unwrap().path.display().to_string()),
         );
@@ -163,14 +163,8 @@ fn each_is_compared_with_its_own_past() {
 
 #[test]
 fn the_same_loss_in_two_is_two_rows() {
-    let tree = repository(COPIES);
-    let mut workspace = itab_core::workspace::Workspace::new(super::builds::config(&tree, "", ""));
-    let base = workspace.load().unwrap();
-    ["a/main.go", "b/main.go"]
-        .iter()
-        .for_each(|it| tree.write(it, "package main\ntype T struct{}"));
-    let today = workspace.update(&base, &itab_core::source::Changes::Everything).unwrap().unwrap();
-    let lost = today.ask(Diff::default().since(base)).unwrap().items.lost;
+    let (paths, text) = (["a/main.go", "b/main.go"], "package main\ntype T struct{}");
+    let lost = diff_after(&repository(COPIES), &paths, text).items.lost;
     let of_t = lost.iter().filter(|it| &*it.ty == "example.T");
     let places = of_t.map(|it| it.position.as_ref().unwrap().to_string());
     assert_eq!(Vec::from_iter(places), ["a/main.go:2:6", "b/main.go:2:6"]);
